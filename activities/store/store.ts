@@ -1,0 +1,31 @@
+import type { Readable } from 'node:stream';
+
+/** Where everything large or lasting goes. Keys are paths with `/`. A value appears whole or not at all. */
+export interface Store {
+  put(key: string, value: string | Uint8Array | Readable): Promise<void>;
+  get(key: string): Promise<Buffer | undefined>;
+  open(key: string): Promise<Readable | undefined>;
+  /** The names directly below a prefix, sorted. */
+  list(prefix: string): Promise<string[]>;
+  /** Removes a key and everything below it. */
+  remove(prefix: string): Promise<void>;
+  /** Where a person finds the value. */
+  locate(key: string): string;
+}
+
+export const putJson = (store: Store, key: string, value: unknown) => store.put(key, JSON.stringify(value));
+
+/** Reads what `putJson` wrote. */
+export async function getJson<Value>(store: Store, key: string): Promise<Value | undefined> {
+  const bytes = await store.get(key);
+  return bytes && JSON.parse(bytes.toString());
+}
+
+/** Does `work` once for a key, so that a retried activity never repeats what it finished. */
+export async function once<Value>(store: Store, key: string, work: () => Promise<Value>): Promise<Value> {
+  const done = await getJson<Value>(store, key);
+  if (done !== undefined) return done;
+  const value = await work();
+  await putJson(store, key, value);
+  return value;
+}

@@ -1,0 +1,32 @@
+import { posix } from 'node:path';
+import ms, { type StringValue } from 'ms';
+import { z } from 'zod';
+
+const LONGEST_MS = ms('366d');
+
+/** A span such as `90s` or `10m`, parsed to milliseconds. A bare number is refused: its unit would be a guess. */
+export const duration = z
+  .string({ error: 'expected a duration with a unit, such as 90s, 10m or 8h' })
+  .transform((text, context) => {
+    const millis = /^[\d. ]+[a-z]+$/i.test(text) ? ms(text as StringValue) : undefined;
+    if (millis && millis <= LONGEST_MS) return Math.ceil(millis);
+    context.addIssue(`"${text}" is not a duration from 1ms to 366d; write it as 90s, 10m or 8h`);
+    return z.NEVER;
+  });
+
+/** A shell command. YAML reads a bare `true` or `false` as a boolean, and both are programs too. */
+export const command = z.preprocess(
+  (value) => (typeof value === 'boolean' ? String(value) : value),
+  z.string().trim().min(1),
+);
+
+/** A list, which may be written as its only item. */
+export const listOf = <Item extends z.ZodType>(item: Item, most = 100) =>
+  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).max(most));
+
+/** A path in the project, relative to its folder, without `./` or a trailing slash. */
+export const projectPath = z
+  .string()
+  .min(1)
+  .transform((path) => posix.normalize(path).replace(/(.)\/$/, '$1'))
+  .refine((path) => !posix.isAbsolute(path) && path.split('/')[0] !== '..', 'must be a path inside the project');

@@ -1,0 +1,37 @@
+import { z } from 'zod';
+
+/** What one or more agent calls used. Null is unknown, which is not zero. */
+export const Usage = z.object({ tokens: z.number().nullable(), costUsd: z.number().nullable() });
+export type Usage = z.infer<typeof Usage>;
+
+export const UNKNOWN_USAGE: Usage = { tokens: null, costUsd: null };
+
+/** A running total: the known amounts, and how many calls reported none. */
+export const Spend = z.object({
+  calls: z.int(),
+  tokens: z.number(),
+  costUsd: z.number(),
+  callsWithoutTokens: z.int(),
+  callsWithoutCost: z.int(),
+});
+export type Spend = z.infer<typeof Spend>;
+
+export const NO_SPEND: Spend = { calls: 0, tokens: 0, costUsd: 0, callsWithoutTokens: 0, callsWithoutCost: 0 };
+
+export const addUsage = (spend: Spend, { tokens, costUsd }: Usage): Spend => ({
+  calls: spend.calls + 1,
+  tokens: spend.tokens + (tokens ?? 0),
+  costUsd: spend.costUsd + (costUsd ?? 0),
+  callsWithoutTokens: spend.callsWithoutTokens + Number(tokens === null),
+  callsWithoutCost: spend.callsWithoutCost + Number(costUsd === null),
+});
+
+export function describeSpend({ calls, tokens, costUsd, callsWithoutTokens, callsWithoutCost }: Spend): string {
+  const amount = (known: string, unknown: string, without: number) =>
+    without === 0 ? known : without === calls ? unknown : `at least ${known}`;
+  return [
+    `${calls} ${calls === 1 ? 'call' : 'calls'}`,
+    amount(`${tokens} tokens`, 'tokens unknown', callsWithoutTokens),
+    amount(`$${costUsd.toFixed(2)}`, 'cost unknown', callsWithoutCost),
+  ].join(', ');
+}
