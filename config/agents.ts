@@ -1,11 +1,48 @@
 import { z } from 'zod';
-import { command, duration } from './values.ts';
+import { command, duration, listOf } from './values.ts';
 
-const common = { family: z.string().optional(), timeout: duration.prefault('10m') };
+/** Upper case only, so that a key pasted in place of its variable's name is refused. The error never repeats it. */
+const variable = z
+  .string()
+  .regex(/^[A-Z_][A-Z0-9_]{0,63}$/, 'expected the name of an environment variable, such as OPENAI_API_KEY, not a key');
+
+const endpoint = z
+  .url({ protocol: /^https?$/, abort: true, error: 'expected an http or https address' })
+  .refine((url) => !/^[^/]*\/\/[^/]*@|[?#]/.test(url), 'must hold no credentials, query or fragment')
+  .transform((url) => url.replace(/\/+$/, ''));
+
+const model = z.string().regex(/^\w\S*$/, 'expected the name of a model');
+
+const common = {
+  family: z.string().trim().toLowerCase().min(1).optional().describe('Who made the model, such as openai'),
+  timeout: duration.prefault('10m'),
+};
+
+const hosted = {
+  ...common,
+  baseUrl: endpoint.optional().describe("Another endpoint than the maker's"),
+  apiKeyEnv: variable.optional().describe('The variable that holds the key'),
+  price: z
+    .strictObject({ input: z.number().min(0), output: z.number().min(0) })
+    .optional()
+    .describe('US dollars for a million tokens'),
+};
+
+const cli = { ...hosted, model: model.optional(), bin: z.string().min(1).optional().describe('The program to run') };
 
 export const AgentConfig = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.literal('codex'), model: z.string().optional(), ...common }),
-  z.strictObject({ kind: z.literal('command'), run: command, ...common }),
+  z.strictObject({ kind: z.literal('codex'), ...cli }),
+  z.strictObject({ kind: z.literal('claude'), ...cli }),
+  z.strictObject({ kind: z.literal('api'), protocol: z.enum(['openai', 'anthropic']).default('openai'), model, ...hosted }),
+  z.strictObject({
+    kind: z.literal('command'),
+    run: command,
+    model: model.optional().describe('The model behind the command, so that pawl can tell two names for one model'),
+    env: listOf(variable).default([]).describe('Variables that it may see, such as its key'),
+    baseUrl: endpoint.optional().describe('An endpoint on this machine or a private network that it may reach'),
+    ...common,
+  }),
   z.strictObject({ kind: z.literal('recipes'), ...common }),
 ]);
 export type AgentConfig = z.infer<typeof AgentConfig>;
+export type AgentOf<Kind extends AgentConfig['kind']> = Extract<AgentConfig, { kind: Kind }>;

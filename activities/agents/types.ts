@@ -21,6 +21,12 @@ export interface AgentCall {
   signal?: AbortSignal;
 }
 
+export interface Failure {
+  reason: Reason;
+  /** Worth another call, as a 429 or a 500 is. */
+  transient: boolean;
+}
+
 export type AgentResult = { usage: Usage; transcript: string } & (
   | {
       status: 'answered';
@@ -28,9 +34,12 @@ export type AgentResult = { usage: Usage; transcript: string } & (
       text: string;
       /** Parsed by the call's `reply`. */
       reply?: unknown;
+      /** Its output reads like a spent quota or an outage. If it also changed nothing, this is why, and not `empty`. */
+      ifEmpty?: Failure;
     }
   /** It has nothing left to try. */
   | { status: 'exhausted' }
-  /** `transient` failures, such as a 429 or a 500, are worth another call. */
-  | { status: 'failed'; reason: Reason; transient: boolean }
+  | ({ status: 'failed' } & Failure)
 );
+
+export const edits = ({ role }: AgentCall) => role === 'builder' || role === 'writer';

@@ -1,0 +1,71 @@
+import { existsSync, statSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { dirname, isAbsolute, join } from 'node:path';
+import type { AgentOf } from '../../config/agents.ts';
+import { UNKNOWN_USAGE, Usage } from '../../domain/usage.ts';
+import { failed, failure, processFailure, providerTrouble } from './failures.ts';
+import { jsonIn } from './reply.ts';
+import { type Word, wordsOf } from './scripts.ts';
+import { type AgentCall, type AgentResult, edits } from './types.ts';
+
+const USAGE_LINE = /^PAWL_USAGE (.*)\n?/m;
+const isRelative = ({ text }: Word) => /^[^/~$`]/.test(text);
+const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
+
+/** A script may need the files beside it, but never gets a whole home or temp folder for that. */
+function readableFor({ text, isScript }: Word): string[] {
+  if (!isAbsolute(text) || !isFile(text)) return [];
+  const shared = [homedir(), tmpdir()].some((folder) => join(folder, '/').startsWith(join(dirname(text), '/')));
+  return [isScript && !shared ? dirname(text) : text];
+}
+
+function reportedUsage(stdout: string): Usage {
+  const reported = Usage.partial().safeParse(jsonIn(USAGE_LINE.exec(stdout)?.[1] ?? '')[0]);
+  return { ...UNKNOWN_USAGE, ...reported.data };
+}
+
+/** Runs the user's own agent. Its scripts come from the starting commit, so that no candidate can rewrite them. */
+export async function runCommand(agent: AgentOf<'command'>, call: AgentCall): Promise<AgentResult> {
+  const { run, signal } = call;
+  const unset = agent.env.find((name) => !process.env[name]);
+  if (unset) return failed(failure('agent-unavailable', `${unset} is not set where the worker runs`));
+
+  const words = wordsOf(agent.run);
+  // An agent that does not edit starts in an empty folder, so the files among its arguments are the project's too.
+  const wanted = words.filter((word) => isRelative(word) && (word.isScript || (!edits(call) && /\.\w+$/.test(word.text))));
+  await using start = wanted.length > 0 || agent.run.includes('PAWL_START') ? await run.checkout(run.start, signal) : undefined;
+  const inStart = ({ text }: Word) => start !== undefined && existsSync(join(start.dir, text));
+  const missing = wanted.find((word) => word.isScript && !/[$*]/.test(word.text) && !inStart(word));
+  if (missing) {
+    const message = `${missing.text} is not in the starting commit; commit it, or give its absolute path`;
+    return failed(failure('agent-unavailable', message));
+  }
+  const command = wanted
+    .filter((word) => word.isScript || inStart(word))
+    .reduceRight((text, { index }) => `${text.slice(0, index)}"$PAWL_START"/${text.slice(index)}`, agent.run);
+
+  const step = await run.confinement.run({
+    kind: 'agent',
+    command,
+    checkout: call.checkout,
+    readOnly: !edits(call),
+    readable: [...(start ? [start.root, ...start.readable] : []), ...words.flatMap(readableFor)],
+    env: {
+      ...call.env,
+      PAWL_ROLE: call.role,
+      ...(start && { PAWL_START: start.dir }),
+      ...(agent.baseUrl && { PAWL_BASE_URL: agent.baseUrl }),
+      ...(call.maxOutputTokens && { PAWL_MAX_OUTPUT_TOKENS: String(call.maxOutputTokens) }),
+    },
+    secrets: Object.fromEntries(agent.env.map((name) => [name, process.env[name] ?? ''])),
+    endpoints: agent.baseUrl ? [agent.baseUrl] : [],
+    stdin: call.prompt,
+    timeoutMs: agent.timeout,
+    signal,
+  });
+  const usage = reportedUsage(step.stdout);
+  const text = step.stdout.replace(USAGE_LINE, '');
+  const transcript = [text, step.stderr].filter(Boolean).join('\n');
+  if (step.exitCode !== 0) return failed(processFailure(step, transcript, agent.timeout), transcript, usage);
+  return { status: 'answered', text, ifEmpty: providerTrouble(text, step.stderr), transcript, usage };
+}

@@ -1,0 +1,48 @@
+import type { AgentConfig, AgentOf } from '../../config/agents.ts';
+import { PawlError } from '../../domain/reasons.ts';
+import { runCommand } from './command.ts';
+import { failed, failure } from './failures.ts';
+import { runRecipes } from './recipes/index.ts';
+import { readReply } from './reply.ts';
+import type { AgentCall, AgentResult, Failure } from './types.ts';
+
+type Kind = AgentConfig['kind'];
+
+const KINDS: { [K in Kind]?: (agent: AgentOf<K>, call: AgentCall) => Promise<AgentResult> } = {
+  command: runCommand,
+  recipes: runRecipes,
+};
+
+const MOST_TRANSCRIPT = 256 * 1024;
+const MOST_TEXT = 16 * 1024;
+const MOST_MESSAGE = 1000;
+
+const dispatch = <K extends Kind>(kind: K, agent: AgentOf<K>, call: AgentCall) => KINDS[kind]!(agent, call);
+
+/** Keeps both ends of a long text: the start says what was tried, the end how it went. */
+const bounded = (text: string, most: number) =>
+  text.length <= most ? text : `${text.slice(0, most / 2)}\n[${text.length - most} characters left out]\n${text.slice(-most / 2)}`;
+
+function withReply(result: AgentResult, { reply }: AgentCall): AgentResult {
+  if (result.status !== 'answered' || !reply) return result;
+  const read = readReply(result.text, reply);
+  if ('reply' in read) return { ...result, reply: read.reply };
+  return failed(result.ifEmpty ?? failure('bad-reply', read.problem), result.transcript, result.usage);
+}
+
+/** Makes one attempt with a configured agent. Its failure is a result; only cancellation and pawl's own faults throw. */
+export async function callAgent(name: string, call: AgentCall): Promise<AgentResult> {
+  const { config, confinement } = call.run;
+  const agent = config.agents[name];
+  if (!agent) {
+    throw new PawlError('bad-config', `No agent is named "${name}"; there are: ${Object.keys(config.agents).join(', ')}`);
+  }
+  const result = withReply(await dispatch(agent.kind, agent, call), call);
+
+  const safe = (text: string, most: number) => bounded(confinement.mask(text), most);
+  const safeFailure = ({ reason, transient }: Failure) => failure(reason.code, safe(reason.message, MOST_MESSAGE), transient);
+  const transcript = safe(result.transcript, MOST_TRANSCRIPT);
+  if (result.status === 'failed') return failed(safeFailure(result), transcript, result.usage);
+  if (result.status === 'exhausted') return { ...result, transcript };
+  return { ...result, transcript, text: safe(result.text, MOST_TEXT), ifEmpty: result.ifEmpty && safeFailure(result.ifEmpty) };
+}

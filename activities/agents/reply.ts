@@ -1,0 +1,36 @@
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+
+const MOST_PIECES = 200;
+
+function parseJson(text: string): unknown[] {
+  try {
+    return [JSON.parse(text)];
+  } catch {
+    return [];
+  }
+}
+
+/** The JSON in a message: all of it, or else what stands in its code fences, on its lines, or amid its prose. */
+export function jsonIn(text: string): unknown[] {
+  const whole = parseJson(text.trim());
+  if (whole.length > 0) return whole;
+  const pieces = [
+    ...text.split(/^```(?:json)?[ \t\r]*$/im),
+    ...text.split('\n').filter((line) => line.startsWith('{')),
+    text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1),
+  ];
+  return pieces.slice(-MOST_PIECES).flatMap(parseJson);
+}
+
+/** The one reply in a message. Two that differ are none: either may be a quotation from what the agent was shown. */
+export function readReply<Reply>(text: string, schema: z.ZodType<Reply>): { reply: Reply } | { problem: string } {
+  const results = jsonIn(text).map((value) => schema.safeParse(value));
+  const [reply, ...others] = results.flatMap((result) => (result.success ? [result.data] : []));
+  if (reply !== undefined) {
+    return others.every((other) => isDeepStrictEqual(other, reply)) ? { reply } : { problem: 'it gave conflicting replies' };
+  }
+  const error = results.at(-1)?.error;
+  if (error) return { problem: `its reply has the wrong shape: ${z.prettifyError(error).replace(/\s+/g, ' ')}` };
+  return { problem: text.trim() ? `its reply is not JSON: ${text.trim().slice(0, 200)}` : 'its reply is empty' };
+}

@@ -1,0 +1,41 @@
+import { basename } from 'node:path';
+
+/** A shell's operator, or one word with its quotes. */
+const TOKEN = /[;&|()\n]|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;&|()'"\\])+/g;
+const OPERATOR = /^[;&|()\n]$/;
+/** What may stand before a program: an assignment, a keyword, or a wrapper with its options. */
+const PREFIX = /^(?:\w+=.*|-.*|\d+[smh]?|[!{]|if|then|else|do|env|exec|nice|nohup|time|timeout|npx|uv|run)$/s;
+const INTERPRETER = /^(?:\.|source|(?:ba|da|k|z)?sh|node|deno|bun|tsx|ts-node|python[\d.]*|ruby|perl|php)$/;
+const INLINE_PROGRAM = /^(?:-[a-z]*c|-[mp]|-|--eval|--print)$/;
+
+export interface Word {
+  /** Without its quotes. */
+  text: string;
+  /** Where it starts in the command. */
+  index: number;
+  /** A program given by its path, or the script that an interpreter is given. */
+  isScript: boolean;
+}
+
+/** The words of a shell command. An argument such as the file in `sed -i … index.html` is no script. */
+export function wordsOf(command: string): Word[] {
+  let expecting: 'program' | 'shell script' | 'script' | 'argument' = 'program';
+  return [...command.matchAll(TOKEN)].map(({ 0: token, index }) => {
+    const text = token.replace(/'([^']*)'|"([^"]*)"|\\(.)/g, '$1$2$3');
+    let isScript = false;
+    if (OPERATOR.test(token)) {
+      // The & of `2>&1` starts no command.
+      if (command[index - 1] !== '>') expecting = 'program';
+    } else if (/^\d*[<>]/.test(token)) {
+      expecting = 'argument';
+    } else if (expecting === 'program' && !PREFIX.test(text)) {
+      isScript = text.includes('/');
+      expecting = !INTERPRETER.test(basename(text)) ? 'argument' : text.endsWith('sh') ? 'shell script' : 'script';
+    } else if (expecting === 'script' || expecting === 'shell script') {
+      const inline = INLINE_PROGRAM.test(text) || (text === '-e' && expecting === 'script');
+      isScript = !text.startsWith('-') && text !== 'run';
+      if (inline || isScript) expecting = 'argument';
+    }
+    return { text, index, isScript };
+  });
+}
