@@ -31,7 +31,11 @@ const hosted = {
 const cli = { ...hosted, model: model.optional(), bin: z.string().min(1).optional().describe('The program to run') };
 
 export const AgentConfig = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.literal('codex'), ...cli }),
+  z.strictObject({
+    kind: z.literal('codex'),
+    login: z.boolean().default(false).describe('Use `codex login` even with a key in the environment or a baseUrl'),
+    ...cli,
+  }),
   z.strictObject({ kind: z.literal('claude'), ...cli }),
   z.strictObject({ kind: z.literal('api'), protocol: z.enum(['openai', 'anthropic']).default('openai'), model, ...hosted }),
   z.strictObject({

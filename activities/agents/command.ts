@@ -4,6 +4,7 @@ import { dirname, isAbsolute, join } from 'node:path';
 import type { AgentOf } from '../../config/agents.ts';
 import { UNKNOWN_USAGE, Usage } from '../../domain/usage.ts';
 import { failed, failure, processFailure, providerTrouble } from './failures.ts';
+import { requiredVariable } from './hosted.ts';
 import { jsonIn } from './reply.ts';
 import { type Word, wordsOf } from './scripts.ts';
 import { type AgentCall, type AgentResult, edits } from './types.ts';
@@ -27,9 +28,7 @@ function reportedUsage(stdout: string): Usage {
 /** Runs the user's own agent. Its scripts come from the starting commit, so that no candidate can rewrite them. */
 export async function runCommand(agent: AgentOf<'command'>, call: AgentCall): Promise<AgentResult> {
   const { run, signal } = call;
-  const unset = agent.env.find((name) => !process.env[name]);
-  if (unset) return failed(failure('agent-unavailable', `${unset} is not set where the worker runs`));
-
+  const secrets = Object.fromEntries(agent.env.map((name) => [name, requiredVariable(name)]));
   const words = wordsOf(agent.run);
   // An agent that does not edit starts in an empty folder, so the files among its arguments are the project's too.
   const wanted = words.filter((word) => isRelative(word) && (word.isScript || (!edits(call) && /\.\w+$/.test(word.text))));
@@ -57,7 +56,7 @@ export async function runCommand(agent: AgentOf<'command'>, call: AgentCall): Pr
       ...(agent.baseUrl && { PAWL_BASE_URL: agent.baseUrl }),
       ...(call.maxOutputTokens && { PAWL_MAX_OUTPUT_TOKENS: String(call.maxOutputTokens) }),
     },
-    secrets: Object.fromEntries(agent.env.map((name) => [name, process.env[name] ?? ''])),
+    secrets,
     endpoints: agent.baseUrl ? [agent.baseUrl] : [],
     stdin: call.prompt,
     timeoutMs: agent.timeout,

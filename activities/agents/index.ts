@@ -1,14 +1,20 @@
 import type { AgentConfig, AgentOf } from '../../config/agents.ts';
 import { PawlError } from '../../domain/reasons.ts';
+import { runApi } from './api/index.ts';
+import { runClaude } from './claude.ts';
+import { runCodex } from './codex.ts';
 import { runCommand } from './command.ts';
 import { failed, failure } from './failures.ts';
 import { runRecipes } from './recipes/index.ts';
-import { readReply } from './reply.ts';
+import { askFor, readReply } from './reply.ts';
 import type { AgentCall, AgentResult, Failure } from './types.ts';
 
 type Kind = AgentConfig['kind'];
 
-const KINDS: { [K in Kind]?: (agent: AgentOf<K>, call: AgentCall) => Promise<AgentResult> } = {
+const KINDS: { [K in Kind]: (agent: AgentOf<K>, call: AgentCall) => Promise<AgentResult> } = {
+  codex: runCodex,
+  claude: runClaude,
+  api: runApi,
   command: runCommand,
   recipes: runRecipes,
 };
@@ -17,7 +23,15 @@ const MOST_TRANSCRIPT = 256 * 1024;
 const MOST_TEXT = 16 * 1024;
 const MOST_MESSAGE = 1000;
 
-const dispatch = <K extends Kind>(kind: K, agent: AgentOf<K>, call: AgentCall) => KINDS[kind]!(agent, call);
+/** A kind may give up by throwing a `PawlError`, as it does for a missing key or program. */
+async function attempt<K extends Kind>(kind: K, agent: AgentOf<K>, call: AgentCall): Promise<AgentResult> {
+  try {
+    return await KINDS[kind](agent, call.reply ? { ...call, prompt: `${call.prompt}\n\n${askFor(call.reply)}\n` } : call);
+  } catch (error) {
+    if (error instanceof PawlError && error.code === 'agent-unavailable') return failed(failure(error.code, error.message));
+    throw error;
+  }
+}
 
 /** Keeps both ends of a long text: the start says what was tried, the end how it went. */
 const bounded = (text: string, most: number) =>
@@ -37,7 +51,7 @@ export async function callAgent(name: string, call: AgentCall): Promise<AgentRes
   if (!agent) {
     throw new PawlError('bad-config', `No agent is named "${name}"; there are: ${Object.keys(config.agents).join(', ')}`);
   }
-  const result = withReply(await dispatch(agent.kind, agent, call), call);
+  const result = withReply(await attempt(agent.kind, agent, call), call);
 
   const safe = (text: string, most: number) => bounded(confinement.mask(text), most);
   const safeFailure = ({ reason, transient }: Failure) => failure(reason.code, safe(reason.message, MOST_MESSAGE), transient);

@@ -34,3 +34,14 @@ export function readReply<Reply>(text: string, schema: z.ZodType<Reply>): { repl
   if (error) return { problem: `its reply has the wrong shape: ${z.prettifyError(error).replace(/\s+/g, ' ')}` };
   return { problem: text.trim() ? `its reply is not JSON: ${text.trim().slice(0, 200)}` : 'its reply is empty' };
 }
+
+/** The lines of a stream of JSON events that have this shape. */
+export const linesOf = <Line>(stream: string, schema: z.ZodType<Line>): Line[] =>
+  stream
+    .split('\n')
+    .flatMap(parseJson)
+    .flatMap((value) => schema.safeParse(value).data ?? []);
+
+/** The words that ask a model for a reply. Not every endpoint can enforce a schema, and none is trusted to. */
+export const askFor = (schema: z.ZodType) =>
+  `Reply with one JSON object and nothing else. Its schema:\n${JSON.stringify(z.toJSONSchema(schema, { io: 'input' }))}`;

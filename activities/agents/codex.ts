@@ -1,0 +1,109 @@
+import { existsSync } from 'node:fs';
+import { mkdir, realpath, symlink, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { AgentOf } from '../../config/agents.ts';
+import { PawlError } from '../../domain/reasons.ts';
+import { privateHome, runCli } from './cli.ts';
+import { failed, processFailure, providerTrouble } from './failures.ts';
+import { keyOf, usageOf } from './hosted.ts';
+import { linesOf } from './reply.ts';
+import { type AgentCall, type AgentResult, edits } from './types.ts';
+
+const KEY = 'PAWL_AGENT_KEY';
+
+const Message = z.object({ item: z.object({ type: z.literal('agent_message'), text: z.string() }) });
+const Completed = z.object({
+  type: z.literal('turn.completed'),
+  usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional(),
+});
+// Events of the type `error` also occur in runs that go well.
+const Failed = z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) });
+
+const FEATURES_OFF = [
+  'unbounded_connection_retries', // a refused connection would be tried for ever
+  'shell_snapshot', // it would hand every variable to the model's commands
+  ...['apps', 'plugins', 'remote_plugin', 'hooks', 'browser_use', 'computer_use', 'image_generation'],
+];
+
+/** JSON's strings are also TOML's. */
+const quoted = JSON.stringify;
+
+function settings(agent: AgentOf<'codex'>, call: AgentCall, access: { key?: string; login?: string; home: string; temp: string }) {
+  const { key, login, home, temp } = access;
+  return `
+model_provider = "pawl"
+default_permissions = "pawl"
+approval_policy = "never"
+cli_auth_credentials_store = "file"
+allow_login_shell = false
+check_for_update_on_startup = false
+web_search = "disabled"
+agents.enabled = false
+analytics.enabled = false
+feedback.enabled = false
+otel = { exporter = "none", metrics_exporter = "none" }
+skills = { include_instructions = false, bundled.enabled = false }
+shell_environment_policy.inherit = "core"
+${edits(call) ? '' : 'project_doc_max_bytes = 0'}
+
+[features]
+${FEATURES_OFF.map((feature) => `${feature} = false`).join('\n')}
+
+[model_providers.pawl]
+name = ${quoted(agent.baseUrl ? 'pawl' : 'OpenAI')}
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 1
+${agent.baseUrl ? `base_url = ${quoted(agent.baseUrl)}` : ''}
+${key ? `env_key = "${KEY}"` : `requires_openai_auth = ${login !== undefined}`}
+
+[permissions.pawl.filesystem]
+":root" = "read"
+${quoted(call.checkout.root)} = ${quoted(edits(call) ? 'write' : 'read')}
+${quoted(temp)} = "write"
+${login ? `${quoted(login)} = "deny"` : ''}
+`;
+}
+
+async function loginFile(): Promise<string> {
+  const path = join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'auth.json');
+  if (existsSync(path)) return realpath(path);
+  throw new PawlError('agent-unavailable', `it has no credentials: set OPENAI_API_KEY, or run \`codex login\` to write ${path}`);
+}
+
+/** Runs `codex exec`. Codex's own sandbox, inside pawl's, keeps the credential and the network from the model's commands. */
+export async function runCodex(agent: AgentOf<'codex'>, call: AgentCall): Promise<AgentResult> {
+  const key = agent.login ? undefined : keyOf(agent, 'CODEX_API_KEY', 'OPENAI_API_KEY');
+  const login = agent.login || !(key || agent.baseUrl) ? await loginFile() : undefined;
+
+  await using scratch = await privateHome();
+  // Side by side, since Codex installs its helpers in no home below the temp folder.
+  const [home, temp] = [join(scratch.path, 'codex'), join(scratch.path, 'tmp')];
+  await Promise.all([mkdir(home), mkdir(temp)]);
+  await writeFile(join(home, 'config.toml'), settings(agent, call, { key, login, home, temp }));
+  // A refresh token works once. Through a link, its successor lands in the user's own file, even if pawl is killed.
+  if (login) await symlink(login, join(home, 'auth.json'));
+
+  const step = await runCli(agent, call, {
+    args: [
+      ...['exec', '--json', '--ephemeral', '--ignore-rules', '--skip-git-repo-check'],
+      ...(agent.model ? ['--model', agent.model] : []),
+      '-',
+    ],
+    env: { CODEX_HOME: home, TMPDIR: temp },
+    secrets: key ? { [KEY]: key } : {},
+    writable: login ? [scratch.path, login] : [scratch.path],
+  });
+
+  const transcript = step.stdout + step.stderr;
+  const completed = linesOf(step.stdout, Completed).at(-1);
+  const usage = usageOf(agent, completed?.usage?.input_tokens, completed?.usage?.output_tokens);
+  if (step.exitCode !== 0 || !completed) {
+    const said = linesOf(step.stdout, Failed).at(-1)?.error.message ?? step.stderr;
+    return failed(processFailure(step, said, agent.timeout), transcript, usage);
+  }
+  const text = linesOf(step.stdout, Message).at(-1)?.item.text ?? '';
+  return { status: 'answered', text, ifEmpty: providerTrouble(text), transcript, usage };
+}

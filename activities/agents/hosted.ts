@@ -1,0 +1,26 @@
+import type { AgentOf } from '../../config/agents.ts';
+import { PawlError } from '../../domain/reasons.ts';
+import type { Usage } from '../../domain/usage.ts';
+
+type Hosted = AgentOf<'codex' | 'claude' | 'api'>;
+
+export function requiredVariable(name: string): string {
+  const value = process.env[name]?.trim();
+  if (!value) throw new PawlError('agent-unavailable', `${name} is not set where the worker runs`);
+  return value;
+}
+
+/** The agent's key. One from the maker's usual variables goes only to the maker, never to a `baseUrl`. */
+export function keyOf({ apiKeyEnv, baseUrl }: Hosted, ...usual: string[]): string | undefined {
+  const name = apiKeyEnv ?? usual.find((name) => !baseUrl && process.env[name]);
+  return name && requiredVariable(name);
+}
+
+/** Anthropic's clients disagree on whether `/v1` belongs to the address, so either way is taken. */
+export const withoutVersion = (baseUrl: string) => baseUrl.replace(/\/v1$/, '');
+
+/** No call takes zero tokens: that is how a client says that the endpoint did not tell. */
+export function usageOf({ price }: Hosted, input = 0, output = 0, reportedUsd: number | null = null): Usage {
+  if (input + output === 0) return { tokens: null, costUsd: null };
+  return { tokens: input + output, costUsd: price ? (input * price.input + output * price.output) / 1e6 : reportedUsd };
+}
