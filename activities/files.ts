@@ -13,7 +13,8 @@ export const unlessMissing = <Value>(read: Promise<Value>): Promise<Value | unde
 export const siblingModule = (moduleUrl: string, name: string) =>
   fileURLToPath(new URL(name + extname(moduleUrl), moduleUrl));
 
-const packageAbove = (dir: string): string => (existsSync(join(dir, 'package.json')) ? dir : packageAbove(dirname(dir)));
+const packageAbove = (dir: string): string =>
+  existsSync(join(dir, 'package.json')) ? dir : packageAbove(dirname(dir));
 
 /** The folder that pawl is installed in. */
 export const PACKAGE_ROOT = packageAbove(import.meta.dirname);

@@ -37,7 +37,12 @@ export const AgentConfig = z.discriminatedUnion('kind', [
     ...cli,
   }),
   z.strictObject({ kind: z.literal('claude'), ...cli }),
-  z.strictObject({ kind: z.literal('api'), protocol: z.enum(['openai', 'anthropic']).default('openai'), model, ...hosted }),
+  z.strictObject({
+    kind: z.literal('api'),
+    protocol: z.enum(['openai', 'anthropic']).default('openai'),
+    model,
+    ...hosted,
+  }),
   z.strictObject({
     kind: z.literal('command'),
     run: command,

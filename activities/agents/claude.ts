@@ -16,7 +16,12 @@ const Result = z.object({
   errors: z.array(z.string()).default([]),
   total_cost_usd: z.number().nullish(),
   usage: z
-    .object({ input_tokens: count, cache_creation_input_tokens: count, cache_read_input_tokens: count, output_tokens: count })
+    .object({
+      input_tokens: count,
+      cache_creation_input_tokens: count,
+      cache_read_input_tokens: count,
+      output_tokens: count,
+    })
     .prefault({}),
 });
 

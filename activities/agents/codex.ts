@@ -30,7 +30,11 @@ const FEATURES_OFF = [
 /** JSON's strings are also TOML's. */
 const quoted = JSON.stringify;
 
-function settings(agent: AgentOf<'codex'>, call: AgentCall, access: { key?: string; login?: string; home: string; temp: string }) {
+function settings(
+  agent: AgentOf<'codex'>,
+  call: AgentCall,
+  access: { key?: string; login?: string; home: string; temp: string },
+) {
   const { key, login, home, temp } = access;
   return `
 model_provider = "pawl"
@@ -70,7 +74,10 @@ ${login ? `${quoted(login)} = "deny"` : ''}
 async function loginFile(): Promise<string> {
   const path = join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'auth.json');
   if (existsSync(path)) return realpath(path);
-  throw new PawlError('agent-unavailable', `it has no credentials: set OPENAI_API_KEY, or run \`codex login\` to write ${path}`);
+  throw new PawlError(
+    'agent-unavailable',
+    `it has no credentials: set OPENAI_API_KEY, or run \`codex login\` to write ${path}`,
+  );
 }
 
 /** Runs `codex exec`. Codex's own sandbox, inside pawl's, keeps the credential and the network from the model's commands. */

@@ -26,16 +26,22 @@ const MOST_MESSAGE = 1000;
 /** A kind may give up by throwing a `PawlError`, as it does for a missing key or program. */
 async function attempt<K extends Kind>(kind: K, agent: AgentOf<K>, call: AgentCall): Promise<AgentResult> {
   try {
-    return await KINDS[kind](agent, call.reply ? { ...call, prompt: `${call.prompt}\n\n${askFor(call.reply)}\n` } : call);
+    return await KINDS[kind](
+      agent,
+      call.reply ? { ...call, prompt: `${call.prompt}\n\n${askFor(call.reply)}\n` } : call,
+    );
   } catch (error) {
-    if (error instanceof PawlError && error.code === 'agent-unavailable') return failed(failure(error.code, error.message));
+    if (error instanceof PawlError && error.code === 'agent-unavailable')
+      return failed(failure(error.code, error.message));
     throw error;
   }
 }
 
 /** Keeps both ends of a long text: the start says what was tried, the end how it went. */
 const bounded = (text: string, most: number) =>
-  text.length <= most ? text : `${text.slice(0, most / 2)}\n[${text.length - most} characters left out]\n${text.slice(-most / 2)}`;
+  text.length <= most
+    ? text
+    : `${text.slice(0, most / 2)}\n[${text.length - most} characters left out]\n${text.slice(-most / 2)}`;
 
 function withReply(result: AgentResult, { reply }: AgentCall): AgentResult {
   if (result.status !== 'answered' || !reply) return result;
@@ -49,14 +55,23 @@ export async function callAgent(name: string, call: AgentCall): Promise<AgentRes
   const { config, confinement } = call.run;
   const agent = config.agents[name];
   if (!agent) {
-    throw new PawlError('bad-config', `No agent is named "${name}"; there are: ${Object.keys(config.agents).join(', ')}`);
+    throw new PawlError(
+      'bad-config',
+      `No agent is named "${name}"; there are: ${Object.keys(config.agents).join(', ')}`,
+    );
   }
   const result = withReply(await attempt(agent.kind, agent, call), call);
 
   const safe = (text: string, most: number) => bounded(confinement.mask(text), most);
-  const safeFailure = ({ reason, transient }: Failure) => failure(reason.code, safe(reason.message, MOST_MESSAGE), transient);
+  const safeFailure = ({ reason, transient }: Failure) =>
+    failure(reason.code, safe(reason.message, MOST_MESSAGE), transient);
   const transcript = safe(result.transcript, MOST_TRANSCRIPT);
   if (result.status === 'failed') return failed(safeFailure(result), transcript, result.usage);
   if (result.status === 'exhausted') return { ...result, transcript };
-  return { ...result, transcript, text: safe(result.text, MOST_TEXT), ifEmpty: result.ifEmpty && safeFailure(result.ifEmpty) };
+  return {
+    ...result,
+    transcript,
+    text: safe(result.text, MOST_TEXT),
+    ifEmpty: result.ifEmpty && safeFailure(result.ifEmpty),
+  };
 }

@@ -28,7 +28,9 @@ export function readReply<Reply>(text: string, schema: z.ZodType<Reply>): { repl
   const results = jsonIn(text).map((value) => schema.safeParse(value));
   const [reply, ...others] = results.flatMap((result) => (result.success ? [result.data] : []));
   if (reply !== undefined) {
-    return others.every((other) => isDeepStrictEqual(other, reply)) ? { reply } : { problem: 'it gave conflicting replies' };
+    return others.every((other) => isDeepStrictEqual(other, reply))
+      ? { reply }
+      : { problem: 'it gave conflicting replies' };
   }
   const error = results.at(-1)?.error;
   if (error) return { problem: `its reply has the wrong shape: ${z.prettifyError(error).replace(/\s+/g, ' ')}` };

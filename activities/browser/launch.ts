@@ -25,7 +25,8 @@ export const CLOSED_NETWORK_FLAGS = [
  * Reads a pid, waits for the end of its input, then kills that process group and removes a folder. The input ends when
  * this process does, so it also cleans up after a SIGKILL, which no handler here would see.
  */
-const SWEEP = 'read -r pid; read -r _; [ -z "$pid" ] || kill -s KILL -- "-$pid"; rm -rf "$0" || { sleep 1; rm -rf "$0"; }';
+const SWEEP =
+  'read -r pid; read -r _; [ -z "$pid" ] || kill -s KILL -- "-$pid"; rm -rf "$0" || { sleep 1; rm -rf "$0"; }';
 
 /** A headless browser, driven over a pipe: a page could reach a debugging port. Close it, or hold it with `await using`. */
 export async function launchBrowser(flags: string[] = []): Promise<Browser> {

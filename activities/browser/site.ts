@@ -20,8 +20,14 @@ export interface Site {
   login?: Script | undefined;
 }
 
-async function listen(run: Run, checkout: Checkout, { serve, start, fallback }: SiteConfig, signal?: AbortSignal): Promise<Listener> {
-  if (start) return run.confinement.serve({ kind: 'server', command: start, checkout, timeoutMs: SERVER_LIFETIME_MS, signal });
+async function listen(
+  run: Run,
+  checkout: Checkout,
+  { serve, start, fallback }: SiteConfig,
+  signal?: AbortSignal,
+): Promise<Listener> {
+  if (start)
+    return run.confinement.serve({ kind: 'server', command: start, checkout, timeoutMs: SERVER_LIFETIME_MS, signal });
   const folder = { dir: join(checkout.dir, serve ?? '.'), root: checkout.root, fallback };
   if (!(await unlessMissing(stat(folder.dir)))?.isDirectory()) {
     throw new PawlError(
@@ -30,7 +36,10 @@ async function listen(run: Run, checkout: Checkout, { serve, start, fallback }: 
     );
   }
   if (fallback && !(await servableFile(folder, fallback))) {
-    throw new PawlError('unmeasurable', `There is no file ${fallback} in ${serve}. Correct fitness.lighthouse.fallback.`);
+    throw new PawlError(
+      'unmeasurable',
+      `There is no file ${fallback} in ${serve}. Correct fitness.lighthouse.fallback.`,
+    );
   }
   return serveFolder(folder);
 }
@@ -72,6 +81,9 @@ async function signIn(login: Script, page: Page, origin: string) {
     await page.goto('about:blank');
   } catch (error) {
     if (error instanceof PawlError) throw error;
-    throw new PawlError('unmeasurable', `The login script ${login.path} failed: ${error instanceof Error ? error.message : error}`);
+    throw new PawlError(
+      'unmeasurable',
+      `The login script ${login.path} failed: ${error instanceof Error ? error.message : error}`,
+    );
   }
 }

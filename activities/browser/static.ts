@@ -23,7 +23,13 @@ const isForbidden = (name: string) => /^(\.\.|\.git|\.env.*)$/i.test(name);
 export async function servableFile({ dir, root }: Folder, path: string): Promise<string | undefined> {
   if (path.split('/').some(isHidden)) return undefined;
   const real = await realpath(join(dir, path)).catch(() => undefined);
-  if (!real || relative(await realpath(root), real).split(sep).some(isForbidden)) return undefined;
+  if (
+    !real ||
+    relative(await realpath(root), real)
+      .split(sep)
+      .some(isForbidden)
+  )
+    return undefined;
   return (await stat(real)).isFile() ? real : undefined;
 }
 
@@ -31,16 +37,24 @@ async function answer(folder: Folder, request: IncomingMessage, response: Server
   const { pathname, search } = new URL(`http://site${request.url}`);
   const path = decodeURIComponent(pathname);
   const find = (name: string) => servableFile(folder, name);
-  let file = path.endsWith('/') ? await find(`${path}index.html`) : ((await find(path)) ?? (await find(`${path}.html`)));
+  let file = path.endsWith('/')
+    ? await find(`${path}index.html`)
+    : ((await find(path)) ?? (await find(`${path}.html`)));
   if (!file && (await find(`${path}/index.html`))) {
     return response.writeHead(301, { location: `${pathname.replace(/^\/+/, '/')}/${search}` }).end();
   }
   // A missing script or image stays a 404: as HTML with status 200, it would go unnoticed.
-  const isRoute = request.headers.accept?.includes('text/html') || (!extname(path) && !request.headers['sec-fetch-dest']);
+  const isRoute =
+    request.headers.accept?.includes('text/html') || (!extname(path) && !request.headers['sec-fetch-dest']);
   if (!file && folder.fallback && isRoute) file = await find(folder.fallback);
   if (!file) return response.writeHead(404, { 'content-type': 'text/plain' }).end('Not found');
   // Caching is the host's business, so it gives no audit anything to fault. Every visit starts with an empty cache.
-  return send(request, encodeURIComponent(file), { dotfiles: 'allow', maxAge: '1y', etag: false, lastModified: false }).pipe(response);
+  return send(request, encodeURIComponent(file), {
+    dotfiles: 'allow',
+    maxAge: '1y',
+    etag: false,
+    lastModified: false,
+  }).pipe(response);
 }
 
 /** Serves a folder on loopback, as a static host would. */

@@ -107,7 +107,9 @@ function merge(key: string, group: SourcedFinding[], { digest }: Evidence): Prop
     room -= finding.citations.length;
     return room >= 0 || finding === first;
   });
-  const quotes = group.flatMap(({ citations }) => citations.map((each) => `${each.snapshot ?? each.path} ${each.quote}`));
+  const quotes = group.flatMap(({ citations }) =>
+    citations.map((each) => `${each.snapshot ?? each.path} ${each.quote}`),
+  );
   return {
     id: `p-${digest(key).slice(0, 10)}`,
     type: first.type,

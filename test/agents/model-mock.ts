@@ -31,7 +31,10 @@ const ROUTES = {
           { type: 'tool_use', id: `toolu_${body.messages.length}`, name: tool, input: {} },
           { type: 'input_json_delta', partial_json: JSON.stringify(input) },
         ]
-      : [{ type: 'text', text: '' }, { type: 'text_delta', text }];
+      : [
+          { type: 'text', text: '' },
+          { type: 'text_delta', text },
+        ];
     stream(response, [
       { type: 'message_start', message: { ...message, content: [] } },
       { type: 'content_block_start', index: 0, content_block },
@@ -69,7 +72,11 @@ export async function mockModels(script) {
     if (turn.cut) response.destroy();
     else if (turn.body) json(response, turn.body);
     else if (turn.status) {
-      json(response, { type: 'error', error: { type: turn.type ?? 'error', message: turn.message ?? 'No.' } }, turn.status);
+      json(
+        response,
+        { type: 'error', error: { type: turn.type ?? 'error', message: turn.message ?? 'No.' } },
+        turn.status,
+      );
     } else if (!turn.hang) ROUTES[route](response, turn, body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

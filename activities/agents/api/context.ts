@@ -14,7 +14,14 @@ const MOST_NAMES = 300;
 /** Tracked files only: an ignored one that was copied in for the build must reach no prompt. */
 async function trackedFiles({ run, checkout, signal }: AgentCall): Promise<string[]> {
   const command = ['git', 'ls-files', '-z'];
-  const step = await run.confinement.run({ kind: 'check', command, checkout, readOnly: true, timeoutMs: 60_000, signal });
+  const step = await run.confinement.run({
+    kind: 'check',
+    command,
+    checkout,
+    readOnly: true,
+    timeoutMs: 60_000,
+    signal,
+  });
   if (step.exitCode !== 0) throw new PawlError('internal', `git could not list the checkout: ${step.stderr}`);
   return step.stdout.split('\0').filter(Boolean);
 }
@@ -43,6 +50,7 @@ export async function describeProject(call: AgentCall): Promise<string> {
     } else unshown.push(path);
   }
   const rest = tracked.length - shown.length;
-  const others = rest > 0 ? [`${rest} files are not shown, among them: ${JSON.stringify(unshown.slice(0, MOST_NAMES))}`] : [];
+  const others =
+    rest > 0 ? [`${rest} files are not shown, among them: ${JSON.stringify(unshown.slice(0, MOST_NAMES))}`] : [];
   return ["The project's files:", ...shown, ...others].join('\n\n');
 }

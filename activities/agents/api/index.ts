@@ -47,27 +47,38 @@ const PROTOCOLS = {
 function requestFailure(error: unknown): Failure {
   if (!APICallError.isInstance(error)) return failure('agent-error', String(error));
   const said = error.statusCode ? `status ${error.statusCode}: ${error.message}` : error.message;
-  if (error.statusCode === 200 && !error.isRetryable) return failure('bad-reply', `its response is malformed: ${error.message}`);
+  if (error.statusCode === 200 && !error.isRetryable)
+    return failure('bad-reply', `its response is malformed: ${error.message}`);
   return providerTrouble(said.replace(/\s+/g, ' ')) ?? failure('agent-error', said, error.isRetryable);
 }
 
 async function ask(agent: AgentOf<'api'>, call: AgentCall, prompt: string, apiKey?: string): Promise<AgentResult> {
   const protocol = PROTOCOLS[agent.protocol];
   // The built-in fetch gives up after five minutes, whatever the agent's timeout, and reads a body of any size.
-  const dispatcher = new EnvHttpProxyAgent({ httpProxy: '', headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MOST_RESPONSE_BYTES });
+  const dispatcher = new EnvHttpProxyAgent({
+    httpProxy: '',
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    maxResponseSize: MOST_RESPONSE_BYTES,
+  });
   const deadline = AbortSignal.timeout(agent.timeout);
   // A redirect would carry the key to another host.
   const send = (url: string, init: object) => fetchWith(url, { ...init, dispatcher, redirect: 'manual' });
   try {
     const { text, usage, finishReason } = await generateText({
-      model: protocol.connect({ apiKey, baseUrl: agent.baseUrl ?? protocol.baseUrl, fetch: send as unknown as typeof fetch })(agent.model),
+      model: protocol.connect({
+        apiKey,
+        baseUrl: agent.baseUrl ?? protocol.baseUrl,
+        fetch: send as unknown as typeof fetch,
+      })(agent.model),
       prompt,
       maxOutputTokens: call.maxOutputTokens,
       maxRetries: 0,
       abortSignal: AbortSignal.any([deadline, ...(call.signal ? [call.signal] : [])]),
     });
     const used = usageOf(agent, usage.inputTokens, usage.outputTokens);
-    if (finishReason === 'length') return failed(failure('bad-reply', 'its reply was cut off at the output limit'), text, used);
+    if (finishReason === 'length')
+      return failed(failure('bad-reply', 'its reply was cut off at the output limit'), text, used);
     return { status: 'answered', text, transcript: text, usage: used };
   } catch (error) {
     call.signal?.throwIfAborted();
@@ -86,7 +97,12 @@ export async function runApi(agent: AgentOf<'api'>, call: AgentCall): Promise<Ag
   if (!apiKey && !agent.baseUrl) throw new PawlError('agent-unavailable', `it has no credentials: set ${keyVariable}`);
   if (!edits(call)) return ask(agent, call, call.prompt, apiKey);
 
-  const prompt = [await describeProject(call), call.prompt, 'You have no tools: give your change as edits.', askFor(Edits)];
+  const prompt = [
+    await describeProject(call),
+    call.prompt,
+    'You have no tools: give your change as edits.',
+    askFor(Edits),
+  ];
   const result = await ask(agent, call, prompt.join('\n\n'), apiKey);
   if (result.status !== 'answered') return result;
   try {
