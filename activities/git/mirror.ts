@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto';
+import { createReadStream, existsSync } from 'node:fs';
+import { appendFile, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { PawlError } from '../../domain/reasons.ts';
+import { lock } from '../locks.ts';
+import type { Store } from '../store/store.ts';
+import { copyObjects, gitIn, WITHOUT_USER_CONFIG } from './git.ts';
+import type { Repository } from './repository.ts';
+
+export type Mirror = Awaited<ReturnType<typeof openMirror>>;
+
+/**
+ * pawl's private copy of a repository. It is only a cache: each commit is also a bundle in the store, holding what it
+ * adds to its parent. A starting commit is taken without its history.
+ */
+export async function openMirror(dir: string, store: Store, prefix: string, start: string) {
+  const git = gitIn(dir, { ...WITHOUT_USER_CONFIG, GIT_DIR: dir });
+  const exclusively = () => lock(`${dir}.lock`, 'exclusive');
+  if (!existsSync(join(dir, 'objects'))) {
+    using _lock = await exclusively();
+    const format = start.length === 64 ? 'sha256' : 'sha1';
+    await gitIn(dirname(dir), WITHOUT_USER_CONFIG).text([
+      'init',
+      '--bare',
+      '--template=',
+      `--object-format=${format}`,
+      dir,
+    ]);
+  }
+
+  const refOf = (commit: string) => `refs/commits/${commit}`;
+  const bundleOf = (commit: string) => `${prefix}/${commit}.bundle`;
+  const has = async (commit: string) => Boolean(await git.ask(['rev-parse', '--verify', refOf(commit)]));
+  const markRootless = (commit: string) => appendFile(join(dir, 'shallow'), `${commit}\n`);
+
+  function scratchFile() {
+    const path = join(dir, `scratch-${randomUUID()}`);
+    return { path, [Symbol.asyncDispose]: () => rm(path, { force: true }) };
+  }
+
+  /** Puts a commit of the mirror's into the store, where every worker finds it. */
+  async function share(commit: string, parent?: string) {
+    await git.text(['update-ref', refOf(commit), commit]);
+    await using bundle = scratchFile();
+    await git.text(['bundle', 'create', '--quiet', bundle.path, refOf(commit), ...(parent ? [`^${parent}`] : [])]);
+    await store.put(bundleOf(commit), createReadStream(bundle.path));
+  }
+
+  async function fetch(commit: string): Promise<void> {
+    if (await has(commit)) return;
+    const source = await store.open(bundleOf(commit));
+    if (!source)
+      throw new PawlError('internal', `The store has no commit ${commit}. Do all workers use the same store?`);
+    await using bundle = scratchFile();
+    await writeFile(bundle.path, source);
+    const header = Buffer.concat(await createReadStream(bundle.path, { end: 200 }).toArray()).toString('latin1');
+    const parent = /^-([0-9a-f]+)/m.exec(header)?.[1];
+    if (parent) await fetch(parent);
+    await git.text(['bundle', 'unbundle', bundle.path]);
+    if (!parent) await markRootless(commit);
+    await git.text(['update-ref', refOf(commit), commit]);
+  }
+
+  return {
+    dir,
+    git,
+    scratchFile,
+
+    /** Makes sure that the mirror has these commits. */
+    async ensure(...commits: string[]) {
+      if ((await Promise.all(commits.map(has))).every(Boolean)) return;
+      using _lock = await exclusively();
+      for (const commit of commits) await fetch(commit);
+    },
+
+    async importHead({ root, head }: Repository) {
+      using _lock = await exclusively();
+      const stored = await store.open(bundleOf(head));
+      if (stored) return void stored.destroy();
+      await copyObjects(gitIn(root), git, [`--shallow ${head}`, head]);
+      await markRootless(head);
+      await share(head);
+    },
+
+    /** A new commit of `tree` on `parent`, or undefined if that would change nothing. */
+    async commit(tree: string, parent: string, message: string) {
+      if (tree === (await git.text(['rev-parse', `${parent}^{tree}`]))) return undefined;
+      const commit = await git.text(['commit-tree', tree, '-p', parent], { input: `${message}\n` });
+      await share(commit, parent);
+      return commit;
+    },
+  };
+}

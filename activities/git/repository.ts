@@ -1,0 +1,79 @@
+import { realpath } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import type { Notice } from '../../domain/events.ts';
+import { PawlError } from '../../domain/reasons.ts';
+import { shortCommit } from '../../domain/text.ts';
+import { unlessMissing } from '../files.ts';
+import { complaint, type Git, gitIn } from './git.ts';
+
+/** The user's repository. Everything in this file only reads it. */
+export interface Repository {
+  /** The top of the work tree. */
+  root: string;
+  /** The project's folder below the root, with `/`; `.` unless this is a monorepo. */
+  subdir: string;
+  head: string;
+}
+
+export const projectDir = ({ root, subdir }: Pick<Repository, 'root' | 'subdir'>) => join(root, subdir);
+
+export async function findRepository(path: string): Promise<Repository> {
+  const dir = await unlessMissing(realpath(`${path}/`));
+  if (!dir) throw new PawlError('bad-input', `There is no folder ${path}.`);
+  const git = gitIn(dir);
+  const place = await git.text(['rev-parse', '--show-toplevel', '--show-prefix']).catch((error) => {
+    if (error instanceof PawlError) throw error;
+    throw new PawlError('bad-input', `${dir} is not in a git work tree that pawl can read: ${complaint(error)}`);
+  });
+  const [root = dir, prefix = ''] = place.split('\n');
+  const head = await git.ask(['rev-parse', '--verify', 'HEAD^{commit}']);
+  if (!head) throw new PawlError('bad-input', `${root} has no commit yet. pawl works on HEAD, so commit first.`);
+  if (prefix && !(await git.ask(['rev-parse', '--verify', `HEAD:${prefix}`])))
+    throw new PawlError('bad-input', `HEAD holds nothing in ${dir}. pawl works on HEAD, so commit that folder first.`);
+  return { root, subdir: prefix.slice(0, -1) || '.', head };
+}
+
+/** Says so if the work tree differs from HEAD. The config is read from the work tree, so it does not count. */
+export async function uncommittedWork(repository: Repository): Promise<Notice[]> {
+  const status = ['status', '--porcelain', '--ignore-submodules', '--', '.', ':!pawl.yaml'];
+  if (!(await gitIn(projectDir(repository)).ask(status))) return [];
+  const message = `The work tree has uncommitted changes. pawl leaves them alone and measures HEAD (${shortCommit(repository.head)}).`;
+  return [{ code: 'notice', message }];
+}
+
+/** A checkout of HEAD would have holes where submodules and LFS files are, unless `copy` fills them. */
+export async function refuseHoles(repository: Repository, copy: string[]): Promise<void> {
+  const git = gitIn(projectDir(repository));
+  const entries = (await git.fields(['ls-tree', '-r', '-z', repository.head])).map((entry) => ({
+    submodule: entry.startsWith('160000'),
+    path: entry.slice(entry.indexOf('\t') + 1),
+  }));
+  const holes = {
+    'a submodule': entries.filter(({ submodule }) => submodule).map(({ path }) => path),
+    'kept in Git LFS': await git.fields(['ls-files', '-z', ':(attr:filter=lfs)']),
+  };
+  for (const [what, paths] of Object.entries(holes)) {
+    const hole = paths.find((path) => !copy.some((copied) => `${path}/`.startsWith(`${copied}/`)));
+    if (hole)
+      throw new PawlError(
+        'unsupported-repository',
+        `${hole} is ${what}, so its content is not in HEAD. List it, or its folder, under \`copy\` in pawl.yaml, and pawl takes it from your work tree.`,
+      );
+  }
+}
+
+/** What a ref changes: since it left HEAD's line, or, if it never did, against HEAD itself. */
+export async function patchOfRef({ root, head }: Repository, ref: string) {
+  const git: Git = gitIn(root);
+  const commit = await git.ask(['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`]);
+  if (!commit) throw new PawlError('bad-input', `${root} has no commit, branch or tag named "${ref}".`);
+  const fork = await git.ask(['merge-base', head, commit]);
+  const from = fork && fork !== commit ? fork : head;
+  return {
+    patch: await git.bytes(['diff-tree', '-p', '--binary', '--full-index', from, commit]),
+    summary: await git.text(['log', '-1', '--no-show-signature', '--format=%s', commit]),
+  };
+}
+
+/** A path from the top of the repository, as seen from the project's folder. */
+export const inProject = (subdir: string, path: string) => posix.relative(`/${subdir}`, `/${path}`);

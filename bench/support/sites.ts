@@ -1,0 +1,29 @@
+import { existsSync } from 'node:fs';
+import { cp, mkdir, mkdtemp, rename } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { PACKAGE_ROOT } from '../../activities/files.ts';
+
+export const SITES = {
+  'sb-admin-2': { spec: 'startbootstrap-sb-admin-2@4.1.4', folder: '.', page: '/index.html' },
+  'admin-lte': { spec: 'admin-lte@2.3.11', folder: '.', page: '/index2.html' },
+  todomvc: { spec: 'todomvc@0.1.1', folder: 'examples/react', page: '/index.html' },
+};
+
+/** A fresh copy of a real site from npm, in a temp folder that the caller removes. */
+export async function realSite(name: keyof typeof SITES) {
+  const { spec, folder, page } = SITES[name];
+  const cache = join(PACKAGE_ROOT, '.cache', 'sites');
+  if (!existsSync(join(cache, name))) {
+    await mkdir(cache, { recursive: true });
+    const cwd = await mkdtemp(join(cache, 'download-'));
+    const { stdout: tarball } = await execa('npm', ['pack', '--silent', spec], { cwd });
+    await execa('tar', ['xzf', tarball, '--strip-components=1'], { cwd });
+    await execa('rm', [tarball], { cwd });
+    await rename(cwd, join(cache, name));
+  }
+  const dir = await mkdtemp(join(tmpdir(), `${name}-`));
+  await cp(join(cache, name, folder), dir, { recursive: true });
+  return { dir, page };
+}

@@ -1,0 +1,15 @@
+/** Without the characters that steer a terminal or reorder a line. Newlines and tabs stay. */
+export const printable = (text: string) => text.replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, '');
+
+export const clip = (text: string, most: number) =>
+  text.length <= most ? text : `${text.slice(0, most - 1).toWellFormed()}…`;
+
+/** The end of a long output, which is where programs say what went wrong. */
+export const tail = (text: string, most: number) =>
+  text.length <= most ? text : `…${text.slice(1 - most).toWellFormed()}`;
+
+export const firstLine = (text: string, most = 200) => clip(printable(text).trim().split('\n', 1)[0] ?? '', most);
+
+export const count = (amount: number, one: string, many = `${one}s`) => `${amount} ${amount === 1 ? one : many}`;
+
+export const shortCommit = (commit: string) => commit.slice(0, 10);
