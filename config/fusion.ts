@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { command, duration, listOf, projectPath } from './values.ts';
+
+const Rung = z.strictObject({
+  panel: listOf(z.string(), 16).refine((panel) => panel.length > 0, 'a panel needs at least one agent'),
+  maxOutputTokens: z.int().min(1).optional().describe('For each reply of a drafter'),
+});
+export type RungConfig = z.infer<typeof Rung>;
+
+const Rungs = z
+  .array(Rung)
+  .max(5)
+  .superRefine((rungs, context) => {
+    for (const [index, rung] of rungs.entries()) {
+      const below = rungs[index - 1];
+      const refuse = (key: string, message: string) =>
+        context.addIssue({ code: 'custom', path: [index, key], message });
+      if (below && rung.panel.length > below.panel.length) {
+        refuse('panel', 'is wider than the panel before it; put the widest first');
+      }
+      if (below?.maxOutputTokens && (rung.maxOutputTokens ?? Infinity) > below.maxOutputTokens) {
+        refuse('maxOutputTokens', `must be set, and at most the ${below.maxOutputTokens} of the rung before it`);
+      }
+    }
+  });
+
+/** A command, or a browser journey. On the command line, a journey is written `journey:FILE`. */
+export const Live = z.preprocess(
+  (value) => (typeof value === 'string' && value.startsWith('journey:') ? { journey: value.slice(8).trim() } : value),
+  z.union([command, z.strictObject({ journey: projectPath })]),
+);
+
+const USUAL_TESTS = [
+  '**/{test,tests,spec,__tests__}/**',
+  '**/*{.,_,-}{test,spec}.*',
+  '**/{test,conftest}.*',
+  '**/test_*',
+];
+
+export const FusionConfig = z.strictObject({
+  mode: z.enum(['select', 'synthesize']).default('select'),
+  rungs: Rungs.default([]),
+  test: command.optional().describe('Must fail before the change and pass after it'),
+  testFiles: listOf(z.string().min(1)).default(USUAL_TESTS).describe('What the test is made of, besides its scripts'),
+  live: Live.optional().describe('Must pass against the winner'),
+  timeout: duration.prefault('10m').describe('For each run of the test, and for the live proof'),
+  asBuilder: z.boolean().default(false).describe('Whether the panel drafts the candidates of `evolve`'),
+});
+export type FusionConfig = z.infer<typeof FusionConfig>;

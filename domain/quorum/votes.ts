@@ -1,0 +1,49 @@
+import { z } from 'zod';
+
+const Citation = z.object({
+  path: z.string().min(1).max(1000),
+  line: z.int().min(1).describe('In the file after the change, from 1'),
+  quote: z.string().max(2000).describe('The text at that line, exactly'),
+});
+export type Citation = z.infer<typeof Citation>;
+
+/** A reviewer's reply. Bad evidence does not spoil it, or a dissent could be lost to a typing error. */
+export const Vote = z.object({
+  verdict: z.enum(['accept', 'reject', 'abstain']),
+  reason: z.string().catch(''),
+  evidence: z.array(Citation).max(20).catch([]),
+});
+export type Vote = z.infer<typeof Vote>;
+
+const label = z.string().trim().min(1).max(200);
+
+/** Who votes. Two seats with one `reviewer` or one `model` are one voice. */
+export const Seat = z.object({ reviewer: label, lens: label, model: label.optional(), family: label.optional() });
+export type Seat = z.infer<typeof Seat>;
+
+/** A vote after pawl has checked it. */
+export const Ballot = Seat.extend({
+  /** Null if the reply was missing or malformed. */
+  verdict: Vote.shape.verdict.nullable(),
+  reason: z.string(),
+  /** Only citations that hold, and none at all if one of them is false. */
+  evidence: z.array(Citation),
+  falseEvidence: z.array(Citation),
+  byAuthor: z.boolean(),
+});
+export type Ballot = z.infer<typeof Ballot>;
+
+/** Shorter than this, a quote would stand in almost any line. */
+const SHORTEST_QUOTE = 3;
+
+const squeezed = (text: string) => text.replace(/\s+/g, ' ').trim();
+
+/** Whether the quote begins at its line of this text. It may be part of the line, or run on; spacing is free. */
+export function stands({ line, quote }: Citation, text: string): boolean {
+  const wanted = squeezed(quote);
+  const lines = text.split('\n').slice(line - 1, line - 1 + quote.trim().split('\n').length);
+  const first = squeezed(lines[0] ?? '');
+  if (wanted.length < SHORTEST_QUOTE) return wanted === first && /[\p{L}\p{N}]/u.test(wanted);
+  const at = squeezed(lines.join('\n')).indexOf(wanted);
+  return at >= 0 && at < first.length;
+}
