@@ -1,10 +1,25 @@
 import { z } from 'zod';
 import { listOf } from './values.ts';
 
+const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of a variable, without its value');
+
+const hostPath = z.string().regex(/^(\/|~\/)[^\0]*$/, 'must be an absolute path, or start with ~/');
+
+const endpoint = z.string().refine((text) => {
+  const url = URL.parse(text);
+  return url?.hostname && (url.port || /^(http|ws)s?:$/.test(url.protocol));
+}, 'must be a URL such as http://localhost:11434 or postgres://localhost:5432');
+
 export const ConfinementConfig = z.strictObject({
   enabled: z.boolean().default(true),
-  env: listOf(z.string()).default([]).describe('Names of variables that steps may see'),
-  read: listOf(z.string()).default([]).describe('Paths that steps may read'),
-  write: listOf(z.string()).default([]).describe('Paths that steps may write'),
+  env: listOf(variable).default([]).describe('Names of variables that steps may see'),
+  read: listOf(hostPath).default([]).describe('Paths that steps may read'),
+  write: listOf(hostPath).default([]).describe('Paths that steps may write'),
+  network: listOf(z.enum(['build', 'check', 'server', 'benchmark', 'journey']))
+    .default([])
+    .describe('Kinds of step that may reach the outside, as agents and setup do'),
+  endpoints: listOf(endpoint)
+    .default([])
+    .describe('URLs that steps and pages may reach, also on this machine or a private network'),
 });
 export type ConfinementConfig = z.infer<typeof ConfinementConfig>;

@@ -1,0 +1,80 @@
+import { lookup } from 'node:dns/promises';
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { request as requestTls } from 'node:https';
+import type { Socket } from 'node:net';
+import { networkInterfaces } from 'node:os';
+import { getProxyForUrl } from 'proxy-from-env';
+import { authority, isLoopback, objection, type Surroundings, type Target, targetOf } from './addresses.ts';
+import { connectTo } from './sockets.ts';
+
+/** What one step, or one browser, may reach. */
+export interface Access {
+  outside: boolean;
+  endpoints: Target[];
+}
+
+export class Refusal extends Error {}
+
+/** A checked way to a target: its addresses, or the user's own proxy. */
+export type Route = { addresses: string[] } | { upstream: URL };
+
+const resolve = async (host: string) =>
+  /(^|\.)localhost$/.test(host)
+    ? ['127.0.0.1', '::1']
+    : (await lookup(host, { all: true })).map(({ address }) => address);
+
+async function surroundings(): Promise<Surroundings> {
+  const own = Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address));
+  const address = process.env.TEMPORAL_ADDRESS;
+  if (!address) return { own };
+  const { host, port } = targetOf(`grpc://${/:\d+$/.test(address) ? address : `${address}:7233`}`);
+  return { own, temporal: { addresses: await resolve(host), port } };
+}
+
+export async function routeTo(target: Target, scheme: 'http' | 'https', access: Access): Promise<Route> {
+  const { host, port } = target;
+  const refuse = (why: string) => new Refusal(`pawl refused a connection to ${authority(target)}: ${why}.`);
+  const remedy = 'To allow it, add its URL to confinement.endpoints';
+  const granted = access.endpoints.some(
+    (other) => other.port === port && (other.host === host || (isLoopback(other.host) && isLoopback(host))),
+  );
+  if (!granted && !access.outside) throw refuse(`this step has no network. ${remedy}`);
+  if (process.env.PAWL_OFFLINE === '1' && !isLoopback(host)) throw refuse('PAWL_OFFLINE is set');
+
+  const upstream = isLoopback(host) ? '' : getProxyForUrl(`${scheme}://${authority(target)}`);
+  // Behind a company's proxy, outside names often resolve only there.
+  const addresses = await resolve(host).catch((error) => (upstream ? [] : Promise.reject(error)));
+  const around = await surroundings();
+  for (const address of addresses) {
+    const why = objection(address, port, granted, around);
+    if (why) throw refuse(why.includes('Temporal') ? why : `${why}. ${remedy}`);
+  }
+  return upstream ? { upstream: new URL(upstream) } : { addresses };
+}
+
+/** A request to the user's proxy, with its credentials, which no step ever sees. */
+export function askUpstream(upstream: URL, method: string | undefined, path: string, headers: object) {
+  const { protocol, origin, username, password } = upstream;
+  const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
+  return (protocol === 'https:' ? requestTls : request)(origin, {
+    method,
+    path,
+    agent: false,
+    headers: { ...headers, ...(username && { 'proxy-authorization': `Basic ${login}` }) },
+  });
+}
+
+/** A connection to a target, if the rules allow it. */
+export async function dial(target: Target, access: Access): Promise<Socket> {
+  const route = await routeTo(target, 'https', access);
+  if ('addresses' in route) return connectTo(route.addresses, target.port);
+  const tunnel = askUpstream(route.upstream, 'CONNECT', authority(target), { host: authority(target) });
+  const [{ statusCode }, socket, head] = await once(tunnel.end(), 'connect');
+  if (statusCode !== 200) {
+    socket.destroy();
+    throw new Error(`the proxy ${route.upstream.host} answered ${statusCode}`);
+  }
+  socket.unshift(head);
+  return socket;
+}

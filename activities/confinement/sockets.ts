@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import { connect, type ListenOptions, type LookupFunction, type Server, type Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+
+/** Connects to the first of these addresses that answers, and to no other: no name is resolved a second time. */
+export async function connectTo(addresses: string[], port: number): Promise<Socket> {
+  const lookup: LookupFunction = (_host, _options, done) =>
+    done(
+      null,
+      addresses.map((address) => ({ address, family: address.includes(':') ? 6 : 4 })),
+    );
+  return connected(connect({ host: 'checked', port, lookup, autoSelectFamily: true, ...STREAMING }));
+}
+
+/** Either side may finish sending first, and nothing is held back. */
+export const STREAMING = { allowHalfOpen: true, noDelay: true };
+
+export async function connected(socket: Socket): Promise<Socket> {
+  await once(socket, 'connect');
+  return socket;
+}
+
+/** Joins a client to a connection that is being made. A failure on one side ends the other. */
+export async function splice(client: Duplex, connecting: Promise<Duplex>) {
+  client.on('error', () => client.destroy());
+  const server = await connecting.catch(() => undefined);
+  if (!server || client.destroyed) {
+    client.destroy();
+    server?.destroy();
+    return;
+  }
+  for (const [from, to] of [
+    [client, server],
+    [server, client],
+  ] as const) {
+    from.pipe(to);
+    from.on('error', () => to.destroy());
+    from.on('close', () => from.readableEnded || to.destroy());
+  }
+}
+
+/** Starts a server that takes its connections with it when it is disposed. */
+export async function listen(server: Server, where: ListenOptions): Promise<AsyncDisposable> {
+  const open = new Set<Socket>();
+  server.maxConnections = 1024;
+  server.on('connection', (socket) => open.add(socket.once('close', () => open.delete(socket))));
+  await once(server.listen(where), 'listening');
+  return {
+    async [Symbol.asyncDispose]() {
+      const closed = once(server.close(), 'close');
+      for (const socket of open) socket.destroy();
+      await closed;
+    },
+  };
+}
