@@ -30,18 +30,10 @@ export const Live = z.preprocess(
   z.union([command, z.strictObject({ journey: projectPath })]),
 );
 
-const USUAL_TESTS = [
-  '**/{test,tests,spec,__tests__}/**',
-  '**/*{.,_,-}{test,spec}.*',
-  '**/{test,conftest}.*',
-  '**/test_*',
-];
-
 export const FusionConfig = z.strictObject({
   mode: z.enum(['select', 'synthesize']).default('select'),
   rungs: Rungs.default([]),
   test: command.optional().describe('Must fail before the change and pass after it'),
-  testFiles: listOf(z.string().min(1)).default(USUAL_TESTS).describe('What the test is made of, besides its scripts'),
   live: Live.optional().describe('Must pass against the winner'),
   timeout: duration.prefault('10m').describe('For each run of the test, and for the live proof'),
   asBuilder: z.boolean().default(false).describe('Whether the panel drafts the candidates of `evolve`'),

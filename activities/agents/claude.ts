@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { AgentOf } from '../../config/agents.ts';
 import { PawlError } from '../../domain/reasons.ts';
-import { privateHome, runCli } from './cli.ts';
-import { failed, processFailure, providerTrouble } from './failures.ts';
+import { answered, privateFolder, runCli } from './cli.ts';
+import { failed, processFailure } from './failures.ts';
 import { keyOf, usageOf, withoutVersion } from './hosted.ts';
 import { linesOf } from './reply.ts';
 import { type AgentCall, type AgentResult, edits } from './types.ts';
@@ -37,14 +37,14 @@ function credential(agent: AgentOf<'claude'>): Record<string, string> {
 /** Runs `claude --print`. It gets file tools that stay in the checkout and no shell, which could read its key. */
 export async function runClaude(agent: AgentOf<'claude'>, call: AgentCall): Promise<AgentResult> {
   const secrets = credential(agent);
-  await using home = await privateHome();
+  await using home = await privateFolder();
   const step = await runCli(agent, call, {
     args: [
       ...['--print', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],
       // No hook, skill, MCP server or setting of the checkout's is loaded.
       ...['--restricted', '--safe-mode', '--strict-mcp-config', '--disable-slash-commands'],
       ...['--permission-mode', 'acceptEdits', '--permission-prompts', 'none'],
-      ...['--tools', edits(call) ? 'Read,Glob,Grep,Edit,Write' : 'Read,Glob,Grep'],
+      ...['--tools', edits(call) ? 'Read,Glob,Grep,Edit,Write' : 'Read,Glob,Grep', '--add-dir', call.checkout.root],
       ...(agent.model ? ['--model', agent.model] : []),
     ],
     env: {
@@ -55,7 +55,7 @@ export async function runClaude(agent: AgentOf<'claude'>, call: AgentCall): Prom
       ...(call.maxOutputTokens && { CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(call.maxOutputTokens) }),
     },
     secrets,
-    writable: [home.path],
+    scratch: home.path,
   });
 
   const transcript = step.stdout + step.stderr;
@@ -69,5 +69,5 @@ export async function runClaude(agent: AgentOf<'claude'>, call: AgentCall): Prom
     const said = [end.api_error_status && `status ${end.api_error_status}:`, end.result, ...end.errors];
     return failed(processFailure(step, said.filter(Boolean).join(' '), agent.timeout), transcript, usage);
   }
-  return { status: 'answered', text: end.result, ifEmpty: providerTrouble(end.result), transcript, usage };
+  return answered(end.result, transcript, usage);
 }

@@ -1,40 +1,59 @@
-import { mkdtempDisposable, realpath } from 'node:fs/promises';
+import { mkdir, mkdtempDisposable, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { AgentOf } from '../../config/agents.ts';
 import { PawlError } from '../../domain/reasons.ts';
+import type { Usage } from '../../domain/usage.ts';
 import type { Step } from '../confinement/types.ts';
 import { findTool } from '../tools.ts';
-import { type AgentCall, edits } from './types.ts';
+import { providerTrouble } from './failures.ts';
+import { type AgentCall, type AgentResult, edits } from './types.ts';
 
 const PACKAGES = { codex: '@openai/codex', claude: '@anthropic-ai/claude-code' };
 
-/** A home for one call, so that no setting, hook, skill or history of the user's or of another call has a say. */
-export const privateHome = async () => mkdtempDisposable(join(await realpath(tmpdir()), 'pawl-agent-'));
+/** A gateway may pass off its refusal as the model's message. A longer message only talks about such things. */
+const LONGEST_REFUSAL = 200;
+
+/** A folder for one call, so that no setting, hook, skill or history of the user's or of another call has a say. */
+export const privateFolder = async () => mkdtempDisposable(join(await realpath(tmpdir()), 'pawl-agent-'));
 
 /** Runs a maker's own program, confined, with the prompt on stdin. */
 export async function runCli(
   agent: AgentOf<'codex' | 'claude'>,
   call: AgentCall,
-  { args, ...grants }: { args: string[] } & Pick<Step, 'env' | 'secrets' | 'writable'>,
+  {
+    args,
+    scratch,
+    writable = [],
+    ...grants
+  }: { args: string[]; scratch: string } & Pick<Step, 'env' | 'secrets' | 'writable'>,
 ) {
-  const found = findTool(agent.bin ?? agent.kind);
-  if (!found) {
+  const program = findTool(agent.bin ?? agent.kind);
+  if (!program) {
     const advice = `install it with: npm install -g ${PACKAGES[agent.kind]}`;
     throw new PawlError('agent-unavailable', `${agent.bin ?? agent.kind} is not installed; ${advice}`);
   }
-  const program = await realpath(found);
+  // These programs take instructions and skills from the folder they start in. Who judges a checkout starts outside it.
+  const outside = join(scratch, 'empty');
+  await mkdir(outside, { recursive: true });
   return call.run.confinement.run({
     kind: 'agent',
     command: [program, ...args],
-    checkout: call.checkout,
+    checkout: edits(call) ? call.checkout : { ...call.checkout, dir: outside },
     readOnly: !edits(call),
-    // From npm, the program is a launcher whose binary is another package.
-    readable: [/^.*?\/node_modules(?=\/)/.exec(program)?.[0] ?? program],
+    writable: [scratch, ...writable],
     endpoints: agent.baseUrl ? [agent.baseUrl] : [],
-    stdin: call.prompt,
+    stdin: edits(call) ? call.prompt : `Any files for this task are in ${call.checkout.dir}.\n\n${call.prompt}`,
     timeoutMs: agent.timeout,
     signal: call.signal,
     ...grants,
   });
 }
+
+export const answered = (text: string, transcript: string, usage: Usage): AgentResult => ({
+  status: 'answered',
+  text,
+  ifEmpty: text.length <= LONGEST_REFUSAL ? providerTrouble(text) : undefined,
+  transcript,
+  usage,
+});

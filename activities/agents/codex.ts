@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { AgentOf } from '../../config/agents.ts';
 import { PawlError } from '../../domain/reasons.ts';
-import { privateHome, runCli } from './cli.ts';
-import { failed, processFailure, providerTrouble } from './failures.ts';
+import { answered, privateFolder, runCli } from './cli.ts';
+import { failed, failure, processFailure } from './failures.ts';
 import { keyOf, usageOf } from './hosted.ts';
 import { linesOf } from './reply.ts';
 import { type AgentCall, type AgentResult, edits } from './types.ts';
@@ -14,6 +14,9 @@ import { type AgentCall, type AgentResult, edits } from './types.ts';
 const KEY = 'PAWL_AGENT_KEY';
 
 const Message = z.object({ item: z.object({ type: z.literal('agent_message'), text: z.string() }) });
+const Acted = z.object({
+  item: z.object({ type: z.enum(['command_execution', 'file_change']), status: z.literal('completed') }),
+});
 const Completed = z.object({
   type: z.literal('turn.completed'),
   usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional(),
@@ -30,15 +33,15 @@ const FEATURES_OFF = [
 /** JSON's strings are also TOML's. */
 const quoted = JSON.stringify;
 
-function settings(
-  agent: AgentOf<'codex'>,
-  call: AgentCall,
-  access: { key?: string; login?: string; home: string; temp: string },
-) {
-  const { key, login, home, temp } = access;
+/** macOS puts no sandbox inside another, so there pawl's is the only one. */
+const canNestSandbox = ({ run }: AgentCall) => process.platform !== 'darwin' || !run.config.confinement.enabled;
+
+function settings(agent: AgentOf<'codex'>, call: AgentCall, access: { key?: string; login?: string; temp: string }) {
+  const { key, login, temp } = access;
   return `
+${agent.model ? `model = ${quoted(agent.model)}` : ''}
 model_provider = "pawl"
-default_permissions = "pawl"
+default_permissions = ${quoted(canNestSandbox(call) ? 'pawl' : ':danger-full-access')}
 approval_policy = "never"
 cli_auth_credentials_store = "file"
 allow_login_shell = false
@@ -50,7 +53,6 @@ feedback.enabled = false
 otel = { exporter = "none", metrics_exporter = "none" }
 skills = { include_instructions = false, bundled.enabled = false }
 shell_environment_policy.inherit = "core"
-${edits(call) ? '' : 'project_doc_max_bytes = 0'}
 
 [features]
 ${FEATURES_OFF.map((feature) => `${feature} = false`).join('\n')}
@@ -85,25 +87,24 @@ export async function runCodex(agent: AgentOf<'codex'>, call: AgentCall): Promis
   const key = agent.login ? undefined : keyOf(agent, 'CODEX_API_KEY', 'OPENAI_API_KEY');
   const login = agent.login || !(key || agent.baseUrl) ? await loginFile() : undefined;
 
-  await using scratch = await privateHome();
+  await using scratch = await privateFolder();
   // Side by side, since Codex installs its helpers in no home below the temp folder.
   const [home, temp] = [join(scratch.path, 'codex'), join(scratch.path, 'tmp')];
   await Promise.all([mkdir(home), mkdir(temp)]);
-  await writeFile(join(home, 'config.toml'), settings(agent, call, { key, login, home, temp }));
+  await writeFile(join(home, 'config.toml'), settings(agent, call, { key, login, temp }));
   // A refresh token works once. Through a link, its successor lands in the user's own file, even if pawl is killed.
   if (login) await symlink(login, join(home, 'auth.json'));
 
-  const step = await runCli(agent, call, {
-    args: [
-      ...['exec', '--json', '--ephemeral', '--ignore-rules', '--skip-git-repo-check'],
-      ...(agent.model ? ['--model', agent.model] : []),
-      '-',
-    ],
-    env: { CODEX_HOME: home, TMPDIR: temp },
-    secrets: key ? { [KEY]: key } : {},
-    writable: login ? [scratch.path, login] : [scratch.path],
-  });
+  const codex = (...args: string[]) =>
+    runCli(agent, call, {
+      args,
+      scratch: scratch.path,
+      env: { CODEX_HOME: home, TMPDIR: temp },
+      secrets: key ? { [KEY]: key } : {},
+      writable: login ? [login] : [],
+    });
 
+  const step = await codex('exec', '--json', '--ephemeral', '--ignore-rules', '--skip-git-repo-check', '-');
   const transcript = step.stdout + step.stderr;
   const completed = linesOf(step.stdout, Completed).at(-1);
   const usage = usageOf(agent, completed?.usage?.input_tokens, completed?.usage?.output_tokens);
@@ -111,6 +112,16 @@ export async function runCodex(agent: AgentOf<'codex'>, call: AgentCall): Promis
     const said = linesOf(step.stdout, Failed).at(-1)?.error.message ?? step.stderr;
     return failed(processFailure(step, said, agent.timeout), transcript, usage);
   }
+  // Codex tells only its model when its sandbox cannot start, and then ends as if all were well.
+  const trial =
+    edits(call) && linesOf(step.stdout, Acted).length === 0 ? await codex('sandbox', '--', 'true') : undefined;
+  if (trial?.exitCode) {
+    return failed(
+      failure('agent-unavailable', `its sandbox cannot start on this machine: ${trial.stderr}`),
+      transcript,
+      usage,
+    );
+  }
   const text = linesOf(step.stdout, Message).at(-1)?.item.text ?? '';
-  return { status: 'answered', text, ifEmpty: providerTrouble(text), transcript, usage };
+  return answered(text, transcript, usage);
 }

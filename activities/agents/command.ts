@@ -56,6 +56,7 @@ export async function runCommand(agent: AgentOf<'command'>, call: AgentCall): Pr
       ...call.env,
       PAWL_ROLE: call.role,
       ...(start && { PAWL_START: start.dir }),
+      ...(agent.model && { PAWL_MODEL: agent.model }),
       ...(agent.baseUrl && { PAWL_BASE_URL: agent.baseUrl }),
       ...(call.maxOutputTokens && { PAWL_MAX_OUTPUT_TOKENS: String(call.maxOutputTokens) }),
     },

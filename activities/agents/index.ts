@@ -1,11 +1,9 @@
 import type { AgentConfig, AgentOf } from '../../config/agents.ts';
 import { PawlError } from '../../domain/reasons.ts';
-import { runApi } from './api/index.ts';
 import { runClaude } from './claude.ts';
 import { runCodex } from './codex.ts';
 import { runCommand } from './command.ts';
 import { failed, failure } from './failures.ts';
-import { runRecipes } from './recipes/index.ts';
 import { askFor, readReply } from './reply.ts';
 import type { AgentCall, AgentResult, Failure } from './types.ts';
 
@@ -14,9 +12,10 @@ type Kind = AgentConfig['kind'];
 const KINDS: { [K in Kind]: (agent: AgentOf<K>, call: AgentCall) => Promise<AgentResult> } = {
   codex: runCodex,
   claude: runClaude,
-  api: runApi,
   command: runCommand,
-  recipes: runRecipes,
+  // These two load on first use, since every command would otherwise pay for their libraries.
+  api: async (agent, call) => (await import('./api/index.ts')).runApi(agent, call),
+  recipes: async (agent, call) => (await import('./recipes/index.ts')).runRecipes(agent, call),
 };
 
 const MOST_TRANSCRIPT = 256 * 1024;

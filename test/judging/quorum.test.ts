@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { sameModel } from '../../domain/quorum/models.ts';
 import { tally } from '../../domain/quorum/rule.ts';
@@ -73,8 +73,10 @@ describe('for any votes', () => {
   const ballots = fc.array(ballot, { minLength: 1, maxLength: 6 });
   const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns: 2000 });
 
-  test('the samples reach every ground', () => {
-    expect(new Set(fc.sample(ballots, { seed: 1, numRuns: 2000 }).map((all) => tally(all, 2).ground)).size).toBe(7);
+  test('the samples reach every ground', async () => {
+    expect(
+      new Set((await fc.sample(ballots, { seed: 1, numRuns: 2000 })).map((all) => tally(all, 2).ground)).size,
+    ).toBe(7);
   });
 
   test('order does not matter', () =>
@@ -90,8 +92,8 @@ describe('for any votes', () => {
     }));
 
   test('removing evidence never yields an accept', () =>
-    holds(ballots, fc.infiniteStream(fc.boolean()), (all, keep) => {
-      const less = all.map((one) => ({ ...one, evidence: one.evidence.filter(() => keep.next().value) }));
+    holds(ballots, fc.array(fc.boolean(), { minLength: 12 }), (all, keep) => {
+      const less = all.map((one, i) => ({ ...one, evidence: one.evidence.filter((_, j) => keep[2 * i + j]) }));
       return tally(all, 2).outcome === 'accepted' || tally(less, 2).outcome !== 'accepted';
     }));
 });

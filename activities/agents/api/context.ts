@@ -3,6 +3,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { PawlError } from '../../../domain/reasons.ts';
 import { unlessMissing } from '../../files.ts';
+import { scopeMatcher } from '../../gates/scope.ts';
 import type { AgentCall } from '../types.ts';
 import { isPlain } from './edits.ts';
 
@@ -26,11 +27,12 @@ async function trackedFiles({ run, checkout, signal }: AgentCall): Promise<strin
   return step.stdout.split('\0').filter(Boolean);
 }
 
-/** The project, for a model that cannot look at it: the files that the prompt names, then the smallest that fit. */
+/** The project, for a model that cannot look at it: the files that the prompt names, those in scope, the rest. */
 export async function describeProject(call: AgentCall): Promise<string> {
   const { dir } = call.checkout;
   const tracked = await trackedFiles(call);
-  const rank = (path: string) => Number(!call.prompt.includes(path)) + Number(!call.prompt.includes(basename(path)));
+  const inScope = scopeMatcher(call.run.config);
+  const rank = (path: string) => (call.prompt.includes(basename(path)) ? 0 : inScope(path) ? 1 : 2);
   const ranked = tracked.map((path) => ({ path, rank: rank(path) })).sort((a, b) => a.rank - b.rank);
   const files = await Promise.all(
     ranked.slice(0, MOST_FILES).map(async (file) => {
