@@ -1,0 +1,117 @@
+import { posix } from 'node:path';
+import { attempt, type Files, Unreadable } from '../read/files.ts';
+import { child, entriesOf, parseYaml, type Yaml } from '../read/yaml.ts';
+import { envFiles, type Loaded, loadProject, type Sources } from './project.ts';
+import type { Service } from './service.ts';
+import { readVariables } from './variables.ts';
+
+const { dirname, basename, join } = posix;
+
+/** In Compose's own order of preference. */
+const MAIN = ['compose.yaml', 'compose.yml', 'docker-compose.yml', 'docker-compose.yaml'];
+const OVERRIDE = [
+  'compose.override.yml',
+  'compose.override.yaml',
+  'docker-compose.override.yml',
+  'docker-compose.override.yaml',
+];
+
+const definitions = (documents: Yaml[] = []) => documents.flatMap((root) => [...entriesOf(child(root, 'services'))]);
+
+/** Other tools have a top-level `services` too, but none with images in a mapping. */
+const looksLikeCompose = (documents?: Yaml[]) =>
+  definitions(documents).some(([, service]) => ['image', 'build', 'extends'].some((key) => child(service, key)));
+
+function checked(documents: Yaml[]): Yaml[] {
+  const mappings = documents.flatMap((root) => [
+    root,
+    child(root, 'services'),
+    ...definitions([root]).map(([, node]) => node),
+  ]);
+  const wrong = mappings.find((node) => node?.value && !(node.value instanceof Map));
+  if (wrong) throw new Unreadable(`line ${wrong.line}: a compose file needs a mapping here`);
+  if (documents.some((root) => child(root, 'services') ?? child(root, 'include'))) return documents;
+  if (documents.some((root) => [...entriesOf(root).values()].some((node) => child(node, 'image')))) {
+    throw new Unreadable('it has no "services" key; the format of Compose 1 is not read');
+  }
+  return documents;
+}
+
+/** The projects that start in one folder: what a bare `docker compose` finds there, and each other file. */
+function projectsIn(dir: string, candidates: string[], sources: Sources) {
+  const variables = readVariables(envFiles(sources.files, [join(dir, '.env')]));
+  const firstOf = (names: string[]) =>
+    names
+      .map((name) => join(dir, name))
+      .filter((path) => sources.files.paths.has(path))
+      .slice(0, 1);
+  const listed = variables.get('COMPOSE_FILE')?.value?.split(variables.get('COMPOSE_PATH_SEPARATOR')?.value || ':');
+  const found = firstOf(MAIN).flatMap((path) => [path, ...firstOf(OVERRIDE)]);
+  const main = listed?.[0] ? listed.map((path) => join(dir, path)) : found;
+  const others = candidates.filter((path) => !main.includes(path) && basename(path) !== '.env');
+  const load = (paths: string[]) => loadProject(sources, paths, variables);
+
+  /** Nothing says whether a file beside the main one is in use, so its services may run, and need not. */
+  const variant = (path: string): Loaded => {
+    const names = new Set(definitions(sources.parsed(path)).map(([name]) => name));
+    const { services, ...rest } = load([...main, path]);
+    return {
+      ...rest,
+      services: services.filter(({ name }) => names.has(name)).map((each) => ({ ...each, runs: 'optional' })),
+    };
+  };
+  if (main.length === 0) return others.map((path) => ({ path, main: false, ...load([path]) }));
+  const project = load(main);
+  for (const path of main.slice(1)) project.included.add(path);
+  if (main[0] && dirname(main[0]) !== dir) project.included.add(main[0]);
+  const variants = others.filter((path) => !project.included.has(path) && !project.extended.has(path));
+  return [
+    { path: listed ? join(dir, '.env') : main[0], main: true, ...project },
+    ...variants.map((path) => ({ path, main: false, ...variant(path) })),
+  ];
+}
+
+/** Gives each service the shortest label that tells it from the others. */
+function labelled(services: Service[]): Service[] {
+  const labels = [
+    ({ name }: Service) => name,
+    ({ name, project }: Service) => `${project.name}/${name}`,
+    ({ name, project }: Service) => `${project.path}/${name}`,
+  ].map((label) => ({ label, groups: Map.groupBy(services, label) }));
+  return services.map((service) => {
+    const unique = labels.find(({ label, groups }) =>
+      groups.get(label(service))?.every(({ project }) => project.path === service.project.path),
+    );
+    return { ...service, label: unique?.label(service) ?? service.name };
+  });
+}
+
+/** Every service that the repository declares. */
+export function readCompose(files: Files, rootName: string): Service[] {
+  const cache = new Map<string, Yaml[] | undefined>();
+  const parse = (path: string, listIn: Files) => {
+    const file = files.texts.get(path);
+    return file && attempt(listIn, path, () => checked(parseYaml(file)));
+  };
+  const parsed = (path: string) => (cache.has(path) ? cache : cache.set(path, parse(path, files))).get(path);
+
+  const candidates = [...files.texts.values()].filter(({ path, text }) => {
+    if (basename(path) === '.env') return text.includes('COMPOSE_FILE');
+    if (!/\.ya?ml$/i.test(path)) return false;
+    if (/^(docker-)?compose\b/i.test(basename(path))) return true;
+    // A file of another name that does not parse is some other tool's template, and no loss.
+    const documents = text.includes('services') ? parse(path, { ...files, unreadable: [] }) : undefined;
+    return looksLikeCompose(documents) && cache.set(path, documents);
+  });
+  const folders = Map.groupBy(
+    candidates.map(({ path }) => path),
+    dirname,
+  );
+  const projects = [...folders].flatMap(
+    ([dir, paths]) => attempt(files, paths[0] ?? dir, () => projectsIn(dir, paths, { files, parsed, rootName })) ?? [],
+  );
+  const included = new Set(projects.flatMap((project) => [...project.included]));
+  const extended = new Set(projects.flatMap((project) => [...project.extended]));
+  const own = projects.filter(({ path = '', main }) => !included.has(path) && (main || !extended.has(path)));
+  return labelled(own.flatMap(({ services }) => services));
+}

@@ -1,0 +1,147 @@
+import { parseImage } from '../compose/image.ts';
+import { mentionsIn, nameKey } from '../names.ts';
+import { cite } from '../read/files.ts';
+import { type Block, type Doc, lineIn } from '../read/markdown.ts';
+import { type Attribute, type Claim, valuesOf, versionIn } from './claim.ts';
+
+/** Docs and sections that tell of the past, the future, or what could be. */
+const NOT_THE_PRESENT =
+  /change-?log|\bchanges\b|release|history|\bnews\b|upgrad|migrat|roadmap|\btodo|\bplan(s|ned|ning)?\b|proposal|alternativ|example|archive|legacy|deprecat|post-?mortem|incident|\bblog|\bposts\b|requirement|prerequisite|compatib|\b20\d\d-\d\d/i;
+/** Words that make a sentence an option, a condition, a bound or a memory. */
+const HEDGE =
+  /\b(or|if|unless|when|e\.g|eg|i\.e|such as|like|example|alternativ\w*|instead|option(al|ally)?|can|could|may|might|should|would|will|want|try|prefer|switch\w*|swap\w*|pin(ning)?|chang\w+|overrid\w+|upgrad\w+|downgrad\w+|migrat\w+|updat\w+|bump\w*|previous(ly)?|former(ly)?|old(er)?|newer|later|earlier|legacy|existing|was|were|used to|ran|until|since|before|after|than|requir\w+|needs?|support\w*|compatible|tested|minimum|at least|not|no longer|never|upstream|introduc\w+|removed|dropped|added)\b|[<>≥≤]=? ?v?\d|\d\+/i;
+
+const IMAGE = /(?<![\w./:@$-])[a-z\d][\w./-]{0,200}:v?\d[\w.-]{0,100}(?![\w/:])/gi;
+const SENTENCE = /(?:[^.!?;|]|[.!?](?!\s)|(?<=\b(?:e\.g|i\.e))\.)+/g;
+const SERVES = String.raw`^(?:\s\w+){0,2}?\s(?:listens|runs|serves|is (?:\w+ )?(?:available|reachable|exposed|published|served|running|listening|accessible))`;
+
+/** What may follow a subject's name. The first group is the value. */
+const PHRASES: [Attribute, Claim['form'], RegExp][] = [
+  ['version', 'statement', /^\s(?:is (?:on |at )?|runs (?:on |at )?)version v?(\d+(?:\.\d+)*)\b/i],
+  [
+    'version',
+    'phrase',
+    /^\s(?:version\s|v)?(\d+(?:\.\d+)+|\d+(?=\.x|\s*$|[,)]|\s(?:[-–—(]|(?:database|db|server|instance|container|cluster|backend|is|as|for|with|and|on|in|via|behind|runs|stores|holds)\b)))(?![\d%]|\.\d|\s?[kmg]i?b)/i,
+  ],
+  ['port', 'statement', new RegExp(String.raw`${SERVES}\s(?:on|at)\s(?:host\s)?port\s(\d{2,5})\b(?![-–]\d)`, 'i')],
+  [
+    'port',
+    'url',
+    new RegExp(String.raw`(?:${SERVES}\s(?:on|at)|^:)\s(?:https?://)?(?:localhost|127\.0\.0\.1):(\d{2,5})\b`, 'i'),
+  ],
+  ['host', 'statement', /^\s(?:runs|lives|is (?:hosted|deployed|running))\son\s(?:the\s)?(?:host\s)?([a-z][\w-]*)/i],
+  [
+    'address',
+    'statement',
+    /^(?:['’]s)?\s(?:is at|(?:has the\s|has\s)?(?:IP address|IP|address)(?: is)?)\s(\d{1,3}(?:\.\d{1,3}){3})\b/i,
+  ],
+];
+const IN_USE = /\b(?:runs?|uses?|is on|are on)\s$/i;
+
+const SUBJECT_COLUMN =
+  /^(service|app|application|container|component|software|name|host|hostname|server|machine|node|device)s?$/i;
+const COLUMNS: [Attribute, RegExp][] = [
+  ['version', /^(version|tag)$/i],
+  ['port', /^((host|published|external) )?port(s|\(s\))?$/i],
+  ['host', /^(host|runs on|server|machine|node)$/i],
+  ['address', /^(ip|ipv4|ip address|address)$/i],
+];
+
+const plain = (text: string) => text.replaceAll('`', '').trim();
+
+function tableClaims(doc: Doc, block: Block): Claim[] {
+  if (block.kind !== 'row' || block.cells === block.header || HEDGE.test(block.text)) return [];
+  const header = block.header.map(({ text }) => plain(text));
+  const column = header.findIndex((title) => SUBJECT_COLUMN.test(title));
+  const subject = plain(block.cells[column]?.text ?? '');
+  if (!nameKey(subject)) return [];
+  return block.cells.flatMap(({ text }, index) => {
+    const attribute = index > column && COLUMNS.find(([, title]) => title.test(header[index] ?? ''))?.[0];
+    if (!attribute) return [];
+    const citation = cite(doc.file, block.line, plain(text));
+    return valuesOf(attribute, text).map(
+      (value): Claim => ({ key: nameKey(subject), subject, attribute, value, citation, form: 'statement' }),
+    );
+  });
+}
+
+type Found = Omit<Claim, 'citation' | 'key'> & { start: number; end: number };
+
+function imagesIn(sentence: string): Found[] {
+  return [...sentence.matchAll(IMAGE)].flatMap(({ 0: reference, index }) => {
+    const { name, repository, tag } = parseImage(reference.replace(/\.$/, ''));
+    const value = versionIn(tag);
+    const place = { start: index, end: index + reference.length };
+    return value
+      ? [
+          {
+            subject: name,
+            attribute: 'version',
+            value,
+            form: 'image',
+            repository: repository === name ? undefined : repository,
+            ...place,
+          },
+        ]
+      : [];
+  });
+}
+
+function phrasesIn(sentence: string, known: Set<string>): Found[] {
+  const longestFirst = mentionsIn(sentence, known).sort((a, b) => a.start - b.start);
+  return [...Map.groupBy(longestFirst, ({ end }) => end).values()].flatMap(([mention]) => {
+    if (!mention || /[\w./-]/.test(sentence[mention.start - 1] ?? '')) return [];
+    const { start, end } = mention;
+    return PHRASES.flatMap(([attribute, form, pattern]) => {
+      const [whole, value] = pattern.exec(sentence.slice(end, end + 200)) ?? [];
+      if (!whole || !value) return [];
+      const firm = form === 'phrase' && IN_USE.test(sentence.slice(0, start).slice(-20));
+      return [
+        {
+          subject: sentence.slice(start, end),
+          attribute,
+          value: value.toLowerCase(),
+          form: firm ? 'statement' : form,
+          start,
+          end: end + whole.length,
+        },
+      ];
+    });
+  });
+}
+
+function proseClaims(doc: Doc, block: Block, known: Set<string>): Claim[] {
+  const text = block.text.replaceAll('`', '');
+  // A row's first cell says what the rest is: "Alternative | postgres:15".
+  const label =
+    block.kind === 'row' ? [...block.header, ...block.cells.slice(0, 1)].map((cell) => cell.text).join(' ') : '';
+  if (HEDGE.test(label)) return [];
+  return [...text.matchAll(SENTENCE)].flatMap(({ 0: sentence, index }) =>
+    [...imagesIn(sentence), ...phrasesIn(sentence, known)].flatMap(({ start, end, ...claim }) => {
+      // An aside in brackets, after the claim, does not weaken it.
+      const bracket = sentence.indexOf('(', end);
+      if (HEDGE.test(bracket < 0 ? sentence : sentence.slice(0, bracket))) return [];
+      const citation = cite(doc.file, lineIn({ ...block, text }, index + end), sentence.slice(start, end));
+      return [{ ...claim, key: nameKey(claim.subject), citation }];
+    }),
+  );
+}
+
+/** What docs state as true today. Code blocks are examples, and state nothing. */
+export function claimsIn(docs: Doc[], names: string[]): Claim[] {
+  const current = docs
+    .filter(({ file }) => !NOT_THE_PRESENT.test(file.path))
+    .flatMap((doc) =>
+      doc.blocks
+        .filter((block, index) => block.kind !== 'code' && !isSetAside(block, doc.blocks[index - 1]))
+        .map((block) => ({ doc, block })),
+    );
+  const tabled = current.flatMap(({ doc, block }) => tableClaims(doc, block));
+  const known = new Set([...names, ...tabled.map(({ key }) => key)]);
+  return [...tabled, ...current.flatMap(({ doc, block }) => proseClaims(doc, block, known))];
+}
+
+/** Under a heading of that kind, or after a line such as "You can also use:". */
+const isSetAside = ({ under, kind, text }: Block, previous?: Block) =>
+  [...under, kind === 'heading' ? text : ''].some((heading) => NOT_THE_PRESENT.test(heading)) ||
+  (previous?.text.trimEnd().endsWith(':') && HEDGE.test(previous.text));

@@ -1,0 +1,66 @@
+import { PawlError } from '../../../domain/reasons.ts';
+import { gitIn } from '../../git/git.ts';
+import { projectDir, type Repository } from '../../git/repository.ts';
+import type { History } from '../detector.ts';
+import { attempt, decode, type Files, fileOf, foldersAbove, Unreadable } from './files.ts';
+
+const MOST_FILE_BYTES = 1_000_000;
+const MOST_BYTES = 100_000_000;
+const MOST_COMMITS = 10_000;
+
+/** The project's folder at HEAD, read from git's objects: the work tree and the index are never opened. */
+export async function openCommit(repository: Repository) {
+  const git = gitIn(projectDir(repository));
+  const entries = (await git.fields(['ls-tree', '-r', '-l', '-z', repository.head])).map((entry) => {
+    const tab = entry.indexOf('\t');
+    const [mode = '', , id, size] = entry.slice(0, tab).split(/ +/);
+    return { mode, id, size: Number(size), path: entry.slice(tab + 1) };
+  });
+  const files: Files = {
+    paths: new Set(entries.flatMap(({ path }) => [path, ...foldersAbove(path)])),
+    texts: new Map(),
+    unreadable: [],
+  };
+
+  /** Reads more files into `files`, all with one process. Links are not followed: their targets are read as themselves. */
+  async function load(wanted: (path: string) => boolean) {
+    const chosen = entries.filter(({ mode, path }) => mode.startsWith('100') && wanted(path) && !files.texts.has(path));
+    const small = chosen.filter(({ path, size }) => {
+      if (size > MOST_FILE_BYTES)
+        files.unreadable.push({ path, reason: `it is larger than ${MOST_FILE_BYTES / 1e6} MB` });
+      return size <= MOST_FILE_BYTES;
+    });
+    if (small.reduce((sum, { size }) => sum + size, 0) > MOST_BYTES) {
+      throw new PawlError(
+        'unsupported-repository',
+        `There is more than ${MOST_BYTES / 1e6} MB of Markdown and YAML. Leave some out with scan.ignore.`,
+      );
+    }
+    if (small.length === 0) return;
+    const output = await git.bytes(['cat-file', '--batch', '--buffer'], {
+      input: small.map(({ id }) => `${id}\n`).join(''),
+    });
+    let position = 0;
+    for (const { path, size } of small) {
+      const start = output.indexOf('\n', position) + 1;
+      position = start + size + 1;
+      attempt(files, path, () => {
+        const text = decode(output.subarray(start, start + size));
+        if (text.startsWith('version https://git-lfs')) throw new Unreadable('it is kept in Git LFS');
+        files.texts.set(path, fileOf(path, text));
+      });
+    }
+  }
+
+  const log = (options: string[], path: string) =>
+    git.text(['log', '--no-show-signature', '--relative', ...options, repository.head, '--', path]);
+  const history: History = {
+    lastChanged: async (path) => Number(await log(['-1', '--format=%ct'], `:(literal)${path}`)) * 1000 || undefined,
+    deletedComposeFiles: async () =>
+      (
+        await log([`-${MOST_COMMITS}`, '--format=', '--name-only', '--no-renames', '--diff-filter=D'], '*compose.y*ml')
+      ).split('\n'),
+  };
+
+  return { files, load, history, submodules: entries.filter(({ mode }) => mode === '160000').map(({ path }) => path) };
+}
