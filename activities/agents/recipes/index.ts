@@ -1,0 +1,35 @@
+import type { AgentOf } from '../../../config/agents.ts';
+import { PACKAGE_ROOT, siblingModule } from '../../files.ts';
+import { failed, failure, processFailure } from '../failures.ts';
+import type { AgentCall, AgentResult } from '../types.ts';
+import { type Job, Outcome } from './job.ts';
+
+const usage = { tokens: 0, costUsd: 0 };
+
+/** The folder that holds pawl and its libraries: a package manager may have put them beside it. */
+const INSTALLATION = PACKAGE_ROOT.replace(/(\/node_modules)\/.*/, '$1');
+
+/** Applies the most promising recipe that has not been tried. It parses untrusted files, so it does so confined. */
+export async function runRecipes(agent: AgentOf<'recipes'>, call: AgentCall): Promise<AgentResult> {
+  const { run, facts, checkout, signal } = call;
+  if (!facts || !run.config.fitness.lighthouse) {
+    const message = "recipes follow Lighthouse's audits, so they build only in `evolve`, with `fitness.lighthouse` set";
+    return failed(failure('agent-unavailable', message), '', usage);
+  }
+  using _busy = await run.machine.busy(signal);
+  const step = await run.confinement.run({
+    kind: 'recipe',
+    command: [process.execPath, siblingModule(import.meta.url, 'main')],
+    checkout,
+    readable: [INSTALLATION],
+    stdin: JSON.stringify({ config: run.config, ...facts } satisfies Job),
+    timeoutMs: agent.timeout,
+    signal,
+  });
+  if (step.exitCode !== 0) return failed(processFailure(step, step.stderr, agent.timeout), step.stderr, usage);
+
+  const { summary, notes } = Outcome.parse(JSON.parse(step.stdout));
+  const transcript = notes.join('\n');
+  if (summary === null) return { status: 'exhausted', transcript, usage };
+  return { status: 'answered', text: `${summary}\n\n${transcript}`, transcript, usage };
+}

@@ -1,0 +1,127 @@
+import MagicString from 'magic-string';
+import { html, parse, type DefaultTreeAdapterTypes as Tree } from 'parse5';
+import type { Site, Source } from './site.ts';
+import { lineEndingOf } from './text.ts';
+import { resolve, siblingReference } from './urls.ts';
+
+export type Element = Tree.Element;
+
+export const attribute = (element: Element, name: string) => element.attrs.find((each) => each.name === name)?.value;
+export const has = (element: Element, ...names: string[]) => element.attrs.some(({ name }) => names.includes(name));
+export const tokens = (element: Element, name: string): string[] =>
+  attribute(element, name)?.toLowerCase().match(/\S+/g) ?? [];
+export const textOf = (element: Element) =>
+  element.childNodes.map((node) => ('value' in node ? node.value : '')).join('');
+
+/** Written as ASCII, which means the same in every page's encoding. */
+export const quoted = (value: string) =>
+  `"${value.replaceAll('&', '&amp;').replace(/["\u0080-\u{10ffff}]/gu, (char) => `&#${char.codePointAt(0)};`)}"`;
+
+/** In document order, and without recursion, since a page may nest as deep as it likes. */
+export function elementsIn(root: Tree.ParentNode): Element[] {
+  const found: Element[] = [];
+  const pending = root.childNodes.toReversed();
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (!('tagName' in node)) continue;
+    found.push(node);
+    for (const child of node.childNodes.toReversed()) pending.push(child);
+  }
+  return found;
+}
+
+/** Where an element is written. One that the parser implied, such as a `<tbody>`, is written nowhere. */
+export function spanOf({ tagName, sourceCodeLocation: location }: Element) {
+  if (!location?.startTag) throw new Error(`<${tagName}> is not in the source`);
+  return { ...location, startTag: location.startTag };
+}
+
+/** A parsed page, whose edits splice its text and so leave every other byte as it was. */
+function openPage(source: Site['pages'][number], text: string) {
+  const elements = elementsIn(parse(text, { sourceCodeLocationInfo: true }));
+  const output = new MagicString(text);
+  const all = (...tags: string[]) =>
+    elements.filter(
+      (each) => tags.includes(each.tagName) && each.namespaceURI === html.NS.HTML && each.sourceCodeLocation,
+    );
+  const base =
+    resolve(
+      all('base')
+        .map((each) => attribute(each, 'href'))
+        .find(Boolean),
+      source.url,
+    ) ?? source.url;
+
+  /** The line break and indentation before an element, if it begins its line. */
+  function lead(element: Element) {
+    const start = spanOf(element).startOffset;
+    return /^\r?\n[ \t]*$/.exec(text.slice(text.lastIndexOf(lineEndingOf(text), start), start))?.[0] ?? '';
+  }
+
+  function attributeSpan(element: Element, name: string) {
+    return spanOf(element).attrs?.[name];
+  }
+
+  return {
+    ...source,
+    text,
+    output,
+    elements,
+    base,
+    all,
+    lead,
+    /** The address in an attribute. */
+    address: (element: Element, name: string) => resolve(attribute(element, name), base),
+    markup: (element: Element) => text.slice(spanOf(element).startOffset, spanOf(element).endOffset),
+    set(element: Element, name: string, value?: string) {
+      const written = value === undefined ? name : `${name}=${quoted(value)}`;
+      const span = attributeSpan(element, name);
+      if (span) return void output.update(span.startOffset, span.endOffset, written);
+      const { startOffset, attrs } = spanOf(element);
+      const ends = Object.values(attrs ?? {}).map(({ endOffset }) => endOffset);
+      output.appendLeft(Math.max(startOffset + 1 + element.tagName.length, ...ends), ` ${written}`);
+    },
+    insertBefore(element: Element, markup: string) {
+      output.appendLeft(spanOf(element).startOffset, markup + lead(element));
+    },
+    insertAfter(element: Element, markup: string) {
+      output.appendLeft(spanOf(element).endOffset, lead(element) + markup);
+    },
+    /** Puts markup after the head's leading `<meta>` and `<base>` tags: a charset must stay near the top. */
+    addToHead(markup: string) {
+      const first = elements.find(
+        (each) => each.sourceCodeLocation && !['html', 'head', 'meta', 'base'].includes(each.tagName),
+      );
+      const inHead = all('meta', 'base', 'title').filter((each) => each.parentNode?.nodeName === 'head');
+      const last = inHead.findLast((each) => each.tagName === 'base' || has(each, 'charset', 'http-equiv'));
+      if (last) this.insertAfter(last, markup);
+      else if (first) this.insertBefore(first, markup);
+    },
+  };
+}
+
+export type Page = ReturnType<typeof openPage>;
+
+/** Every measured page, for reading. */
+export const readPages = (site: Site) => site.pages.map((source) => openPage(source, site.text(source).text));
+
+/** Lets `edit` change each measured page that is in scope. */
+export async function editPages(site: Site, edit: (page: Page) => void | Promise<void>) {
+  for (const source of site.pages.filter(({ path }: Source) => site.mayEdit(path))) {
+    const { text, encode } = site.text(source);
+    const page = openPage(source, text);
+    await edit(page);
+    if (page.output.hasChanged()) site.write(source.path, encode(page.output.toString()));
+  }
+}
+
+/** Such a policy may forbid the inline styles and handlers that a recipe would add. */
+export const hasContentPolicy = (page: Page) =>
+  page.all('meta').some((meta) => tokens(meta, 'http-equiv').includes('content-security-policy'));
+
+/** Makes the page preload a file's sibling in its place, so that it does not fetch both. */
+export function repointPreloads(page: Page, { url }: Source, ending: string) {
+  for (const link of page.all('link')) {
+    if (!tokens(link, 'rel').includes('preload') || page.address(link, 'href')?.href !== url.href) continue;
+    page.set(link, 'href', siblingReference(attribute(link, 'href') ?? '', ending));
+  }
+}

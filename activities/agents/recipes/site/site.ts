@@ -1,0 +1,119 @@
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { unescape as percentDecode } from 'node:querystring';
+import type { Config } from '../../../../config/schema.ts';
+import { scopeMatcher } from '../../../gates/scope.ts';
+import { decode, type Text } from './text.ts';
+import { isOwn, ORIGIN } from './urls.ts';
+
+const MOST_FILE_BYTES = 20 * 1024 * 1024;
+
+/** A source file, and the address that it is served at. */
+export interface Source {
+  path: string;
+  url: URL;
+}
+
+/** The sources of a site, with the edits made so far. Nothing reaches the disk before `save`. */
+export interface Site {
+  /** The measured pages whose HTML is a source, each with its name in the config. */
+  pages: (Source & { route: string })[];
+  /** The source that is served unchanged at an address, if there is one. */
+  find(url: URL | undefined): Source | undefined;
+  bytes(source: Source): Buffer;
+  text(source: Source): Text;
+  /** Replaces a file. False if the scope forbids it. */
+  write(path: string, bytes: Buffer): boolean;
+  /** Adds a file. False if the scope forbids it, or another file has that name. */
+  create(path: string, bytes: Buffer): boolean;
+  mayEdit(path: string): boolean;
+  writes(): number;
+  /** Says what was left alone, and why. */
+  note(message: string): void;
+  save(): void;
+}
+
+/** Where the sources of pages and of other files are. What a build generates has none, and is never edited. */
+function sourceFolders(dir: string, { build, fitness }: Config) {
+  const serve = fitness.lighthouse?.serve;
+  if (serve !== undefined && (!build || serve === '.')) return { pages: [serve], files: [serve] };
+  // By wide convention, build tools and servers hand these folders on as they are.
+  const copied = ['public', 'static'].filter((folder) => folder !== serve);
+  const usesVite = readdirSync(dir).some((name) => name.startsWith('vite.config.')) || dependsOnVite(dir);
+  return { pages: usesVite ? ['.', ...copied] : copied, files: copied };
+}
+
+function dependsOnVite(dir: string) {
+  const manifest = join(dir, 'package.json');
+  return existsSync(manifest) && /"vite"\s*:/.test(readFileSync(manifest, 'utf8'));
+}
+
+export function openSite(folder: string, config: Config, note: Site['note']): Site {
+  const dir = realpathSync(folder);
+  const folders = sourceFolders(dir, config);
+  const inScope = scopeMatcher(config);
+  const edits = new Map<string, Buffer>();
+  let writes = 0;
+
+  /** Links are not followed: the scope would be asked about one path, and another would be written. */
+  function isSource(path: string) {
+    const file = join(dir, path);
+    if (path.startsWith('../') || !existsSync(file) || realpathSync(file) !== file) return false;
+    const stats = statSync(file);
+    if (stats.size > MOST_FILE_BYTES) note(`${path} is over 20 MB`);
+    return stats.isFile() && stats.size <= MOST_FILE_BYTES;
+  }
+
+  function locate(roots: string[], url: URL, name = percentDecode(url.pathname)): Source | undefined {
+    const path = roots.map((root) => posix.join(root, name)).find((each) => edits.has(each) || isSource(each));
+    return path === undefined ? undefined : { path, url };
+  }
+
+  function locatePage(route: string) {
+    const { pathname } = new URL(route, ORIGIN);
+    const at = (path: string, name?: string) => locate(folders.pages, new URL(path, ORIGIN), name);
+    const fallback = config.fitness.lighthouse?.fallback;
+    const page =
+      at(pathname) ??
+      at(`${pathname}.html`) ??
+      at(posix.join(pathname, 'index.html')) ??
+      (fallback && at(pathname, fallback));
+    if (page && /\.html?$/i.test(page.path)) return [{ ...page, route }];
+    note(`${route} is not served from an HTML source file`);
+    return [];
+  }
+
+  function mayEdit(path: string) {
+    if (!inScope(path)) note(`${path} is out of scope`);
+    return inScope(path);
+  }
+
+  function write(path: string, bytes: Buffer) {
+    if (!mayEdit(path)) return false;
+    edits.set(path, bytes);
+    writes++;
+    return true;
+  }
+
+  const read = (path: string) => edits.get(path) ?? readFileSync(join(dir, path));
+
+  return {
+    pages: (config.fitness.lighthouse?.pages ?? []).flatMap(locatePage),
+    find: (url) => (url && isOwn(url) ? locate(folders.files, url) : undefined),
+    bytes: ({ path }) => read(path),
+    text: ({ path }) => decode(read(path)),
+    write,
+    create(path, bytes) {
+      if (!edits.has(path) && !lstatSync(join(dir, path), { throwIfNoEntry: false })) return write(path, bytes);
+      const isSame = (edits.has(path) || isSource(path)) && read(path).equals(bytes);
+      if (!isSame) note(`${path} is there already, with other content`);
+      return isSame;
+    },
+    mayEdit,
+    writes: () => writes,
+    note,
+    save() {
+      for (const [path, bytes] of edits) writeFileSync(join(dir, path), bytes);
+    },
+  };
+}

@@ -1,0 +1,151 @@
+import postcss, { type AtRule, CssSyntaxError, type Declaration, type Root } from 'postcss';
+import parseValue, { type Node as ValueNode } from 'postcss-value-parser';
+import { attribute, type Element, type Page, textOf, tokens } from './page.ts';
+import { mayMatchElement } from './selectors.ts';
+import type { Site, Source } from './site.ts';
+import { isOwn, rebase, resolve } from './urls.ts';
+
+const MOST_SHEETS = 100;
+
+export const stylesheetLinks = (page: Page) =>
+  page.all('link').filter((link) => tokens(link, 'rel').join() === 'stylesheet');
+
+/** Another host's stylesheet that brings only fonts or icons, to go by its address. The layout does not rest on it. */
+export const isFontService = (url: URL | undefined) =>
+  url !== undefined && !isOwn(url) && /font|icon|typekit/i.test(url.host + url.pathname);
+
+export function parseCss(site: Site, css: string, where: string): Root | undefined {
+  try {
+    // With `map` on, a comment in the file could name any other file to read.
+    return postcss.parse(css, { map: false });
+  } catch (error) {
+    if (!(error instanceof CssSyntaxError)) throw error;
+    site.note(`${where} has a syntax error on line ${error.line}: ${error.reason}`);
+    return undefined;
+  }
+}
+
+/** Calls `replace` with each address in a value, and returns the value with its answers. */
+export function replaceUrls(value: string, replace: (reference: string) => string): string {
+  if (!/url\(|image-set\(/i.test(value)) return value;
+  const parsed = parseValue(value).walk((node) => {
+    if (node.type !== 'function' || !/^(url|(-webkit-)?image-set)$/i.test(node.value)) return;
+    const isUrl = node.value.toLowerCase() === 'url';
+    for (const each of node.nodes.filter(({ type }) => type === 'string' || (isUrl && type === 'word'))) {
+      const next = replace(each.value);
+      if (next !== each.value)
+        each.value = next.replace(/(?<!\\)[\s"'()]/g, (char) => `%${char.charCodeAt(0).toString(16).padStart(2, '0')}`);
+    }
+  });
+  return parsed.toString();
+}
+
+export function urlsIn(value: string): string[] {
+  const found: string[] = [];
+  replaceUrls(value, (reference) => {
+    found.push(reference);
+    return reference;
+  });
+  return found;
+}
+
+function importOf(rule: AtRule) {
+  const [first, ...rest] = parseValue(rule.params).nodes;
+  const target: ValueNode | undefined = first?.type === 'function' ? first.nodes[0] : first;
+  return { reference: target?.value ?? '', condition: parseValue.stringify(rest).trim() };
+}
+
+const importsIn = (root: Root) =>
+  root.nodes.filter((node): node is AtRule => node.type === 'atrule' && /^import$/i.test(node.name));
+
+/**
+ * The rules that a `<link>` or `<style>` brings, with imports in their places and addresses as the page would write them.
+ * Undefined if any of them cannot be known. Font services count as empty.
+ */
+export function rulesOf(site: Site, page: Page, element: Element): Root | undefined {
+  let sheets = 0;
+
+  function load(reference: string): Root | undefined {
+    const url = resolve(reference, page.base);
+    if (isFontService(url)) return postcss.root();
+    const source = site.find(url);
+    if (!source) return void site.note(`the stylesheet ${reference} is not among the sources`);
+    if (++sheets > MOST_SHEETS)
+      return void site.note(`${source.path} is imported in a circle, or among over ${MOST_SHEETS} sheets`);
+    const { text, isUnicode } = site.text(source);
+    const root = parseCss(site, text, source.path);
+    root?.walkComments((comment) => void comment.remove());
+    if (!isUnicode && /[\u0080-\u00ff]/.test(String(root)))
+      return void site.note(`${source.path} has rules in a legacy encoding`);
+    return root && expand(root, reference);
+  }
+
+  function expand(root: Root, from: string): Root | undefined {
+    root.walkDecls((declaration) => {
+      declaration.value = replaceUrls(declaration.value, (reference) => rebase(reference, from));
+    });
+    for (const rule of importsIn(root)) {
+      const { reference, condition } = importOf(rule);
+      if (/\b(layer|supports)\b/i.test(condition)) return void site.note(`${reference} is imported with ${condition}`);
+      const nodes = load(rebase(reference, from))?.nodes;
+      if (!nodes) return undefined;
+      rule.replaceWith(condition ? postcss.atRule({ name: 'media', params: condition }).append(nodes) : nodes);
+    }
+    return root;
+  }
+
+  if (element.tagName === 'link') return load(attribute(element, 'href')?.trim() ?? '');
+  const root = parseCss(site, textOf(element), `a <style> of ${page.path}`);
+  return root && expand(root, '');
+}
+
+/** What the page's styles may declare for an element. Undefined if some of them cannot be known. */
+export function cascadeOf(site: Site, page: Page): ((element: Element) => Declaration[]) | undefined {
+  const roots = [...stylesheetLinks(page), ...page.all('style')].map((element) => rulesOf(site, page, element));
+  if (!roots.every((root) => root !== undefined)) return undefined;
+  return (element) => {
+    const found: Declaration[] = [];
+    for (const root of roots) {
+      root.walkRules((rule) => {
+        if (!rule.nodes.some((node) => node.type === 'decl') || !mayMatchElement(rule.selector, element)) return;
+        found.push(...rule.nodes.filter((node) => node.type === 'decl'));
+      });
+    }
+    parseCss(site, attribute(element, 'style') ?? '', `a style attribute of ${page.path}`)?.walkDecls(
+      (each) => void found.push(each),
+    );
+    return found;
+  };
+}
+
+/** Lets `edit` change the page's `<style>` elements, and each sheet in scope that it links or imports. */
+export async function editStyles(site: Site, page: Page, edit: (root: Root, base: URL) => void | Promise<void>) {
+  const pending = new Map<string, Source>();
+  const enqueue = (url: URL | undefined) => {
+    const source = site.find(url);
+    if (source && pending.size < MOST_SHEETS && !pending.has(source.path)) pending.set(source.path, source);
+  };
+
+  async function edited(css: string, base: URL, path: string) {
+    const root = parseCss(site, css, path);
+    if (!root) return undefined;
+    for (const rule of importsIn(root)) enqueue(resolve(importOf(rule).reference, base));
+    if (!site.mayEdit(path)) return undefined;
+    const before = root.toString();
+    await edit(root, base);
+    return root.toString() === before ? undefined : root.toString();
+  }
+
+  // A sheet that a hash pins must not change.
+  for (const link of stylesheetLinks(page)) if (!attribute(link, 'integrity')) enqueue(page.address(link, 'href'));
+  for (const style of page.all('style')) {
+    const span = style.childNodes[0]?.sourceCodeLocation;
+    const css = span && (await edited(page.text.slice(span.startOffset, span.endOffset), page.base, page.path));
+    if (css) page.output.update(span.startOffset, span.endOffset, css);
+  }
+  for (const source of pending.values()) {
+    const { text, encode } = site.text(source);
+    const css = await edited(text, source.url, source.path);
+    if (css) site.write(source.path, encode(css));
+  }
+}
