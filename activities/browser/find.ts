@@ -1,5 +1,5 @@
+import { globSync } from 'node:fs';
 import { join } from 'node:path';
-import { Cache } from '@puppeteer/browsers';
 import { PawlError } from '../../domain/reasons.ts';
 import { PACKAGE_ROOT } from '../files.ts';
 import { findTool } from '../tools.ts';
@@ -13,6 +13,9 @@ const USUAL = [
   '/Applications/Chromium.app/Contents/MacOS/Chromium',
 ];
 
+/** Where `@puppeteer/browsers` puts Chrome, on Linux and on macOS. */
+const DOWNLOADED = ['chrome/*/chrome-*/chrome', 'chrome/*/chrome-*/*.app/Contents/MacOS/*'];
+
 /** The path of Chrome or Chromium. */
 export function findBrowser(env = process.env): string {
   if (env.CHROME_PATH) {
@@ -20,8 +23,8 @@ export function findBrowser(env = process.env): string {
     if (chosen) return chosen;
     throw new PawlError('missing-tool', `CHROME_PATH is ${env.CHROME_PATH}, which is no program. Correct or unset it.`);
   }
-  const downloads = new Cache(join(PACKAGE_ROOT, '.tools', 'browsers')).getInstalledBrowsers();
-  const found = findTool(...USUAL, ...downloads.map((download) => download.executablePath));
+  const cwd = join(PACKAGE_ROOT, '.tools', 'browsers');
+  const found = findTool(...USUAL, ...globSync(DOWNLOADED, { cwd }).map((path) => join(cwd, path)));
   if (found) return found;
   throw new PawlError(
     'missing-tool',

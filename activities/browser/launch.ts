@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Browser, launch } from 'puppeteer-core';
+import type { Browser } from 'puppeteer-core';
 import { PawlError } from '../../domain/reasons.ts';
 import { findBrowser } from './find.ts';
 
@@ -23,16 +23,18 @@ export const CLOSED_NETWORK_FLAGS = [
 
 /**
  * Reads a pid, waits for the end of its input, then kills that process group and removes a folder. The input ends when
- * this process does, so it also cleans up after a SIGKILL, which no handler here would see.
+ * this process does, so it also cleans up after a SIGKILL, which no handler here would see. A browser that
+ * was still starting has no pid yet, and exits by itself when its pipe closes.
  */
-const SWEEP =
-  'read -r pid; read -r _; [ -z "$pid" ] || kill -s KILL -- "-$pid"; rm -rf "$0" || { sleep 1; rm -rf "$0"; }';
+const SWEEP = 'read -r pid; read -r _; kill -s KILL -- "-$pid" || sleep 2; rm -rf "$0" || { sleep 1; rm -rf "$0"; }';
 
 /** A headless browser, driven over a pipe: a page could reach a debugging port. Close it, or hold it with `await using`. */
 export async function launchBrowser(flags: string[] = []): Promise<Browser> {
   const executablePath = findBrowser();
+  const { launch } = await import('puppeteer-core');
   const home = await mkdtemp(join(tmpdir().length > LONGEST_TMPDIR ? '/tmp' : tmpdir(), 'pawl-browser-'));
-  const sweeper = spawn('/bin/sh', ['-c', SWEEP, home], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
+  // It prints nothing, but holds stdout open: whoever waits for this process's output to end also waits for the sweep.
+  const sweeper = spawn('/bin/sh', ['-c', SWEEP, home], { detached: true, stdio: ['pipe', 'inherit', 'ignore'] });
   const swept = once(sweeper, 'exit');
   const sweep = async () => {
     sweeper.stdin.end();

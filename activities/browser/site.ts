@@ -20,14 +20,24 @@ export interface Site {
   login?: Script | undefined;
 }
 
-async function listen(
-  run: Run,
-  checkout: Checkout,
-  { serve, start, fallback }: SiteConfig,
-  signal?: AbortSignal,
-): Promise<Listener> {
-  if (start)
-    return run.confinement.serve({ kind: 'server', command: start, checkout, timeoutMs: SERVER_LIFETIME_MS, signal });
+async function startServer(run: Run, checkout: Checkout, command: string, signal?: AbortSignal): Promise<Listener> {
+  const { timeout } = siteConfig(run);
+  const late = new AbortController();
+  const message =
+    `\`${command}\` did not answer on $PORT in ${timeout / 1000} s. It must listen on that port; ` +
+    'if it is just slow, raise fitness.lighthouse.timeout.';
+  using _timer = setTimeout(() => late.abort(new PawlError('unmeasurable', message)), timeout);
+  const ended = AbortSignal.any([late.signal, ...(signal ? [signal] : [])]);
+  return await run.confinement.serve({
+    kind: 'server',
+    command,
+    checkout,
+    timeoutMs: SERVER_LIFETIME_MS,
+    signal: ended,
+  });
+}
+
+async function serveFiles(checkout: Checkout, { serve, fallback }: SiteConfig): Promise<Listener> {
   const folder = { dir: join(checkout.dir, serve ?? '.'), root: checkout.root, fallback };
   if (!(await unlessMissing(stat(folder.dir)))?.isDirectory()) {
     throw new PawlError(
@@ -44,13 +54,19 @@ async function listen(
   return serveFolder(folder);
 }
 
+export function siteConfig({ config }: Run) {
+  if (config.fitness.lighthouse) return config.fitness.lighthouse;
+  throw new PawlError('bad-config', 'There is no site to visit. Set fitness.lighthouse in pawl.yaml.');
+}
+
 /** Serves a built checkout as `fitness.lighthouse` says, until disposed. */
 export async function serveSite(run: Run, checkout: Checkout, signal?: AbortSignal): Promise<Site & AsyncDisposable> {
-  const config = run.config.fitness.lighthouse;
-  if (!config) throw new PawlError('bad-config', 'There is no site to visit. Set fitness.lighthouse in pawl.yaml.');
+  const config = siteConfig(run);
   const login = config.login ? await readScript(run, config.login, 'fitness.lighthouse.login') : undefined;
   await using stack = new AsyncDisposableStack();
-  const { origin } = stack.use(await listen(run, checkout, config, signal));
+  const { origin } = stack.use(
+    await (config.start ? startServer(run, checkout, config.start, signal) : serveFiles(checkout, config)),
+  );
   const proxy = stack.use(await run.confinement.browserProxy()).origin;
   const held = stack.move();
   return { origin, proxy, login, [Symbol.asyncDispose]: () => held.disposeAsync() };

@@ -14,23 +14,22 @@ interface Folder {
   fallback?: string | undefined;
 }
 
-const isHidden = (name: string) => name.startsWith('.') && name !== '.well-known';
+export const isHidden = (name: string) => name.startsWith('.') && name !== '.well-known';
 
 /** Links may pass through hidden folders, as pnpm's do, but never to these. */
 const isForbidden = (name: string) => /^(\.\.|\.git|\.env.*)$/i.test(name);
 
+/** Where a path leads, unless that is nowhere, out of `root`, or to the repository's or the user's private files. */
+export async function resolveInside(root: string, path: string): Promise<string | undefined> {
+  const real = await realpath(path).catch(() => undefined);
+  const names = real && relative(await realpath(root), real).split(sep);
+  return names && !names.some(isForbidden) ? real : undefined;
+}
+
 /** The real path of a regular file that may be served. */
 export async function servableFile({ dir, root }: Folder, path: string): Promise<string | undefined> {
-  if (path.split('/').some(isHidden)) return undefined;
-  const real = await realpath(join(dir, path)).catch(() => undefined);
-  if (
-    !real ||
-    relative(await realpath(root), real)
-      .split(sep)
-      .some(isForbidden)
-  )
-    return undefined;
-  return (await stat(real)).isFile() ? real : undefined;
+  const real = path.split('/').some(isHidden) ? undefined : await resolveInside(root, join(dir, path));
+  return real && (await stat(real)).isFile() ? real : undefined;
 }
 
 async function answer(folder: Folder, request: IncomingMessage, response: ServerResponse) {

@@ -1,0 +1,74 @@
+/** The process that holds the warm browser and runs Lighthouse, one sample at a time. */
+import lighthouse from 'lighthouse';
+import type { Browser } from 'puppeteer-core';
+import { PawlError } from '../../../domain/reasons.ts';
+import { launchBrowser } from '../../browser/launch.ts';
+import { openTab } from '../../browser/site.ts';
+import { lighthouseFailure, namedFailure } from './failures.ts';
+import { lighthouseConfig, skipCpuBenchmark } from './presets.ts';
+import type { Reply, SampleRequest } from './protocol.ts';
+import { toReading } from './reading.ts';
+import { watchLoad } from './watchdog.ts';
+
+const WARM_UP_MS = 3000;
+
+const reply = (message: Reply) => process.send?.(message);
+
+function failure(error: unknown, spent: boolean): Reply {
+  if (error instanceof PawlError) return { kind: 'failure', reason: error.reason, spent };
+  throw error;
+}
+
+/** A browser's first load, like a server's, is slower than the rest, and would count against whichever side got it. */
+async function warmUp(browser: Browser, { site, page }: SampleRequest) {
+  await using tab = await openTab(browser, site);
+  // Whatever is wrong with the page, the sample that follows will name it.
+  await tab.page.goto(site.origin + page, { timeout: WARM_UP_MS }).catch(() => {});
+}
+
+async function runLighthouse(browser: Browser, { site, page, device, depth }: SampleRequest) {
+  await using tab = await openTab(browser, site);
+  const watch = new AbortController();
+  try {
+    const outcome = await Promise.race([
+      watchLoad(tab.page, watch.signal),
+      lighthouse(site.origin + page, { logLevel: 'silent' }, lighthouseConfig(device, depth), tab.page),
+    ]);
+    if (typeof outcome === 'object') return outcome;
+    throw outcome ? namedFailure(page, outcome) : new Error('Lighthouse returned no result.');
+  } catch (error) {
+    throw error instanceof Error && error.name === 'LighthouseError' ? lighthouseFailure(page, error.message) : error;
+  } finally {
+    watch.abort();
+  }
+}
+
+async function sample(browser: Browser, request: SampleRequest, cold: boolean): Promise<Reply> {
+  let finished = false;
+  try {
+    if (cold) await warmUp(browser, request);
+    const result = await runLighthouse(browser, request);
+    finished = true;
+    return { kind: 'reading', reading: await toReading(result, request) };
+  } catch (error) {
+    return failure(error, !finished);
+  }
+}
+
+async function main() {
+  const browser = await launchBrowser();
+  browser.once('disconnected', () => {
+    console.error('The browser died.');
+    process.exit(1);
+  });
+  let samples = 0;
+  process.on('message', async (request: SampleRequest) => {
+    reply(await sample(browser, request, samples++ === 0 || request.coldServer));
+  });
+  reply({ kind: 'ready' });
+}
+
+process.once('disconnect', () => process.exit());
+if (!process.connected) process.exit();
+skipCpuBenchmark();
+await main().catch((error) => reply(failure(error, true)));

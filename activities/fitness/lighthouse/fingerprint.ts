@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { isHidden, resolveInside } from '../../browser/static.ts';
+import type { Checkout } from '../../confinement/types.ts';
+import { unlessMissing } from '../../files.ts';
+import type { Run } from '../../run.ts';
+
+const READS_AT_ONCE = 32;
+
+/** Every name that can be served from `dir`, with the real path behind it. A folder reached twice is entered once. */
+async function* served(root: string, dir: string, name = '', seen = new Set([dir])): AsyncGenerator<Entry> {
+  const entries = await readdir(dir, { withFileTypes: true });
+  for (const entry of entries.filter(({ name }) => !isHidden(name)).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    const path = join(dir, entry.name);
+    const real = entry.isSymbolicLink() ? await resolveInside(root, path) : path;
+    if (!real) continue;
+    const kind = entry.isSymbolicLink() ? await stat(real) : entry;
+    yield { name: `${name}/${entry.name}`, real, isFile: kind.isFile() };
+    if (kind.isDirectory() && !seen.has(real)) yield* served(root, real, `${name}/${entry.name}`, seen.add(real));
+  }
+}
+
+interface Entry {
+  name: string;
+  real: string;
+  isFile: boolean;
+}
+
+async function digest(path: string) {
+  const hash = createHash('sha256');
+  await pipeline(createReadStream(path), hash);
+  return hash.digest('hex');
+}
+
+/** Git names a changed submodule by its folder alone. */
+const isAmong = (paths: Set<string>, path: string): boolean =>
+  path !== '.' && (paths.has(path) || isAmong(paths, dirname(path)));
+
+/** Equal for two builds of one run only if `serve` holds the same bytes under the same names. */
+export async function fingerprintFolder(run: Run, build: Checkout, serve: string): Promise<string | undefined> {
+  const dir = await unlessMissing(realpath(join(build.dir, serve)));
+  if (!dir || !(await stat(dir)).isDirectory()) return undefined;
+  const project = await realpath(build.dir);
+  // Where no command writes files, git knows which ones differ from the start, and the rest need not be read.
+  const changed =
+    run.config.setup || run.config.build ? undefined : new Set(await run.changedPaths(run.start, build.commit));
+
+  const describe = async ({ name, real, isFile }: Entry) => {
+    const path = relative(project, real);
+    const mustRead = isFile && (!changed || isAmong(changed, path) || path.startsWith('..'));
+    return JSON.stringify([name, path, mustRead && (await digest(real))]);
+  };
+  const entries = await Array.fromAsync(served(build.root, dir));
+  const hash = createHash('sha256').update(run.start);
+  for (let at = 0; at < entries.length; at += READS_AT_ONCE) {
+    hash.update((await Promise.all(entries.slice(at, at + READS_AT_ONCE).map(describe))).join());
+  }
+  return hash.digest('hex');
+}

@@ -1,0 +1,21 @@
+import type { SiteConfig } from '../../../config/lighthouse.ts';
+import type { Depth } from '../../../domain/measurement/samples.ts';
+import type { Reason } from '../../../domain/reasons.ts';
+import type { Site } from '../../browser/site.ts';
+import type { Reading } from '../signal.ts';
+
+/** What the worker asks of the process that runs Lighthouse. */
+export interface SampleRequest {
+  site: Site;
+  page: string;
+  device: SiteConfig['device'];
+  depth: Depth;
+  /** The site's server has not served this page yet, and may be slow the first time. */
+  coldServer: boolean;
+}
+
+export type Reply =
+  | { kind: 'ready' }
+  | { kind: 'reading'; reading: Reading }
+  /** `spent`: a run was left halfway, and Lighthouse cannot start another in that process. */
+  | { kind: 'failure'; reason: Reason; spent: boolean };
