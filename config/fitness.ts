@@ -1,14 +1,126 @@
 import { z } from 'zod';
+import { COMMAND } from '../domain/measurement/describe.ts';
+import { type Allowance, type Metric, ROLES } from '../domain/measurement/metrics.ts';
 import { siteKeys } from './lighthouse.ts';
-import { command } from './values.ts';
+import { command, duration } from './values.ts';
 
-const Metric = z.strictObject({ goal: z.enum(['min', 'max']), tolerance: z.number().nonnegative().optional() });
+const atLeast = (absolute: number, percent = 0): Allowance => ({ absolute, relative: percent / 100 });
 
-export const FitnessConfig = z.strictObject({
+const allowance = z
+  .union([z.number().nonnegative(), z.string().regex(/^\d+(\.\d+)? ?%$/)], {
+    error: 'expected a number of at least 0, or a percentage such as 2%',
+  })
+  .transform((amount) => (typeof amount === 'number' ? atLeast(amount) : atLeast(0, Number.parseFloat(amount))));
+
+const treatment = {
+  role: z.enum(ROLES).optional().describe('A goal can earn a keep, a guard can only veto, a report does neither'),
+  tolerance: allowance.optional().describe('A gain must be larger than this'),
+  margin: allowance.optional().describe('The loss that is accepted; by default the tolerance'),
+};
+const Treatment = z.strictObject(treatment);
+
+type Defaults = Omit<Metric, 'source' | 'metric'>;
+
+const score = { goal: 'max', role: 'goal', tolerance: atLeast(1), margin: atLeast(1) } as const;
+const category: Defaults = { ...score, nature: 'content', depth: 'full' };
+const timing = { goal: 'min', role: 'goal', nature: 'timed', depth: 'fast' } as const;
+const paint: Defaults = { ...timing, tolerance: atLeast(100, 5), margin: atLeast(250, 10) };
+
+/**
+ * The raw metrics let a page improve where its score cannot move. Their margins are wide because good changes trade them:
+ * deferred scripts move work into the blocking time, inlined styles add bytes. The performance score weighs that trade.
+ */
+const PAGE_METRICS = {
+  performance: { ...score, nature: 'timed', depth: 'fast', widestMargin: 5 },
+  accessibility: category,
+  'best-practices': category,
+  seo: category,
+  lcpMs: paint,
+  tbtMs: { ...timing, tolerance: atLeast(100, 10), margin: atLeast(300, 50) },
+  cls: { ...timing, tolerance: atLeast(0.02), margin: atLeast(0.05) },
+  bytes: { ...timing, nature: 'content', tolerance: atLeast(1000, 0.5), margin: atLeast(25_000, 10) },
+  fcpMs: { ...paint, role: 'report' },
+  speedIndexMs: { ...paint, role: 'report' },
+} satisfies Record<string, Defaults>;
+
+const PageMetric = z.enum(Object.keys(PAGE_METRICS) as (keyof typeof PAGE_METRICS)[]);
+
+const COMMAND_METRIC = {
+  role: 'goal',
+  nature: 'unknown',
+  depth: 'fast',
+  tolerance: atLeast(0, 1),
+  margin: atLeast(0, 1),
+} as const;
+
+const MOST_COMMAND_METRICS = 50;
+
+const Signals = z.strictObject({
   lighthouse: z
-    .strictObject(siteKeys)
+    .strictObject({
+      ...siteKeys,
+      metrics: z.partialRecord(PageMetric, Treatment).default({}),
+      timeout: duration.prefault('90s').describe('For one sample'),
+    })
     .refine(({ serve, start }) => (serve === undefined) !== (start === undefined), 'needs either `serve` or `start`')
+    .refine(({ pages }) => pages.length > 0 && !pages.includes(COMMAND), {
+      path: ['pages'],
+      error: 'expected one or more paths, such as /',
+    })
     .optional(),
-  command: z.strictObject({ run: command, metrics: z.record(z.string(), Metric) }).optional(),
+  command: z
+    .strictObject({
+      run: command.describe('Prints one JSON object as its last line, or METRIC name=value lines'),
+      metrics: z
+        .record(z.string().min(1).max(100), z.strictObject({ goal: z.enum(['min', 'max']), ...treatment }))
+        .refine((metrics) => Object.keys(metrics).length > 0, 'needs a metric, such as `ms: { goal: min }`')
+        .refine(
+          (metrics) => Object.keys(metrics).length <= MOST_COMMAND_METRICS,
+          `can have at most ${MOST_COMMAND_METRICS} metrics`,
+        ),
+      timeout: duration.prefault('10m').describe('For one sample'),
+    })
+    .optional(),
+  samples: z
+    .strictObject({
+      baseline: z.int().min(1).max(100).default(8).describe('Samples of each page or command for the baseline'),
+      // Fewer than five pairs can confirm no noisy gain; beyond forty the exact rank counts lose their precision.
+      confirm: z.int().min(5).max(40).default(24).describe('The most pairs spent on confirming a candidate'),
+      total: z.int().min(4).max(40).default(5).describe("Pairs for a run's total gain"),
+    })
+    .prefault({}),
 });
-export type FitnessConfig = z.infer<typeof FitnessConfig>;
+export type FitnessConfig = z.infer<typeof Signals>;
+
+/** Every number that the config asks for, with its defaults filled in. A command comes first: it is usually cheaper. */
+export function metricsOf({ command, lighthouse }: FitnessConfig): Metric[] {
+  const resolve = (
+    source: string,
+    metric: string,
+    defaults: Defaults,
+    set: z.infer<typeof Treatment> = {},
+  ): Metric => ({
+    ...defaults,
+    source,
+    metric,
+    role: set.role ?? defaults.role,
+    tolerance: set.tolerance ?? defaults.tolerance,
+    margin: set.margin ?? set.tolerance ?? defaults.margin,
+  });
+  return [
+    ...Object.entries(command?.metrics ?? {}).map(([name, set]) =>
+      resolve(COMMAND, name, { ...COMMAND_METRIC, goal: set.goal }, set),
+    ),
+    ...[...new Set(lighthouse?.pages)].flatMap((page) =>
+      PageMetric.options.map((name) => resolve(page, name, PAGE_METRICS[name], lighthouse?.metrics[name])),
+    ),
+  ];
+}
+
+export const FitnessConfig = Signals.refine(
+  (config) => {
+    const metrics = metricsOf(config);
+    return !metrics.length || metrics.some(({ role }) => role === 'goal');
+  },
+  { error: 'no metric has the role `goal`, so nothing could ever be kept', when: ({ issues }) => !issues.length },
+);

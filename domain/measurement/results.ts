@@ -15,6 +15,12 @@ export const MetricSummary = Metric.extend({
   min: z.number(),
   max: z.number(),
   samples: z.int(),
+  /** The step between two samples that is exceeded one time in four. */
+  noise: z.number(),
+  /** The gain that the rule would find about nine times in ten. */
+  detectable: z.number(),
+  /** The loss that a candidate must be shown to stay within. Null for a metric that is only reported. */
+  margin: z.number().nullable(),
 });
 export type MetricSummary = z.infer<typeof MetricSummary>;
 
@@ -23,24 +29,33 @@ export const MetricChange = Metric.extend({
   before: z.number(),
   after: z.number(),
   change: z.number(),
-  /** Null where there are too few samples to give one. */
+  /** 95%. Null where there are too few fresh samples to give one. */
   interval: z.tuple([z.number(), z.number()]).nullable(),
   status: z.enum(['improved', 'held', 'regressed', 'undecided']),
+  /** The loss that counts as held. Null for a metric that is only reported. */
+  margin: z.number().nullable(),
 });
 export type MetricChange = z.infer<typeof MetricChange>;
 
-export const Baseline = z.object({ metrics: z.array(MetricSummary), seconds: z.number() });
+const Measurement = z.object({
+  seconds: z.number(),
+  /** The store key of the samples, with all else that the result can be recomputed from. */
+  samplesKey: z.string().optional(),
+  /** The store keys of Lighthouse's reports on the measured commit, by page. */
+  reports: z.record(z.string(), z.string()).optional(),
+});
+
+export const Baseline = Measurement.extend({ metrics: z.array(MetricSummary) });
 export type Baseline = z.infer<typeof Baseline>;
 
-export const Comparison = z.object({
+export const Comparison = Measurement.extend({
   keep: z.boolean(),
   reason: Reason,
   metrics: z.array(MetricChange),
   samples: z.int(),
-  seconds: z.number(),
 });
 export type Comparison = z.infer<typeof Comparison>;
 
 /** The best commit against the start, on fresh samples. */
-export const Total = z.object({ metrics: z.array(MetricChange), samples: z.int(), seconds: z.number() });
+export const Total = Measurement.extend({ metrics: z.array(MetricChange), samples: z.int() });
 export type Total = z.infer<typeof Total>;

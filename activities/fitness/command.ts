@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import type { Values } from '../../domain/measurement/samples.ts';
+import { PawlError } from '../../domain/reasons.ts';
+import { firstLine, printable, tail } from '../../domain/text.ts';
+import type { Checkout } from '../confinement/types.ts';
+import type { Run } from '../run.ts';
+import type { FitnessSignal } from './signal.ts';
+
+const MOST_OUTPUT = 16e6;
+const LONGEST_LINE = 1e6;
+/** Beyond this, differences of differences could overflow. */
+const LARGEST_VALUE = 1e100;
+
+const METRIC_LINE = /^METRIC\s+([^=]+)=(.*)$/;
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+
+const unmeasurable = (what: string) => new PawlError('unmeasurable', `The fitness command ${what}`);
+
+function parseObject(line: string): Record<string, unknown> | undefined {
+  try {
+    return z.record(z.string(), z.unknown()).parse(JSON.parse(line));
+  } catch {
+    return undefined;
+  }
+}
+
+function toNumber(name: string, value: unknown): number {
+  const number = typeof value === 'string' && DECIMAL.test(value) ? Number(value) : value;
+  if (typeof number === 'number' && Math.abs(number) <= LARGEST_VALUE) return number;
+  const shown = firstLine(typeof value === 'object' ? JSON.stringify(value) : String(value), 60) || 'nothing';
+  const hint = value === null ? ' (JSON writes NaN and Infinity as null)' : '';
+  throw unmeasurable(`printed ${shown} for "${name}", which is not a usable number${hint}.`);
+}
+
+/** Picks the named metrics out of a command's output, a line at a time, so that the output is never held whole. */
+function outputReader(names: string[], onFlood: (error: PawlError) => void) {
+  const printed = new Map<string, unknown>();
+  let last = '';
+  let size = 0;
+  return {
+    onLine(raw: string) {
+      size += raw.length + 1;
+      if (size > MOST_OUTPUT || raw.length > LONGEST_LINE) {
+        return onFlood(unmeasurable('printed too much: more than 16 MB, or 1 MB on a line. Send its logs to stderr.'));
+      }
+      const line = raw.trim();
+      const [, name = '', value = ''] = METRIC_LINE.exec(line) ?? [];
+      if (names.includes(name.trim())) printed.set(name.trim(), value.trim());
+      last = line || last;
+    },
+    values(): Values {
+      const found = new Map([...printed, ...Object.entries(parseObject(last) ?? {})]);
+      const missing = names.find((name) => !found.has(name));
+      if (missing === undefined)
+        return Object.fromEntries(names.map((name) => [name, toNumber(name, found.get(name))]));
+      const what = last ? `no value for "${missing}"; its last line is: ${firstLine(last)}` : 'nothing.';
+      throw unmeasurable(
+        `printed ${what}\nIt must end with a line like {"${missing}": 12.5}, or print METRIC ${missing}=12.5.`,
+      );
+    },
+  };
+}
+
+async function sample(run: Run, checkout: Checkout, signal: AbortSignal): Promise<Values> {
+  const config = run.config.fitness.command;
+  if (!config) throw new PawlError('bad-config', 'The config has no `fitness.command`.');
+  const flood = new AbortController();
+  const { onLine, values } = outputReader(Object.keys(config.metrics), (error) => flood.abort(error));
+  const { exitCode, timedOut, stdout, stderr } = await run.confinement.run({
+    kind: 'benchmark',
+    command: config.run,
+    checkout,
+    timeoutMs: config.timeout,
+    signal: AbortSignal.any([signal, flood.signal]),
+    onLine,
+  });
+  flood.signal.throwIfAborted();
+  if (timedOut)
+    throw unmeasurable(`ran longer than ${config.timeout / 1000} s, the limit in \`fitness.command.timeout\`.`);
+  if (exitCode === 0) return values();
+  const ending = exitCode === null ? 'was killed' : `exited with ${exitCode}`;
+  throw unmeasurable(`${ending}.\n${printable(tail(stderr.trim() || stdout.trim(), 1000))}`.trim());
+}
+
+/** Runs the user's benchmark in the built checkout, once a sample. */
+export const createCommandSignal = (): FitnessSignal => ({
+  // A command can depend on any file.
+  fingerprint: async () => undefined,
+  open: async (run, build, signal) => ({
+    sample: async () => ({ values: await sample(run, build, signal), warnings: [] }),
+    async [Symbol.asyncDispose]() {},
+  }),
+  async close() {},
+});

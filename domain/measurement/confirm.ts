@@ -1,0 +1,126 @@
+import { type Evidence, evidenceOf, isExact, marginOf, type Trial } from './evidence.ts';
+import { bySource, deepestOf, type Metric } from './metrics.ts';
+import { type Plan, type Sample, takePair } from './samples.ts';
+import { chanceOfSteadyGap, exceeds, shareAbove, shiftInterval } from './statistics.ts';
+
+/**
+ * Confirmation tests one gain, named beforehand by the screen, on fresh pairs. So the number of metrics and pages does not
+ * add to the chance of keeping a no-op. Nor do the guards share a risk: all must hold, an intersection-union test.
+ */
+export interface Finding {
+  outcome: 'improved' | 'unconfirmed' | 'regressed' | 'unproven';
+  metric: Metric;
+}
+
+/** The chance of a false answer that one look may spend on the gain, and on each guard. */
+interface Risks {
+  gain: number;
+  guard: number;
+}
+
+/** The risks of all looks add up to these, which bounds the risk of the whole (Bonferroni). */
+const BUDGET: Risks = { gain: 0.01, guard: 0.05 };
+
+/** The first looks spend what complete separation takes: 1/70 at four pairs, 1/252 at five. The cap gets what is left. */
+const LOOKS = [
+  { pairs: 4, gain: 0, guard: 0.0143 },
+  { pairs: 5, gain: 0.004, guard: 0 },
+  { pairs: 7, gain: 0.0012, guard: 0.009 },
+  { pairs: 10, gain: 0.0011, guard: 0.006 },
+  { pairs: 14, gain: 0.0011, guard: 0.006 },
+  { pairs: 19, gain: 0.0011, guard: 0.006 },
+];
+
+function risksAt(pairs: number, maxPairs: number): Risks {
+  if (pairs < maxPairs) return LOOKS.find((look) => look.pairs === pairs) ?? { gain: 0, guard: 0 };
+  const left = (kind: keyof Risks) =>
+    LOOKS.reduce((rest, look) => (look.pairs < maxPairs ? rest - look[kind] : rest), BUDGET[kind]);
+  return { gain: left('gain'), guard: left('guard') };
+}
+
+/** A steady metric needs no ranks: fresh pairs rule out drift, and `chanceOfSteadyGap` rules out luck. */
+const STEADY = { pairs: 2, risk: 0.0051 };
+
+/**
+ * Wald's lower bound for the walk of wins over pairs. Against a gain that wins 85% of all comparisons (θ = 0.35 above an
+ * even share, variance 1/6 a pair), it is nθ/2 − ln(5)/6θ. Giving up early cannot keep a no-op.
+ */
+function isFutile({ paired: { before, after } }: Evidence): boolean {
+  const balance = (shareAbove(before, after, 0) - shareAbove(after, before, 0)) / 2;
+  return after.length * balance < after.length * 0.175 - 0.77;
+}
+
+const boundsOf = ({ paired }: Evidence, risk: number) =>
+  risk ? shiftInterval(paired.before, paired.after, risk) : undefined;
+
+/** A gain counts when it is shown to be above zero and its estimate is beyond the tolerance. */
+function testGain(evidence: Evidence, maxPairs: number): 'improved' | 'unconfirmed' | undefined {
+  const { metric, before, after, paired, gain, tolerance, steady } = evidence;
+  const pairs = paired.after.length;
+  if (pairs < STEADY.pairs) return undefined;
+  const large = exceeds(gain, tolerance);
+  if (steady && metric.nature !== 'timed' && chanceOfSteadyGap(before.length, after.length) <= STEADY.risk) {
+    return large ? 'improved' : 'unconfirmed';
+  }
+  const bounds = boundsOf(evidence, risksAt(pairs, maxPairs).gain);
+  if (bounds && bounds[0] > 0 && large) return 'improved';
+  const small = bounds && !exceeds(bounds[1], tolerance);
+  return small || pairs >= maxPairs || isFutile(evidence) ? 'unconfirmed' : undefined;
+}
+
+/** A guard holds when this step's loss is shown to be within the margin, and so is the estimated loss since the best. */
+function testGuard(evidence: Evidence, maxPairs: number): 'held' | 'regressed' | 'unproven' | undefined {
+  const { paired, gain, behind, allowed, steady } = evidence;
+  const pairs = paired.after.length;
+  if (isExact(evidence) || (steady && pairs >= STEADY.pairs)) {
+    return exceeds(behind - gain, allowed) ? 'regressed' : 'held';
+  }
+  const bounds = boundsOf(evidence, risksAt(pairs, maxPairs).guard);
+  if (!bounds) return undefined;
+  const [low, high] = bounds;
+  const last = pairs >= maxPairs;
+  const margin = marginOf(evidence, last);
+  const within = (loss: number) => !exceeds(loss, allowed) || exceeds(margin, loss);
+  // The margin makes room for what noise hides. It is no room for a loss that all the pairs together have shown.
+  const fell = high < 0 && (last ? exceeds(-gain, allowed) : !within(-gain));
+  if (fell || !within(behind - high)) return 'regressed';
+  if (within(-low) && within(behind - gain)) return 'held';
+  return last ? 'unproven' : undefined;
+}
+
+/** Takes pairs of one source until its guards hold and its gain, if it has the one, is shown. Returns what failed. */
+function* confirmSource(
+  source: string,
+  metrics: Metric[],
+  goal: Metric,
+  log: Sample[],
+  trial: Trial,
+): Plan<Finding | undefined> {
+  const open = new Set(metrics);
+  for (let pairs = 0; ; pairs++) {
+    for (const metric of open) {
+      const outcome = (metric === goal ? testGain : testGuard)(evidenceOf(metric, log, trial), trial.maxPairs);
+      if (outcome === 'held' || outcome === 'improved') open.delete(metric);
+      else if (outcome) return { outcome, metric };
+    }
+    if (!open.size) return undefined;
+    yield* takePair(log, source, deepestOf([...open]), pairs);
+  }
+}
+
+export function* confirm(trial: Trial, goal: Metric, log: Sample[]): Plan<Finding> {
+  const guards = trial.metrics.filter((metric) => metric !== goal && metric.role !== 'report');
+  // The goal's source goes first: if the gain is not real, the others need no samples.
+  for (const [source, metrics] of bySource([goal, ...guards])) {
+    const failure = yield* confirmSource(source, metrics, goal, log, trial);
+    if (failure) return failure;
+  }
+  return { outcome: 'improved', metric: goal };
+}
+
+/**
+ * The gain that is found about nine times in ten: (z + z′) σ √(2 / 0.955 n), where 0.955 is the rank test's efficiency,
+ * z = 2.9 is one look's risk, and z′ = 2.5 leaves most of the misses to the screen.
+ */
+export const detectableGain = ({ noise, tolerance }: Evidence, maxPairs: number) =>
+  Math.max(tolerance, (2.9 + 2.5) * (noise / 1.63) * Math.sqrt(2 / (0.955 * maxPairs)));

@@ -1,0 +1,38 @@
+import type { Depth } from './samples.ts';
+
+/** An amount in a metric's unit: the larger of `absolute` and `relative` times the metric's level. */
+export interface Allowance {
+  absolute: number;
+  relative: number;
+}
+
+export const ROLES = ['goal', 'guard', 'report'] as const;
+
+/** How the rule treats one number of one source. */
+export interface Metric {
+  source: string;
+  metric: string;
+  goal: 'min' | 'max';
+  /** A goal can earn a keep and is also guarded; a guard can only veto; the rest is only reported. */
+  role: (typeof ROLES)[number];
+  /** `content` follows from what is served, `timed` is noisy even when it looks steady, and a command may be either. */
+  nature: 'content' | 'timed' | 'unknown';
+  /** The cheapest sample that has it. */
+  depth: Depth;
+  /** A gain must be larger than this. */
+  tolerance: Allowance;
+  /** A loss up to this is accepted; noise may widen it. */
+  margin: Allowance;
+  /** How far noise may widen the margin while it is estimated from few samples. */
+  widestMargin?: number;
+}
+
+export const amountOf = ({ absolute, relative }: Allowance, level: number) =>
+  Math.max(absolute, relative * Math.abs(level));
+
+export const keyOf = ({ source, metric }: Pick<Metric, 'source' | 'metric'>) => `${metric} ${source}`;
+
+export const bySource = (metrics: Metric[]) => Map.groupBy(metrics, ({ source }) => source);
+
+export const deepestOf = (metrics: Metric[]): Depth =>
+  metrics.some(({ depth }) => depth === 'full') ? 'full' : 'fast';

@@ -1,0 +1,58 @@
+import { detectableGain } from './confirm.ts';
+import { type Evidence, isExact, marginOf, signOf } from './evidence.ts';
+import type { MetricChange, MetricSummary } from './results.ts';
+import { exceeds, type Interval, median, shiftInterval } from './statistics.ts';
+
+/** Without rounding noise or a negative zero, which a record would show. */
+const tidy = (value: number) => Number(value.toPrecision(12)) + 0;
+
+const inUnitOf = ({ metric }: Evidence, signed: number) => tidy(signOf(metric) * signed);
+
+function basicsOf(evidence: Evidence) {
+  const { source, metric, goal, role } = evidence.metric;
+  return { source, metric, goal, margin: role === 'report' ? null : tidy(marginOf(evidence)) };
+}
+
+/** The incumbent's side of the evidence. */
+export function summaryOf(evidence: Evidence, maxPairs: number): MetricSummary {
+  const values = evidence.before.map((value) => inUnitOf(evidence, value));
+  return {
+    ...basicsOf(evidence),
+    median: tidy(median(values)),
+    min: Math.min(...values),
+    max: Math.max(...values),
+    samples: values.length,
+    noise: tidy(evidence.noise),
+    detectable: tidy(detectableGain(evidence, maxPairs)),
+  };
+}
+
+function intervalOf(evidence: Evidence): Interval | undefined {
+  const { paired, steady, gain, metric, after } = evidence;
+  const ranked = shiftInterval(paired.before, paired.after, 0.025);
+  const settled = isExact(evidence) || (steady && metric.nature !== 'timed' && after.length > 1);
+  return ranked ?? (settled ? [gain, gain] : undefined);
+}
+
+function statusOf(evidence: Evidence, interval?: Interval): MetricChange['status'] {
+  if (!interval) return 'undecided';
+  const [low, high] = interval;
+  if (low > 0 && exceeds(evidence.gain, evidence.tolerance)) return 'improved';
+  if (!exceeds(-low, marginOf(evidence))) return 'held';
+  return high < 0 && exceeds(-evidence.gain, evidence.allowed) ? 'regressed' : 'undecided';
+}
+
+/** The status is read from the 95% interval, unless a test has decided it. */
+export function changeOf(evidence: Evidence, decided?: MetricChange['status']): MetricChange {
+  const { before, after } = evidence.paired.after.length ? evidence.paired : evidence;
+  const interval = intervalOf(evidence);
+  const bounds = interval?.map((bound) => inUnitOf(evidence, bound));
+  return {
+    ...basicsOf(evidence),
+    before: inUnitOf(evidence, median(before)),
+    after: inUnitOf(evidence, median(after)),
+    change: inUnitOf(evidence, evidence.gain),
+    interval: bounds ? [Math.min(...bounds), Math.max(...bounds)] : null,
+    status: decided ?? statusOf(evidence, interval),
+  };
+}
