@@ -3,7 +3,7 @@ import { listOf } from './values.ts';
 
 const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of a variable, without its value');
 
-const hostPath = z.string().regex(/^(\/|~\/)[^\0]*$/, 'must be an absolute path, or start with ~/');
+const hostPath = z.string().regex(/^(\/[^/]|~\/)/, 'must be a path below / or ~/');
 
 const endpoint = z.string().refine((text) => {
   const url = URL.parse(text);

@@ -17,7 +17,7 @@ import { dial } from './network.ts';
 import { realPaths } from './paths.ts';
 import { createProxy, explain } from './proxy.ts';
 import type { Routes } from './relay.ts';
-import type { Plan, Sandbox, Started } from './sandbox.ts';
+import { OPT_OUT, type Plan, type Sandbox } from './sandbox.ts';
 import { connected, listen, STREAMING, splice } from './sockets.ts';
 
 const ISOLATION = '--unshare-all --unshare-user --cap-drop ALL --die-with-parent --new-session'.split(' ');
@@ -29,11 +29,9 @@ const INSIDE = '/run/pawl';
 const PROXY_PORT = 61080;
 const O_PATH = 0o10000000;
 
-const OPT_OUT = 'To run agent-written code unconfined, set confinement.enabled: false.';
-
 export async function openBubblewrap(): Promise<Sandbox> {
   const bwrap = await workingBubblewrap();
-  const covered = [...systemSecrets(), ...realPaths([homedir(), tmpdir()])];
+  const covered = [...systemSecrets(), homedir(), tmpdir()];
 
   return async (plan, cleanup) => {
     const relay = await openRelay(plan, cleanup);
@@ -42,14 +40,16 @@ export async function openBubblewrap(): Promise<Sandbox> {
       ...ISOLATION,
       ...['--bind', join(plan.temp, 'tmp'), '/tmp', '--bind', join(plan.temp, 'home'), home, ...KERNEL],
       ...relay.mounts,
-      ...mountArguments(plan, covered),
+      ...mountArguments(plan, realPaths(covered)),
       ...['--info-fd', '3', '--chdir', plan.cwd, '--', ...relay.command, ...plan.argv],
     ];
     // Variables travel in bubblewrap's own environment: with --setenv, every user could read them in its arguments.
     const env = plan.env({ home, tmp: '/tmp', proxy: plan.access && `http://127.0.0.1:${PROXY_PORT}` });
-    const child = spawn(bwrap, args, { env, detached: true, stdio: ['pipe', 'pipe', 'pipe', 'pipe'] });
-    const info = text(child.stdio[3] as Readable);
-    return { child, kill: async () => killNamespace(await info) } satisfies Started;
+    return (stdio) => {
+      const child = spawn(bwrap, args, { env, detached: true, stdio: [...stdio, 'pipe'] });
+      const info = text(child.stdio[3] as Readable);
+      return { child, kill: async () => killNamespace(await info) };
+    };
   };
 }
 

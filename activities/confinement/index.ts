@@ -1,20 +1,19 @@
-import { once } from 'node:events';
 import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import getPort from 'get-port';
 import { PawlError, type Reason } from '../../domain/reasons.ts';
+import { tail } from '../../domain/text.ts';
 import { targetOf } from './addresses.ts';
 import { openBubblewrap } from './bubblewrap.ts';
 import { variablesNamed } from './environment.ts';
-import { createMasker, type Masker } from './masker.ts';
-import { keepTail, readLines } from './output.ts';
+import { unconfined } from './host.ts';
+import { createMasker } from './masker.ts';
 import { createPlanner, type PlannerOptions } from './plan.ts';
-import { createProxy, hangUp } from './proxy.ts';
-import type { Sandbox, Started } from './sandbox.ts';
-import { listen } from './sockets.ts';
+import { hangUp, openProxy } from './proxy.ts';
+import { OPT_OUT, type Sandbox } from './sandbox.ts';
+import { supervise } from './supervise.ts';
 import type { Confinement, Step, StepResult } from './types.ts';
 
 interface Options extends PlannerOptions {
@@ -24,8 +23,15 @@ interface Options extends PlannerOptions {
   tempRoot: string;
 }
 
+const SERVER_START_MS = 120_000;
+
 async function openSandbox(): Promise<Sandbox> {
-  return openBubblewrap();
+  if (process.platform === 'linux') return openBubblewrap();
+  if (process.platform === 'darwin') return (await import('./seatbelt.ts')).openSeatbelt();
+  throw new PawlError(
+    'missing-tool',
+    `pawl confines steps on Linux and macOS only. On Windows, run it in WSL 2. ${OPT_OUT}`,
+  );
 }
 
 /** Why steps cannot be confined on this machine, with the remedy. */
@@ -38,19 +44,19 @@ export const checkConfinement = (): Promise<Reason | undefined> =>
 export function createConfinement({ config, hidden, secrets, tempRoot }: Options): Confinement {
   const masker = createMasker();
   masker.add([...secrets, ...Object.values(variablesNamed(config.env))]);
-  let sandbox: Promise<Sandbox> | undefined;
+  let sandbox = config.enabled ? undefined : unconfined;
   let planner: ReturnType<typeof createPlanner> | undefined;
 
-  async function run(step: Step, port?: number): Promise<StepResult> {
+  async function run(step: Step, port?: number, deadline?: AbortSignal): Promise<StepResult> {
     step.signal?.throwIfAborted();
     masker.add(Object.values(step.secrets ?? {}));
-    sandbox ??= openSandbox();
-    const start = await sandbox;
+    sandbox ??= await openSandbox();
     await using cleanup = new AsyncDisposableStack();
     await mkdir(tempRoot, { recursive: true });
     const temp = cleanup.adopt(await realpath(await mkdtemp(join(tempRoot, 'step-'))), remove);
     planner ??= createPlanner({ config, hidden: [...hidden, tempRoot] });
-    return await supervise(await start(await planner(step, temp, port), cleanup), step, masker);
+    const start = await sandbox(await planner(step, temp, port), cleanup);
+    return await supervise(start, step, { temp, masker, deadline });
   }
 
   return {
@@ -60,15 +66,15 @@ export function createConfinement({ config, hidden, secrets, tempRoot }: Options
     async serve(step) {
       const port = await getPort({ host: '127.0.0.1' });
       const origin = `http://127.0.0.1:${port}`;
-      const stop = new AbortController();
-      const signal = AbortSignal.any([stop.signal, ...(step.signal ? [step.signal] : [])]);
-      const ended = run({ ...step, signal }, port);
-      const settled = ended.finally(() => stop.abort()).catch(() => {});
-      if (await answers(origin, signal)) {
+      const deadline = new AbortController();
+      const ended = run(step, port, deadline.signal);
+      const settled = ended.finally(() => deadline.abort()).catch(() => {});
+      using _timer = setTimeout(() => deadline.abort(), SERVER_START_MS);
+      if (await answers(origin, deadline.signal)) {
         return {
           origin,
           async [Symbol.asyncDispose]() {
-            stop.abort();
+            deadline.abort();
             await settled;
           },
         };
@@ -77,38 +83,12 @@ export function createConfinement({ config, hidden, secrets, tempRoot }: Options
       const what = timedOut ? 'ran out of time' : `exited with status ${exitCode}`;
       throw new PawlError(
         'unmeasurable',
-        `The server ${what} before it answered on $PORT. It must listen on that port and stay in the foreground. Its output:\n${(stdout + stderr).slice(-4000)}`,
+        `The server ${what} before it answered on $PORT. It must listen on that port and stay in the foreground. Its output:\n${tail(stdout + stderr, 4000)}`,
       );
     },
 
-    async browserProxy() {
-      const proxy = createProxy({ outside: true, endpoints: config.endpoints.map(targetOf) }, hangUp);
-      const listening = await listen(proxy, { host: '127.0.0.1', port: 0 });
-      return { ...listening, origin: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` };
-    },
+    browserProxy: () => openProxy({ outside: true, endpoints: config.endpoints.map(targetOf) }, hangUp),
   };
-}
-
-async function supervise({ child, kill }: Started, step: Step, masker: Masker): Promise<StepResult> {
-  const [stdout, stderr] = [keepTail(child.stdout, masker), keepTail(child.stderr, masker)];
-  const closed = once(child, 'close');
-  const lines = step.onLine && readLines(child.stdout, masker, step.onLine);
-  // A program need not read its input.
-  child.stdin.on('error', () => {}).end(step.stdin);
-
-  const interrupted = Promise.withResolvers<'interrupted'>();
-  const interrupt = () => interrupted.resolve('interrupted');
-  using _timer = setTimeout(interrupt, Math.min(step.timeoutMs, 2 ** 31 - 1));
-  step.signal?.addEventListener('abort', interrupt);
-  if (step.signal?.aborted) interrupt();
-  lines?.catch(interrupt);
-  const timedOut = (await Promise.race([once(child, 'exit'), closed, interrupted.promise])) === 'interrupted';
-  step.signal?.removeEventListener('abort', interrupt);
-
-  await kill();
-  await Promise.all([closed, lines]);
-  step.signal?.throwIfAborted();
-  return { exitCode: timedOut ? null : child.exitCode, timedOut, stdout: stdout(), stderr: stderr() };
 }
 
 /** Waits for an HTTP answer of any kind. False if the signal comes first. */

@@ -1,4 +1,3 @@
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { entriesOf, statOf, type Trail, within } from './paths.ts';
 import type { Plan } from './sandbox.ts';
@@ -7,23 +6,24 @@ import type { Plan } from './sandbox.ts';
 const TOKEN_FILES = ['/etc/environment', '/etc/npmrc', '/usr/etc/npmrc', '/usr/local/etc/npmrc'];
 
 /** What only its owner may read. A step of root's is still that owner, although it has no capabilities. */
-function ownersOnly(dir: string): string[] {
+export function ownersOnly(dir: string): string[] {
   return entriesOf(dir).flatMap((entry) => {
     const path = join(dir, entry.name);
-    const stats = entry.isSymbolicLink() ? undefined : lstatSync(path, { throwIfNoEntry: false });
+    const stats = entry.isSymbolicLink() ? undefined : statOf(path);
     if (!stats) return [];
     if (!(stats.mode & 0o004)) return [path];
     return stats.isDirectory() ? ownersOnly(path) : [];
   });
 }
 
-export const systemSecrets = () => [
-  ...new Set([...['/etc', '/usr/local/etc'].flatMap(ownersOnly), ...TOKEN_FILES.filter((path) => statOf(path))]),
-];
+export const systemSecrets = () => [...['/etc', '/usr/local/etc'].flatMap(ownersOnly), ...TOKEN_FILES];
 
 type Kind = 'read' | 'write' | 'hide';
 
-/** Bubblewrap's arguments for a plan's files. Where paths nest, the deeper one holds. */
+/**
+ * Bubblewrap's arguments for a plan's files. Where paths nest, the deeper one holds.
+ * `covered` paths are hidden too, but yield to a grant of that very path.
+ */
 export function mountArguments({ read, write, hidden }: Pick<Plan, 'read' | 'write' | 'hidden'>, covered: string[]) {
   const kinds = new Map<string, Kind>();
   const mark = (paths: string[], kind: Kind) => {

@@ -17,7 +17,7 @@ export interface Access {
 export class Refusal extends Error {}
 
 /** A checked way to a target: its addresses, or the user's own proxy. */
-export type Route = { addresses: string[] } | { upstream: URL };
+type Route = { addresses: string[] } | { upstream: URL };
 
 const resolve = async (host: string) =>
   /(^|\.)localhost$/.test(host)
@@ -32,6 +32,12 @@ async function surroundings(): Promise<Surroundings> {
   return { own, temporal: { addresses: await resolve(host), port } };
 }
 
+/** The library reads `HTTPS_PROXY=host:port` as a proxy that speaks TLS. To curl and to users it is a plain one. */
+function upstreamFor(url: string) {
+  const proxy = getProxyForUrl(url);
+  return Object.values(process.env).includes(proxy) ? proxy : proxy.replace(/^https:/, 'http:');
+}
+
 export async function routeTo(target: Target, scheme: 'http' | 'https', access: Access): Promise<Route> {
   const { host, port } = target;
   const refuse = (why: string) => new Refusal(`pawl refused a connection to ${authority(target)}: ${why}.`);
@@ -42,7 +48,7 @@ export async function routeTo(target: Target, scheme: 'http' | 'https', access: 
   if (!granted && !access.outside) throw refuse(`this step has no network. ${remedy}`);
   if (process.env.PAWL_OFFLINE === '1' && !isLoopback(host)) throw refuse('PAWL_OFFLINE is set');
 
-  const upstream = isLoopback(host) ? '' : getProxyForUrl(`${scheme}://${authority(target)}`);
+  const upstream = isLoopback(host) ? '' : upstreamFor(`${scheme}://${authority(target)}`);
   // Behind a company's proxy, outside names often resolve only there.
   const addresses = await resolve(host).catch((error) => (upstream ? [] : Promise.reject(error)));
   const around = await surroundings();
@@ -65,16 +71,17 @@ export function askUpstream(upstream: URL, method: string | undefined, path: str
   });
 }
 
-/** A connection to a target, if the rules allow it. */
-export async function dial(target: Target, access: Access): Promise<Socket> {
-  const route = await routeTo(target, 'https', access);
+export async function connectBy(route: Route, target: Target): Promise<Socket> {
   if ('addresses' in route) return connectTo(route.addresses, target.port);
   const tunnel = askUpstream(route.upstream, 'CONNECT', authority(target), { host: authority(target) });
   const [{ statusCode }, socket, head] = await once(tunnel.end(), 'connect');
   if (statusCode !== 200) {
     socket.destroy();
-    throw new Error(`the proxy ${route.upstream.host} answered ${statusCode}`);
+    throw new Error(`The proxy ${route.upstream.host} answered ${statusCode} for ${authority(target)}.`);
   }
   socket.unshift(head);
   return socket;
 }
+
+/** A connection to a target, if the rules allow it. */
+export const dial = async (target: Target, access: Access) => connectBy(await routeTo(target, 'https', access), target);

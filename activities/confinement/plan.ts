@@ -4,10 +4,10 @@ import type { ConfinementConfig } from '../../config/confinement.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { targetOf } from './addresses.ts';
 import { inheritedSettings, proxyVariables, variablesNamed } from './environment.ts';
-import { furnishHome } from './home.ts';
-import { expandHome, follow, realPaths, type Trail } from './paths.ts';
+import { corepackVersions, downloadVariables, furnishHome, seedCorepack } from './home.ts';
+import { expandHome, follow, realPaths, type Trail, within } from './paths.ts';
 import type { Plan } from './sandbox.ts';
-import { createToolchains, SYSTEM } from './toolchains.ts';
+import { createToolchains, filesRunBy, SYSTEM } from './toolchains.ts';
 import type { Step } from './types.ts';
 
 export interface PlannerOptions {
@@ -37,14 +37,25 @@ export function createPlanner({ config, hidden }: PlannerOptions) {
   const inherited = inheritedSettings();
   const toolchains = createToolchains(realPaths(hidden));
   const always = [
-    ...trails([...SYSTEM, ...HARDWARE, ...toolchains.onPath(), ...inherited.readable]),
+    ...trails([...SYSTEM, ...HARDWARE, ...toolchains.onPath(), ...inherited.readable, ...corepackVersions()]),
     ...granted(config, 'read'),
   ];
   const networked: Step['kind'][] = ['agent', 'setup', ...config.network];
 
   return async (step: Step, temp: string, port?: number): Promise<Plan> => {
     const { command, checkout, readOnly, readable = [], writable = [] } = step;
-    await Promise.all([mkdir(join(temp, 'tmp')), furnishHome(join(temp, 'home'), inherited.npm)]);
+    const { downloads } = checkout;
+    const isSetup = step.kind === 'setup';
+    await mkdir(join(temp, 'tmp'));
+    await furnishHome(join(temp, 'home'), inherited.npm);
+    if (isSetup || !downloads) await seedCorepack(downloads ?? join(temp, 'home'));
+
+    // A symlink in the checkout is the agent's, and must not decide what else gets mounted.
+    const own = realPaths([checkout.root]);
+    const isOwn = (path: string) => own.some((root) => within(path, root));
+    const unsteered = (paths: string[]) => trails(paths).filter(({ links }) => !links.some(([link]) => isOwn(link)));
+    const scripts = filesRunBy(command).filter((path) => unsteered([path]).some(({ real }) => !isOwn(real)));
+    const kept = downloads ? [downloads] : [];
     const outside = networked.includes(step.kind);
     const endpoints = [...config.endpoints, ...(step.endpoints ?? []), ...(outside ? inherited.registries : [])];
     return {
@@ -53,6 +64,7 @@ export function createPlanner({ config, hidden }: PlannerOptions) {
       cwd: checkout.dir,
       env: ({ home, tmp, proxy }) => ({
         ...inherited.env,
+        ...downloadVariables(downloads ?? home),
         ...variablesNamed(config.env),
         ...(proxy && proxyVariables(proxy)),
         HOME: home,
@@ -62,8 +74,14 @@ export function createPlanner({ config, hidden }: PlannerOptions) {
         ...step.secrets,
       }),
       temp,
-      read: [...always, ...trails([checkout.root, ...checkout.readable, ...readable, ...toolchains.namedBy(command)])],
-      write: [...trails([...(readOnly ? [] : [checkout.root]), ...writable]), ...granted(config, 'write')],
+      read: [
+        ...always,
+        ...unsteered([checkout.root, ...checkout.readable, ...kept, ...readable, ...scripts.flatMap(toolchains.file)]),
+      ],
+      write: [
+        ...unsteered([...(readOnly ? [] : own), ...(isSetup ? kept : []), ...writable]),
+        ...granted(config, 'write'),
+      ],
       hidden: realPaths(hidden),
       access: outside || endpoints.length > 0 ? { outside, endpoints: endpoints.map(targetOf) } : undefined,
       port,

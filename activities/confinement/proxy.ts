@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, request, type Server, type ServerResponse } from 'node:http';
-import type { Duplex } from 'node:stream';
+import type { AddressInfo } from 'node:net';
+import { type Duplex, finished } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { targetOf } from './addresses.ts';
 import { type Access, askUpstream, dial, Refusal, routeTo } from './network.ts';
-import { connectTo, splice } from './sockets.ts';
+import { connectTo, listen, splice } from './sockets.ts';
 
 /** What a client is told when its request is refused or fails. */
 type Decline = (client: Duplex, error: Error) => void;
@@ -33,7 +34,7 @@ export function createProxy(access: Access, decline: Decline): Server {
       'upstream' in route
         ? askUpstream(route.upstream, method, url.href, headers)
         : request({ method, path: url.pathname + url.search, headers, createConnection: () => socket });
-    response.on('close', () => outgoing.destroy());
+    finished(response, () => outgoing.destroy());
     const [answer] = await once(incoming.pipe(outgoing), 'response');
     outgoing.on('error', () => response.destroy());
     await pipeline(answer, response.writeHead(answer.statusCode, answer.rawHeaders));
@@ -54,4 +55,12 @@ export function createProxy(access: Access, decline: Decline): Server {
       client.on('error', () => client.destroy());
       tunnel(incoming, client, head).catch((error) => decline(client, error));
     });
+}
+
+/** A proxy on a free port of this machine's loopback. */
+export async function openProxy(access: Access, decline: Decline) {
+  const proxy = createProxy(access, decline);
+  const listening = await listen(proxy, { host: '127.0.0.1', port: 0 });
+  const { port } = proxy.address() as AddressInfo;
+  return { ...listening, port, origin: `http://127.0.0.1:${port}` };
 }

@@ -1,5 +1,4 @@
 import type { ChildProcess } from 'node:child_process';
-import type { Readable, Writable } from 'node:stream';
 import type { Access } from './network.ts';
 import type { Trail } from './paths.ts';
 
@@ -22,10 +21,12 @@ export interface Plan {
 }
 
 export interface Started {
-  child: ChildProcess & { stdin: Writable; stdout: Readable; stderr: Readable };
-  /** Resolves when the step and all that it started are dead. */
-  kill(): Promise<void>;
+  child: ChildProcess;
+  /** Once this has settled and `child` has exited, the step and all that it started are dead. */
+  kill(): Promise<void> | void;
 }
 
-/** Starts a plan. What must be closed after the step goes on `cleanup`. */
-export type Sandbox = (plan: Plan, cleanup: AsyncDisposableStack) => Promise<Started>;
+/** Prepares a plan, and returns what starts it on three descriptors. What must be closed afterwards goes on `cleanup`. */
+export type Sandbox = (plan: Plan, cleanup: AsyncDisposableStack) => Promise<(stdio: number[]) => Started>;
+
+export const OPT_OUT = 'To run agent-written code unconfined, set confinement.enabled: false.';

@@ -9,7 +9,8 @@ export async function connectTo(addresses: string[], port: number): Promise<Sock
       null,
       addresses.map((address) => ({ address, family: address.includes(':') ? 6 : 4 })),
     );
-  return connected(connect({ host: 'checked', port, lookup, autoSelectFamily: true, ...STREAMING }));
+  // A host that never answers must not keep the process alive after its client has gone.
+  return connected(connect({ host: 'checked', port, lookup, autoSelectFamily: true, ...STREAMING }).unref());
 }
 
 /** Either side may finish sending first, and nothing is held back. */

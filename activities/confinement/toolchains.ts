@@ -85,19 +85,22 @@ export function createToolchains(hidden: string[]) {
     /** Everything on PATH, and the Node that runs pawl. */
     onPath: () => [...new Set([...[...new Set(searchPath())].flatMap(folderOnPath), ...program(process.execPath)])],
 
-    /** The programs and scripts that a command names by absolute path. Other arguments grant nothing. */
-    namedBy: (command: string | string[]) =>
-      (typeof command === 'string' ? simpleCommands(command) : [command]).flatMap(([name = '', ...rest]) => {
-        const script = INTERPRETER.test(basename(name)) ? rest.find((word) => !word.startsWith('-')) : undefined;
-        return [name, script ?? '']
-          .filter((path) => isAbsolute(path) && statOf(path)?.isFile())
-          .flatMap((path) => {
-            const real = follow(path)?.real ?? path;
-            return [path, packagesAround(real) ?? real, ...installation(dirname(real))];
-          });
-      }),
+    /** A program or script, with its own packages and installation but not the files beside it. */
+    file(path: string) {
+      const real = follow(path)?.real;
+      return real && statOf(real)?.isFile() ? [path, packagesAround(real) ?? real, ...installation(dirname(real))] : [];
+    },
   };
 }
+
+/** The programs and scripts that a command names by absolute path. Its other arguments do not count. */
+export const filesRunBy = (command: string | string[]) =>
+  (typeof command === 'string' ? simpleCommands(command) : [command])
+    .flatMap(([name = '', ...rest]) => [
+      name,
+      (INTERPRETER.test(basename(name)) && rest.find((word) => !word.startsWith('-'))) || '',
+    ])
+    .filter((path) => isAbsolute(path));
 
 /** The words of each command in a shell line, from its program on. Nothing is expanded. */
 function simpleCommands(line: string): string[][] {

@@ -7,6 +7,8 @@ export interface Checkout {
   dir: string;
   /** What else a step in it must be able to read, such as git's objects. */
   readable: string[];
+  /** A folder for what `setup` downloads outside the work tree, such as corepack's pnpm. Other steps only read it. */
+  downloads?: string;
 }
 
 /** One program that runs untrusted code. */
@@ -16,7 +18,7 @@ export interface Step {
   /** A string goes to `sh -c`. */
   command: string | string[];
   /** It starts in `dir` and may write below `root`. */
-  checkout: Pick<Checkout, 'root' | 'dir' | 'readable'>;
+  checkout: Pick<Checkout, 'root' | 'dir' | 'readable' | 'downloads'>;
   readOnly?: boolean;
   readable?: string[];
   writable?: string[];

@@ -1,0 +1,23 @@
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { siblingModule } from '../files.ts';
+import { explain, openProxy } from './proxy.ts';
+import type { Plan, Sandbox } from './sandbox.ts';
+
+/** Wraps a step's command, given its variables and its proxy's port. */
+type Wrap = (plan: Plan, env: Record<string, string>, proxyPort?: number) => Promise<string[]>;
+
+/** Runs steps among the machine's own processes and on its loopback, with a clean environment and under a keeper. */
+export const onHost =
+  (wrap: Wrap): Sandbox =>
+  async (plan, cleanup) => {
+    const proxy = plan.access && cleanup.use(await openProxy(plan.access, explain));
+    const env = plan.env({ home: join(plan.temp, 'home'), tmp: join(plan.temp, 'tmp'), proxy: proxy?.origin });
+    const args = [siblingModule(import.meta.url, 'keeper'), ...(await wrap(plan, env, proxy?.port))];
+    return (stdio) => {
+      const child = spawn(process.execPath, args, { cwd: plan.cwd, env, detached: true, stdio: [...stdio, 'pipe'] });
+      return { child, kill: () => void child.stdio[3]?.destroy() };
+    };
+  };
+
+export const unconfined = onHost(async ({ argv }) => argv);
