@@ -25,7 +25,9 @@ function banner(comments: string[], eol: string): string {
         .split(/\n{2,}/),
     )
     .map((paragraph) => paragraph.trim().replaceAll('*/', '* /'))
-    .filter(Boolean);
+    .filter(
+      (paragraph) => paragraph && (!paragraph.startsWith('@') || LEGAL.test(paragraph) || /@author/.test(paragraph)),
+    );
   return paragraphs.length > 0 ? `/*!\n${[...new Set(paragraphs)].join('\n\n')}\n*/\n`.replaceAll('\n', eol) : '';
 }
 
@@ -49,11 +51,10 @@ const planScript: Plan = (site, { path }, text) => {
   return { comments, options: { loader: 'js', minifyIdentifiers: !readsNames } };
 };
 
-const planSheet: Plan = (site, { path }, text) => {
+const planSheet: Plan = (_site, _source, text) => {
   const comments: string[] = [];
-  const root = parseCss(site, text, path);
-  root?.walkComments((comment) => void comments.push(comment.text));
-  return root && { comments, options: { loader: 'css' } };
+  parseCss(text).walkComments((comment) => void comments.push(comment.text));
+  return { comments, options: { loader: 'css' } };
 };
 
 async function minified(site: Site, source: Source, plan: Plan): Promise<Buffer | undefined> {

@@ -17,12 +17,12 @@ function namesOf(element: Element): string[] {
   ];
 }
 
-/** The names in a page's markup, and those that its scripts could add: whatever their strings spell or begin. */
-export function namesIn(site: Site, page: Page): Names {
+/** The names in a page's markup, and those that these scripts could add: whatever their strings spell or begin. */
+export function namesIn(site: Site, page: Page, scripts = page.all('script')): Names {
   const templates = page.elements.flatMap((each) => ('content' in each ? elementsIn(each.content as Element) : []));
   const inMarkup = new Set([...page.elements, ...templates].flatMap(namesOf));
   const inScripts = new Set<string>();
-  for (const script of page.all('script')) {
+  for (const script of scripts) {
     const code = codeOf(site, page, script);
     const address = page.address(script, 'src');
     // What a bundle or an imported module renders cannot be seen from here.
@@ -44,7 +44,7 @@ function allows(part: Selector, names: Names): boolean {
   if (part.type === 'attribute' && part.name === 'id' && part.action === 'equals')
     return names(`#${part.value.toLowerCase()}`);
   if (part.type !== 'pseudo') return true;
-  if (part.name === 'hover' || part.name === 'active') return false;
+  if (/^(hover|active|focus(-visible|-within)?)$/.test(part.name)) return false;
   if (part.name === 'not' || !Array.isArray(part.data)) return true;
   return (
     part.name === 'has' ||
@@ -61,7 +61,7 @@ function somePart(selector: string, test: (parts: Selector[]) => boolean) {
   }
 }
 
-/** False only if the selector cannot match in a page with these names while nobody points at it. */
+/** False only if the selector cannot match in a page with these names before a visitor points or types. */
 export const mayMatch = (selector: string, names: Names) =>
   somePart(selector, (parts) => parts.every((part) => allows(part, names)));
 

@@ -1,4 +1,5 @@
-import postcss, { type AtRule, CssSyntaxError, type Declaration, type Root } from 'postcss';
+import postcss, { type AtRule, type Declaration, type Root } from 'postcss';
+import parseLeniently from 'postcss-safe-parser';
 import parseValue, { type Node as ValueNode } from 'postcss-value-parser';
 import { attribute, type Element, type Page, textOf, tokens } from './page.ts';
 import { mayMatchElement } from './selectors.ts';
@@ -14,16 +15,8 @@ export const stylesheetLinks = (page: Page) =>
 export const isFontService = (url: URL | undefined) =>
   url !== undefined && !isOwn(url) && /font|icon|typekit/i.test(url.host + url.pathname);
 
-export function parseCss(site: Site, css: string, where: string): Root | undefined {
-  try {
-    // With `map` on, a comment in the file could name any other file to read.
-    return postcss.parse(css, { map: false });
-  } catch (error) {
-    if (!(error instanceof CssSyntaxError)) throw error;
-    site.note(`${where} has a syntax error on line ${error.line}: ${error.reason}`);
-    return undefined;
-  }
-}
+/** As lenient as a browser. With `map` on, a comment in the file could name any other file to read. */
+export const parseCss = (css: string) => parseLeniently(css, { map: false });
 
 /** Calls `replace` with each address in a value, and returns the value with its answers. */
 export function replaceUrls(value: string, replace: (reference: string) => string): string {
@@ -73,11 +66,11 @@ export function rulesOf(site: Site, page: Page, element: Element): Root | undefi
     if (++sheets > MOST_SHEETS)
       return void site.note(`${source.path} is imported in a circle, or among over ${MOST_SHEETS} sheets`);
     const { text, isUnicode } = site.text(source);
-    const root = parseCss(site, text, source.path);
-    root?.walkComments((comment) => void comment.remove());
+    const root = parseCss(text);
+    root.walkComments((comment) => void comment.remove());
     if (!isUnicode && /[\u0080-\u00ff]/.test(String(root)))
       return void site.note(`${source.path} has rules in a legacy encoding`);
-    return root && expand(root, reference);
+    return expand(root, reference);
   }
 
   function expand(root: Root, from: string): Root | undefined {
@@ -95,8 +88,7 @@ export function rulesOf(site: Site, page: Page, element: Element): Root | undefi
   }
 
   if (element.tagName === 'link') return load(attribute(element, 'href')?.trim() ?? '');
-  const root = parseCss(site, textOf(element), `a <style> of ${page.path}`);
-  return root && expand(root, '');
+  return expand(parseCss(textOf(element)), '');
 }
 
 /** What the page's styles may declare for an element. Undefined if some of them cannot be known. */
@@ -111,9 +103,7 @@ export function cascadeOf(site: Site, page: Page): ((element: Element) => Declar
         found.push(...rule.nodes.filter((node) => node.type === 'decl'));
       });
     }
-    parseCss(site, attribute(element, 'style') ?? '', `a style attribute of ${page.path}`)?.walkDecls(
-      (each) => void found.push(each),
-    );
+    parseCss(attribute(element, 'style') ?? '').walkDecls((each) => void found.push(each));
     return found;
   };
 }
@@ -127,13 +117,12 @@ export async function editStyles(site: Site, page: Page, edit: (root: Root, base
   };
 
   async function edited(css: string, base: URL, path: string) {
-    const root = parseCss(site, css, path);
-    if (!root) return undefined;
+    const root = parseCss(css);
     for (const rule of importsIn(root)) enqueue(resolve(importOf(rule).reference, base));
     if (!site.mayEdit(path)) return undefined;
-    const before = root.toString();
+    if (root.toString() !== css) return void site.note(`${path} has syntax errors that an edit would disturb`);
     await edit(root, base);
-    return root.toString() === before ? undefined : root.toString();
+    return root.toString() === css ? undefined : root.toString();
   }
 
   // A sheet that a hash pins must not change.
