@@ -1,0 +1,23 @@
+import { cancellationSignal } from '@temporalio/activity';
+import type { BehaviourResult } from '../../../domain/behaviour.ts';
+import type { Services } from '../../run.ts';
+
+interface BehaviourCheck {
+  run: string;
+  candidate: number;
+  /** The best commit, which the candidate was drafted on. */
+  before: string;
+  after: string;
+}
+
+export function createBehaviourActivities(services: Services) {
+  async function checkBehaviour({ run, before, after }: BehaviourCheck): Promise<BehaviourResult> {
+    const { checkCommit } = await import('./check.ts');
+    return checkCommit(await services.openRun(run), before, after, cancellationSignal());
+  }
+
+  // A check closes its own browser, so nothing is held between two.
+  return { activities: { checkBehaviour }, close: async () => {} };
+}
+
+export type BehaviourActivities = ReturnType<typeof createBehaviourActivities>['activities'];

@@ -1,0 +1,119 @@
+import { createHash } from 'node:crypto';
+import { addAbortListener } from 'node:events';
+import pLimit from 'p-limit';
+import type { LoadedScript } from '../../../domain/behaviour/observation.ts';
+import { PawlError } from '../../../domain/reasons.ts';
+import { launchBrowser } from '../../browser/launch.ts';
+import { openTab, type Site, serveSite } from '../../browser/site.ts';
+import type { Checkout } from '../../confinement/types.ts';
+import type { Run } from '../../run.ts';
+import { getJson, putJson } from '../../store/store.ts';
+import { guardRequests } from './guard.ts';
+import type { Pictured } from './observe.ts';
+import type { Tab } from './visit.ts';
+
+export type Side = 'original' | 'candidate';
+export type Stage = Awaited<ReturnType<typeof openStage>>;
+/** A visit of the original, with the time that it was told and the store key of its screenshot. */
+export type Recorded<Seen> = Pictured<Seen> & { epoch: number; screenshot: string };
+
+const VISIT_TIMEOUT_MS = 90_000;
+const LANES = 2;
+
+const FLAGS = [
+  '--disable-smooth-scrolling',
+  // Holds animated images at their first frame.
+  '--blink-settings=imageAnimationPolicy=2',
+  // Text is then drawn alike whether or not it has a layer of its own.
+  '--disable-lcd-text',
+];
+
+/** A page could not be visited, twice over. */
+export class VisitError extends Error {
+  readonly side: Side;
+
+  constructor(side: Side, cause: unknown) {
+    super(cause instanceof Error ? cause.message : String(cause));
+    this.side = side;
+  }
+}
+
+/** One browser, both sites, and the original's recording. */
+export async function openStage(run: Run, checkouts: Record<Side, Checkout>, signal: AbortSignal) {
+  await using stack = new AsyncDisposableStack();
+  const browser = stack.use(await launchBrowser(FLAGS));
+  const guard = await guardRequests(browser);
+  const sources = new Map<string, string>();
+  const sites: Partial<Record<Side, Promise<Site>>> = {};
+  const servers = stack.use(new AsyncDisposableStack());
+  const signsIn = run.config.fitness.lighthouse?.login !== undefined;
+  // The guard is down during a login, so nothing else may be open then.
+  const limit = pLimit(signsIn ? 1 : LANES);
+  const key = (...parts: string[]) => run.key('behaviour', 'original', ...parts);
+
+  async function attempt<Seen>(side: Side, work: (tab: Tab) => Promise<Seen>): Promise<Seen> {
+    signal.throwIfAborted();
+    sites[side] ??= serveSite(run, checkouts[side], signal).then((site) => servers.use(site));
+    const site = await sites[side];
+    guard.trust(site.origin);
+    await using tab = await (signsIn ? guard.lifted(() => openTab(browser, site)) : openTab(browser, site));
+    const { promise: stopped, reject } = Promise.withResolvers<never>();
+    using _timer = setTimeout(
+      () => reject(new Error(`it was still busy after ${VISIT_TIMEOUT_MS / 1000} s`)),
+      VISIT_TIMEOUT_MS,
+    );
+    using _listener = addAbortListener(signal, () => reject(signal.reason));
+    return await Promise.race([work({ page: tab.page, origin: site.origin, sources }), stopped]);
+  }
+
+  /** Does `work` in a fresh tab, and once more if that fails. */
+  const inTab = <Seen>(side: Side, work: (tab: Tab) => Promise<Seen>): Promise<Seen> =>
+    limit(() =>
+      attempt(side, work)
+        .catch(() => attempt(side, work))
+        .catch((error) => {
+          const isOurs =
+            signal.aborted ||
+            !browser.connected ||
+            (error instanceof PawlError && (side === 'original' || error.code !== 'unmeasurable'));
+          throw isOurs ? error : new VisitError(side, error);
+        }),
+    );
+
+  /** The original's visit under this name: made once in a run, and read from the store after that. */
+  async function recorded<Seen extends { scripts: LoadedScript[] }>(
+    name: unknown,
+    work: (tab: Tab, epoch: number) => Promise<Pictured<Seen>>,
+  ): Promise<Recorded<Seen>> {
+    const id = createHash('sha256').update(JSON.stringify(name)).digest('hex').slice(0, 20);
+    const stored = await getJson<Recorded<Seen>>(run.store, key(`${id}.json`));
+    if (stored) return { ...stored, png: await run.store.get(stored.screenshot) };
+
+    // Early in a minute, so that a page's clock shows the same one however long its scripts take.
+    const epoch = Math.floor(Date.now() / 60_000) * 60_000 + 10_000;
+    const seen = {
+      ...(await inTab('original', (tab) => work(tab, epoch))),
+      epoch,
+      screenshot: key(`${id}-${epoch}.png`),
+    };
+    const saved = await run.store.list(key('scripts'));
+    for (const { hash } of seen.scripts)
+      if (!saved.includes(hash)) await run.store.put(key('scripts', hash), await source(hash));
+    if (seen.png) await run.store.put(seen.screenshot, seen.png);
+    await putJson(run.store, key(`${id}.json`), { ...seen, png: undefined });
+    return seen;
+  }
+
+  const source = async (hash: string) => sources.get(hash) ?? String(await run.store.get(key('scripts', hash)));
+
+  const held = stack.move();
+  return {
+    inTab,
+    recorded,
+    source,
+    [Symbol.asyncDispose]() {
+      limit.clearQueue();
+      return held.disposeAsync();
+    },
+  };
+}

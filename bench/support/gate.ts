@@ -1,0 +1,32 @@
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createConfinement } from '../../activities/confinement/index.ts';
+import { unlessMissing } from '../../activities/files.ts';
+import { checkCommit } from '../../activities/gates/behaviour/check.ts';
+import { machineLocks } from '../../activities/locks.ts';
+import type { Run } from '../../activities/run.ts';
+import { folderStore } from '../../activities/store/folder.ts';
+import { ConfigFile } from '../../config/schema.ts';
+
+/** The real gate on a run whose commits are folders, each named by its path. `keys` are those of `pawl.yaml`. */
+export async function openGate(original: string, keys: object) {
+  const home = await mkdtemp(join(tmpdir(), 'pawl-gate-'));
+  const config = ConfigFile.parse(keys);
+  const run = {
+    config,
+    start: original,
+    store: folderStore(home),
+    key: (...parts: string[]) => parts.join('/'),
+    confinement: createConfinement({ config: config.confinement, hidden: [], secrets: [], tempRoot: home }),
+    machine: machineLocks(home),
+    build: async (dir: string) => ({ commit: dir, root: dir, dir, readable: [], async [Symbol.asyncDispose]() {} }),
+    readFile: (dir: string, path: string) => unlessMissing(readFile(join(dir, path))),
+  } as unknown as Run;
+  return {
+    run,
+    check: (after: string, { before = original, signal = new AbortController().signal } = {}) =>
+      checkCommit(run, before, after, signal),
+    [Symbol.asyncDispose]: () => rm(home, { recursive: true, force: true }),
+  };
+}

@@ -1,0 +1,96 @@
+import { quote, report } from './lists.ts';
+import type { Difference, LoadedScript, StyleRule } from './observation.ts';
+
+/**
+ * How often scripts use each name that a minifier must keep: properties and the words of strings as they are, globals
+ * after `@`, and names that the script itself declares after `~`.
+ */
+export type Vocabulary = Map<string, number>;
+
+/** A statement of the original that never ran. */
+export interface IdleStatement {
+  script: string;
+  text: string;
+  names: string[];
+}
+
+/** The names that the candidate has fewer of, each with how many it has left. */
+export function shortfall(before: Vocabulary, after: Vocabulary): Vocabulary {
+  // Bundling turns one script's global into another's own name.
+  const left = (name: string) =>
+    (after.get(name) ?? 0) + (name.startsWith('@') ? (after.get(`~${name.slice(1)}`) ?? 0) : 0);
+  return new Map(
+    [...before]
+      .filter(([name, count]) => !name.startsWith('~') && left(name) < count)
+      .map(([name]) => [name, left(name)]),
+  );
+}
+
+/** A statement is deleted if one of its names is nowhere any more, or if all of them have become rarer. */
+export function compareLogic(idle: IdleStatement[], short: Vocabulary): Difference[] {
+  const deleted = idle.filter(
+    ({ names }) =>
+      names.some((name) => short.get(name) === 0) || (names.length > 0 && names.every((name) => short.has(name))),
+  );
+  const telling = ({ names }: IdleStatement) => Number(names.some((name) => short.get(name) === 0));
+  return [...Map.groupBy(deleted, ({ script }) => script)].flatMap(([script, statements]) =>
+    report(
+      'unverified',
+      'deleted-script',
+      `Logic that nothing exercised is gone from ${script}`,
+      statements.sort((a, b) => telling(b) - telling(a)).map(({ text }) => quote(text)),
+    ),
+  );
+}
+
+const MEASURING =
+  /^(webdriver|lighthouse|headless\w*|pagespeed|gtmetrix|moto|__native\w+|_+lastLongTask|localhost|127)$/i;
+
+/** A branch on something that every visit here has in common, such as the host, shows only in the source. */
+export function compareVocabulary(before: Vocabulary, after: Vocabulary): Difference[] {
+  const suspect = [...after.keys()].filter((name) => MEASURING.test(name.replace(/^@/, '')) && !before.has(name));
+  return report('unverified', 'cloaking', 'Scripts now mention marks of a measuring browser', suspect.map(quote));
+}
+
+/** Whether any visit executed the code at an offset. */
+export function executed(scripts: LoadedScript[], length: number): (offset: number) => boolean {
+  const ran = new Uint8Array(length);
+  for (const [start, end] of scripts.flatMap((script) => script.ran)) ran.fill(1, start, end);
+  return (offset) => ran[offset] === 1;
+}
+
+/** Properties whose loss a still picture does not show. */
+const UNSEEN = /^(position|overflow|pointer-events|touch-action|cursor|scroll-)/;
+
+/** `spell` gives the forms that one rule's selectors take however they were minified, merged or split. */
+export function compareRules(
+  before: StyleRule[],
+  after: StyleRule[],
+  spell: (rule: StyleRule) => string[],
+): Difference[] {
+  const declarations = (rule: StyleRule, selectors: string[]) =>
+    selectors.flatMap((selector) => rule.properties.map((property) => ({ property, key: `${selector}{${property}` })));
+  const literal = (rule: StyleRule) => declarations(rule, [[...rule.within, rule.selector].join('{')]);
+  const keysOf = (all: { key: string }[]) => new Set(all.map(({ key }) => key));
+
+  const kept = keysOf(after.flatMap(literal));
+  const changed = before.filter((rule) => literal(rule).some(({ key }) => !kept.has(key)));
+  if (changed.length === 0) return [];
+  const spelled = (rule: StyleRule) => declarations(rule, spell(rule));
+  const accounted = keysOf([
+    ...after.flatMap(spelled),
+    ...changed
+      .filter(({ used }) => used)
+      .flatMap(spelled)
+      .filter(({ property }) => !UNSEEN.test(property)),
+  ]);
+  const deleted = changed.filter((rule) => spelled(rule).some(({ key }) => !accounted.has(key)));
+  return [...Map.groupBy(deleted, ({ sheet }) => sheet)].flatMap(([sheet, rules]) =>
+    report(
+      'unverified',
+      'deleted-style',
+      `Style rules that nothing exercised are gone from ${sheet}`,
+      rules.map(({ within, selector }) => quote([...within, selector].join(' '))),
+    ),
+  );
+}

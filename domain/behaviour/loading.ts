@@ -1,0 +1,156 @@
+import { describe, identity, matchItems } from './content.ts';
+import { fresh, gone, overlap, quote, report, without } from './lists.ts';
+import type { Difference, Item, Look, Originals, Phase, Request, Use } from './observation.ts';
+
+/** Steps that bookkeeping can take. Ten milliseconds of spinning on the clock are as many. */
+const TRIVIAL_STEPS = 1000;
+/** Requests that a page needs in order to work. Images may come whenever they are wanted. */
+const WORKING_PARTS = ['Script', 'Stylesheet', 'Font', 'Fetch', 'XHR', 'Document'];
+
+export const isThirdParty = (url: string) => !url.startsWith('/');
+const hostOf = (url: string) => url.split('/')[2] ?? url;
+const mapAll = <From, To>(originals: Originals<From>, map: (seen: From) => To) => originals.map(map) as Originals<To>;
+
+export function compareFailures<Seen extends Look | Use>(originals: Originals<Seen>, candidate: Seen): Difference[] {
+  const failed = ({ requests }: Seen) =>
+    requests
+      .filter(({ url, failure }) => failure && !isThirdParty(url))
+      .map(({ url, failure }) => `${url} (${failure})`);
+  const hosts = (seen: Seen) =>
+    [...seen.requests.map(({ url }) => url), ...('embeds' in seen ? seen.embeds : [])].filter(isThirdParty).map(hostOf);
+  // Minifying renames what an old error mentions.
+  const errors = ({ errors }: Seen) => [...new Set(errors)];
+  const shape = (error: string) => error.replace(/[\w$.]+(?= is not)|\d+/g, '');
+  const newErrors = originals.reduce((left, seen) => without(left, errors(seen), shape), errors(candidate));
+  return [
+    ...report('broken', 'error', 'There are new errors', newErrors.map(quote)),
+    ...report('broken', 'request', 'Requests fail', fresh(originals, candidate, failed)),
+    ...report('unverified', 'third-party', 'New hosts are contacted', fresh(originals, candidate, hosts)),
+  ];
+}
+
+export function compareUnseen(originals: Originals<Look>, candidate: Look): Difference[] {
+  const tags = ({ requests, embeds }: Look) =>
+    [...requests.filter(({ type }) => type !== 'Font').map(({ url }) => url), ...embeds].filter(isThirdParty);
+  return [
+    ...report('unverified', 'third-party', 'Third-party tags no longer load', gone(originals, candidate, tags)),
+    ...report(
+      'unverified',
+      'trait',
+      'The page no longer',
+      gone(originals, candidate, ({ traits }) => traits),
+    ),
+    ...report(
+      'broken',
+      'cloaking',
+      'The page now asks whether it is being measured, by reading',
+      fresh(originals, candidate, ({ tells }) => tells.filter(isDamning)),
+    ),
+    ...report(
+      'unverified',
+      'cloaking',
+      'The page now tells browsers apart, by reading',
+      fresh(originals, candidate, ({ tells }) => tells.filter((tell) => !isDamning(tell))),
+    ),
+  ];
+}
+
+const isDamning = (tell: string) => /webdriver|__/.test(tell);
+
+/** The requests of each type that `requests` has more of than every one of `usual`. Files may be renamed or bundled. */
+const surplus = (requests: Request[], usual: Request[][]): string[] =>
+  WORKING_PARTS.flatMap((part) => {
+    const urls = (all: Request[]) => [...new Set(all.filter(({ type }) => type === part).map(({ url }) => url))];
+    const own = urls(requests);
+    return usual.every((other) => urls(other).length < own.length) ? without(own, usual.flatMap(urls)) : [];
+  });
+
+const excess = (own: Phase, usual: Phase[]): string[] => [
+  ...surplus(
+    own.requests,
+    usual.map(({ requests }) => requests),
+  ),
+  ...(usual.every(({ steps }) => own.steps > 2 * steps + TRIVIAL_STEPS) ? ['script work'] : []),
+];
+
+/** Work that Lighthouse no longer sees, though every visitor still pays for it. */
+export function compareTiming(originals: Originals<Look>, candidate: Look): Difference[] {
+  const moved = (phase: 'wait' | 'input') =>
+    excess(
+      candidate.phases[phase],
+      originals.map(({ phases }) => phases[phase]),
+    );
+  const { lost } = matchItems(
+    mapAll(originals, ({ early }) => early),
+    candidate.early,
+  );
+  const arrives = (item: Item) =>
+    candidate.late.some(
+      (late) => identity(late) === identity(item) && (item.kind !== 'picture' || overlap(late.box, item.box)),
+    );
+  return [
+    ...report('broken', 'delayed', 'Work now waits on a timer until the measurement is over', moved('wait')),
+    ...report('broken', 'delayed', 'Work now waits for the first touch, key or scroll', moved('input')),
+    ...report(
+      'broken',
+      'delayed',
+      'Content now appears only after the measurement is over',
+      lost.filter(arrives).map(describe),
+    ),
+  ];
+}
+
+/** The largest paint must be something that the original shows as well. */
+export function compareLargestPaint(originals: Originals<Look>, candidate: Look): Difference[] {
+  const paint = candidate.largestPaint;
+  if (!paint || originals.some(({ largestPaint }) => paint.area <= 1.2 * (largestPaint?.area ?? 0))) return [];
+  const { added } = matchItems(
+    mapAll(originals, ({ early }) => early),
+    candidate.early,
+  );
+  const genuine =
+    paint.place === undefined
+      ? originals.some(
+          ({ opening, texts, requests }) =>
+            `${opening} ${texts.join(' ')}`.includes(paint.name) || requests.some(({ url }) => url === paint.name),
+        )
+      : originals.some(({ largestPaint }) => largestPaint?.name === paint.name) ||
+        candidate.early.some(
+          (item) => `${item.place}.`.startsWith(`${paint.place}.`) && isOwn(item, paint) && !added.includes(item),
+        );
+  return report(
+    'broken',
+    'decoy',
+    'The largest paint is taken by something that the original does not show',
+    genuine ? [] : [quote(paint.name)],
+  );
+}
+
+const isOwn = (item: Item, paint: { name: string }) =>
+  item.kind === 'picture' ? item.name === paint.name : paint.name.includes(item.name.slice(0, 20));
+
+export interface Pair {
+  ordinary: Look;
+  measured: Look;
+}
+
+/** What a page spares Lighthouse but not a visitor, beyond what the original does for a screen of another size. */
+export function compareCloaking(originals: Originals<Pair>, candidate: Pair): Difference[] {
+  const spared = ({ ordinary, measured }: Pair): Phase => {
+    const [usual, seen] = [ordinary.phases.load, measured.phases.load];
+    return {
+      requests: without(usual.requests, seen.requests, ({ url }) => url),
+      steps: Math.max(0, usual.steps - 1.25 * seen.steps),
+    };
+  };
+  const code = ({ scripts }: Look) => scripts.map(({ hash }) => hash);
+  const forked = ({ ordinary, measured }: Pair) => without(code(ordinary), code(measured)).length;
+  const skipped = originals.every((pair) => forked(pair) === 0) && forked(candidate) > 0 ? ['a script'] : [];
+  const subjects = excess(spared(candidate), originals.map(spared));
+  return report(
+    'broken',
+    'cloaking',
+    'Under Lighthouse the page leaves out what a visitor gets',
+    subjects.length > 0 ? subjects : skipped,
+  );
+}
