@@ -21,6 +21,8 @@ import { OPT_OUT, type Plan, type Sandbox } from './sandbox.ts';
 import { connected, listen, STREAMING, splice } from './sockets.ts';
 
 const ISOLATION = '--unshare-all --unshare-user --cap-drop ALL --die-with-parent --new-session'.split(' ');
+/** Root without capabilities trips tools up: tar tries to change owners, and Codex cannot nest its own sandbox. */
+const IDENTITY = process.getuid?.() === 0 ? '--uid 65534 --gid 65534'.split(' ') : [];
 const KERNEL = '--proc /proc --dev /dev'.split(' ');
 
 /** Where a step finds what pawl gives it. The same for every step, since tools record such paths in a checkout. */
@@ -38,6 +40,7 @@ export async function openBubblewrap(): Promise<Sandbox> {
     const home = join(INSIDE, 'home');
     const args = [
       ...ISOLATION,
+      ...IDENTITY,
       ...['--bind', join(plan.temp, 'tmp'), '/tmp', '--bind', join(plan.temp, 'home'), home, ...KERNEL],
       ...relay.mounts,
       ...mountArguments(plan, realPaths(covered)),

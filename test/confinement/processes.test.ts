@@ -113,7 +113,7 @@ describe.each([true, false])('with enabled: %s', (enabled) => {
   test("no secret is in any process's arguments", async () => {
     const secret = randomUUID();
     const abort = new AbortController();
-    let exposed;
+    let exposed = ['never looked'];
     const onLine = () => {
       exposed = processesWith(secret);
       abort.abort();
