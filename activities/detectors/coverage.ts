@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Service } from './compose/service.ts';
 import type { Detected, Detector, Knowledge } from './detector.ts';
 import { mentionsIn, nameKey, namesOf } from './names.ts';
+import { MARKDOWN } from './read/docs.ts';
 import { foldersAbove } from './read/files.ts';
 import type { Doc } from './read/markdown.ts';
 
@@ -15,6 +16,7 @@ const stackNames = (service: Service) =>
 
 function undocumented(service: Service): Detected {
   const { label, citation } = service;
+  const stack = folderOf(service) === '.' ? citation.path : folderOf(service);
   return {
     type: 'documentation',
     subject: label,
@@ -23,9 +25,9 @@ function undocumented(service: Service): Detected {
     title: `No doc covers the service ${label}`,
     task: `Document the service ${label} of ${citation.path}: what it is for, and how to operate it.`,
     cause: {
-      subject: citation.path,
-      title: `No doc covers several services of ${citation.path}`,
-      task: `Document the cited services of ${citation.path}: what each is for, and how to operate it.`,
+      subject: stack,
+      title: `No doc covers several services of ${stack}`,
+      task: `Document the cited services of ${stack}: what each is for, and how to operate it.`,
     },
   };
 }
@@ -55,7 +57,7 @@ function detect({ services, docs, files }: Knowledge): Detected[] {
   );
   const beside = Map.groupBy(mentions, ({ folders }) => folders[0]);
   const unreadable = new Set(
-    files.unreadable.filter(({ path }) => /\.(md|markdown|mdx)$/i.test(path)).map(({ path }) => posix.dirname(path)),
+    files.unreadable.filter(({ path }) => MARKDOWN.test(path)).map(({ path }) => posix.dirname(path)),
   );
   const otherDocs = new Set(
     [...files.paths]

@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
 import { basename } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
+
 import type { ScanConfig } from '../../config/scan.ts';
 import type { Notice } from '../../domain/events.ts';
 import type { Finding, Proposal, ScanResult } from '../../domain/proposals/proposal.ts';
 import { propose, type SourcedFinding } from '../../domain/proposals/propose.ts';
 import { maskSecrets } from '../../domain/proposals/secrets.ts';
 import { clip } from '../../domain/text.ts';
-import { projectDir, type Repository } from '../git/repository.ts';
+import type { Repository } from '../git/repository.ts';
 import type { Store } from '../store/store.ts';
 import { readCompose } from './compose/index.ts';
 import type { Knowledge } from './detector.ts';
@@ -15,12 +15,11 @@ import { type ObservedFile, observe } from './drift/observe.ts';
 import { snapshotOf } from './drift/snapshot.ts';
 import { DETECTORS } from './index.ts';
 import { openCommit } from './read/commit.ts';
-import { attempt, matcher } from './read/files.ts';
-import { parseMarkdown } from './read/markdown.ts';
+import { MARKDOWN, readDocs } from './read/docs.ts';
+import { matcher } from './read/files.ts';
 import { readRecords } from './records/record.ts';
 
-const MARKDOWN = /\.(md|markdown|mdx)$/i;
-const CONFIGURATION = /\.ya?ml$|(^|[/.])env$|(^|\/)\.env\.[^/]+$/i;
+const CONFIGURATION = /\.ya?ml$|(^|[/.])env$|(^|\/)\.env\.(?!example|sample|template)[^/]+$/i;
 /** Other people's files, and files that are wrong on purpose. */
 const ALWAYS_IGNORED = ['node_modules', 'vendor', 'third_party', 'fixtures', '__fixtures__', 'testdata'].map(
   (name) => `**/${name}`,
@@ -49,7 +48,7 @@ const bounded = (code: Notice['code'], messages: string[]): Notice[] =>
   ].map((message) => ({ code, message: clip(maskSecrets(message), 500) }));
 
 async function takeSnapshots({ observed = [], config, repository, store, snapshots, signal }: ScanJob) {
-  const observations = await observe(observed, config, projectDir(repository), signal);
+  const observations = await observe(observed, config, repository.project, signal);
   return Promise.all(
     observations.map(async (observation) => {
       const key = `${snapshots}/${observation.host}.txt`;
@@ -75,12 +74,7 @@ export async function scan(job: ScanJob): Promise<{ result: ScanResult; notices:
       .map((path) => ({ path, reason: 'it is a submodule; scan it by itself' })),
   );
 
-  const docs = [];
-  for (const file of [...files.texts.values()].filter(({ path }) => MARKDOWN.test(path))) {
-    docs.push(...(attempt(files, file.path, () => [parseMarkdown(file)]) ?? []));
-    // Lets heartbeats out, and a cancellation in.
-    await setImmediate(undefined, { signal: job.signal });
-  }
+  const docs = await readDocs(files, job.signal);
   const notices = new Set<string>();
   const sources = new Set([...DETECTORS.map(({ name }) => name), ...Object.keys(offered)]);
   const knowledge: Knowledge = {
@@ -89,7 +83,7 @@ export async function scan(job: ScanJob): Promise<{ result: ScanResult; notices:
     files,
     docs,
     records: readRecords(docs, files, config.records),
-    services: readCompose(files, basename(projectDir(repository))),
+    services: readCompose(files, basename(repository.project)),
     snapshots,
     history,
     notice: (message) => notices.add(message),

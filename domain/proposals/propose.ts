@@ -108,7 +108,7 @@ function merge(key: string, group: SourcedFinding[], { digest }: Evidence): Prop
     return room >= 0 || finding === first;
   });
   const quotes = group.flatMap(({ citations }) =>
-    citations.map((each) => `${each.snapshot ?? each.path} ${each.quote}`),
+    citations.map((each) => `${each.snapshot ?? each.path} ${oneLine(each.quote)}`),
   );
   return {
     id: `p-${digest(key).slice(0, 10)}`,

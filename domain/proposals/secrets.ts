@@ -6,7 +6,7 @@ const SECRETS = [
   /(:\/\/[^\s:/@]{0,200}:)[^\s/]{1,500}(?=@)/g,
   /(\b(?:Bearer|Basic) )[\w.~+/=-]{8,}/g,
   // `DB_PASSWORD=…`, `"apiKey": "…"`, `| **Password** | … |`, `${TOKEN:-…}`.
-  /((?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|salt|(?:api|access|private|[_-])key)(?:_\w{1,40})?["'`*]{0,3} {0,40}(?::-|[=:|]|is )\*{0,2} {0,40})(?:"[^"]*"|'[^']*'|`[^`]*`|[^\s|]+)/gi,
+  /((?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|salt|(?:api|access|private|[_-])key)(?:_\w{1,40})?["'`*]{0,3} {0,40}(?::-|:(?!v?\d+\.\d)|[=|]|is |(?<= )(?=`))\*{0,2} {0,40})(?:"[^"]*"|'[^']*'|`[^`]*`|[^\s|]+)/gi,
   /(--[\w-]{0,40}(?:pass(?:word)?|secret|token|key) )[^\s-]\S*/gi,
   // Tokens that announce themselves: GitHub, GitLab, Slack, OpenAI and Anthropic, AWS, Google, JWT.
   /()\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|sk_live_|AKIA|AIza|eyJ)[\w.-]{16,}/g,

@@ -66,7 +66,7 @@ function projectsIn(dir: string, candidates: string[], sources: Sources) {
   if (main[0] && dirname(main[0]) !== dir) project.included.add(main[0]);
   const variants = others.filter((path) => !project.included.has(path) && !project.extended.has(path));
   return [
-    { path: listed ? join(dir, '.env') : main[0], main: true, ...project },
+    { path: (!listed && main[0]) || join(dir, '.env'), main: true, ...project },
     ...variants.map((path) => ({ path, main: false, ...variant(path) })),
   ];
 }
@@ -76,7 +76,7 @@ function labelled(services: Service[]): Service[] {
   const labels = [
     ({ name }: Service) => name,
     ({ name, project }: Service) => `${project.name}/${name}`,
-    ({ name, project }: Service) => `${project.path}/${name}`,
+    ({ name, project }: Service) => `${name} (${project.path})`,
   ].map((label) => ({ label, groups: Map.groupBy(services, label) }));
   return services.map((service) => {
     const unique = labels.find(({ label, groups }) =>
@@ -110,8 +110,15 @@ export function readCompose(files: Files, rootName: string): Service[] {
   const projects = [...folders].flatMap(
     ([dir, paths]) => attempt(files, paths[0] ?? dir, () => projectsIn(dir, paths, { files, parsed, rootName })) ?? [],
   );
-  const included = new Set(projects.flatMap((project) => [...project.included]));
+  const includers = Map.groupBy(
+    projects.flatMap((project) => [...project.included].map((path) => ({ path, by: project.path }))),
+    ({ path }) => path,
+  );
   const extended = new Set(projects.flatMap((project) => [...project.extended]));
-  const own = projects.filter(({ path = '', main }) => !included.has(path) && (main || !extended.has(path)));
+  const own = projects.filter(({ path, main, included }) => {
+    // Of two that include each other, the outer one is the project.
+    const isPart = includers.get(path)?.some(({ by }) => !included.has(by) || by.length < path.length);
+    return !isPart && (main || !extended.has(path));
+  });
   return labelled(own.flatMap(({ services }) => services));
 }

@@ -13,8 +13,8 @@ export interface Interpolated {
 
 const LONGEST_VALUE = 4096;
 
-/** `$$`, `$NAME`, or the start of `${NAME}` or `${NAME:-word}`; or the brace that ends a word. */
-const TOKEN = /\$\$|\$([a-z_]\w*)|\$\{([a-z_]\w*)(?:\}|(:?)([-+?]))|\}/gi;
+/** `$$`, `$NAME`, or the start of `${NAME}` or `${NAME:-word}`; a `${` that Compose refuses; or the brace that ends a word. */
+const TOKEN = /\$\$|\$([a-z_]\w*)|\$\{([a-z_]\w*)(?:\}|(:?)([-+?]))|\$\{|\}/gi;
 
 /** Interpolation as the Compose specification defines it. pawl's own environment takes no part. */
 export function interpolate(template: string, variables: Variables): Interpolated {
@@ -24,7 +24,7 @@ export function interpolate(template: string, variables: Variables): Interpolate
 
   function substitute([token, bare, braced, colon, operator]: RegExpExecArray): string | undefined {
     const name = bare ?? braced;
-    if (!name) return token[0];
+    if (!name) return token === '${' ? undefined : token[0];
     const word = operator && expand(true);
     const variable = variables.get(name);
     if (variable) citations.push(variable.citation);
@@ -47,7 +47,7 @@ export function interpolate(template: string, variables: Variables): Interpolate
   }
 
   const text = expand(false);
-  return { text: text && text.length > LONGEST_VALUE ? undefined : text, citations };
+  return { text: (text?.length ?? 0) > LONGEST_VALUE ? undefined : text, citations };
 }
 
 /** The variables of env files. Later files win over earlier ones, and `outer` over all. */

@@ -80,13 +80,14 @@ export async function observe(
   signal?: AbortSignal,
 ): Promise<Observation[]> {
   const read = Map.groupBy(await Promise.all(files.map(fromFile)), ({ host }) => host);
-  const observations = [...read.values()].map((parts) =>
-    parts.reduce((a, b) => ({
-      ...a,
-      takenAt: Math.min(a.takenAt, b.takenAt),
-      containers: [...a.containers, ...b.containers],
-      byCompose: a.byCompose && b.byCompose,
-    })),
+  const observations = [...read].map(
+    ([host, parts]): Observation => ({
+      host,
+      named: parts.some(({ named }) => named),
+      takenAt: Math.min(...parts.map(({ takenAt }) => takenAt)),
+      containers: parts.flatMap(({ containers }) => containers),
+      byCompose: parts.every(({ byCompose }) => byCompose),
+    }),
   );
   const queue = Object.entries(hosts)
     .filter(([name, { run, ssh }]) => (run ?? ssh) && !read.has(name.toLowerCase()))

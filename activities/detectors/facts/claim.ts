@@ -11,8 +11,8 @@ export interface Claim {
   attribute: Attribute;
   value: string;
   citation: Citation;
-  /** How it was said. An `image` or a `phrase` such as "Postgres 16" counts only against compose or the facts file. */
-  form: 'image' | 'phrase' | 'statement' | 'url';
+  /** How it was said: `postgres:16`, "Postgres 16", "listens on port 80", `localhost:80`, or in a table or the facts file. */
+  form: 'image' | 'phrase' | 'statement' | 'url' | 'entry';
   /** For an image written with a path. */
   repository?: string;
 }
@@ -36,11 +36,14 @@ export function valuesOf(attribute: Attribute, written: string): string[] {
   return found[attribute].flatMap((value) => value || []);
 }
 
+/** Whether it is plainly meant as a fact, and so can be held against another doc. */
+export const isFirm = ({ form }: Claim) => form === 'statement' || form === 'entry';
+
 const FURTHEST_MAJOR = 10;
 
 /** A bare number that is far from the real version is a port or a count: `postgres:5432`, "nginx 502". */
-export const isComparable = ({ attribute, form, value }: Claim, real: string) =>
-  attribute !== 'version' ||
-  form === 'statement' ||
-  value.includes('.') ||
-  Math.abs(Number(value) - Number.parseInt(real, 10)) <= FURTHEST_MAJOR;
+export const isComparable = (claim: Claim, real: string) =>
+  claim.attribute !== 'version' ||
+  isFirm(claim) ||
+  claim.value.includes('.') ||
+  Math.abs(Number(claim.value) - Number.parseInt(real, 10)) <= FURTHEST_MAJOR;

@@ -6,7 +6,7 @@ import type { Knowledge } from '../detector.ts';
 import { nameKey, namesOf } from '../names.ts';
 import { placement } from '../placement.ts';
 import { type File, foldersAbove } from '../read/files.ts';
-import { agree, type Claim, isComparable, versionIn } from './claim.ts';
+import { agree, type Claim, isComparable, isFirm, versionIn } from './claim.ts';
 
 /** What one service's declaration says to a claim. `undefined` is that it cannot tell, as with the tag `latest`. */
 type Answer = (Cited<string> & { agrees: boolean }) | undefined;
@@ -14,12 +14,12 @@ type Answer = (Cited<string> & { agrees: boolean }) | undefined;
 const hasNumber = ({ text }: File, number: number | string) => new RegExp(`(?<![\\d.])${number}(?!\\d)`).test(text);
 
 function version(claim: Claim, { image }: Service): Answer {
-  const { value, form, key, repository } = claim;
+  const { value, key, repository } = claim;
   const parsed = image && parseImage(image.value);
   const declared = versionIn(parsed?.tag);
   if (!image || !parsed || !declared || (repository && !`/${parsed.repository}`.endsWith(`/${repository}`)))
     return undefined;
-  if (!isComparable(claim, declared) || (form !== 'statement' && nameKey(parsed.name) !== key)) return undefined;
+  if (!isComparable(claim, declared) || (!isFirm(claim) && nameKey(parsed.name) !== key)) return undefined;
   return { value: declared, citations: image.citations, agrees: agree('version', value, declared) };
 }
 
@@ -43,6 +43,8 @@ function port({ value, form }: Claim, { ports, files }: Service, doc?: File): An
     agrees,
   };
 }
+
+export type Declarations = ReturnType<typeof declarations>;
 
 /** The compose files as a witness. */
 export function declarations(knowledge: Knowledge) {

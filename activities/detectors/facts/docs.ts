@@ -6,7 +6,7 @@ import { type Attribute, type Claim, valuesOf, versionIn } from './claim.ts';
 
 /** Docs and sections that tell of the past, the future, or what could be. */
 const NOT_THE_PRESENT =
-  /change-?log|\bchanges\b|release|history|\bnews\b|upgrad|migrat|roadmap|\btodo|\bplan(s|ned|ning)?\b|proposal|alternativ|example|archive|legacy|deprecat|post-?mortem|incident|\bblog|\bposts\b|requirement|prerequisite|compatib|\b20\d\d-\d\d/i;
+  /change-?log|\bchanges\b|release|history|\bnews\b|upgrad|migrat|roadmap|\btodo|\bplan(s|ned|ning)?\b|proposal|alternativ|example|template|\bspecs?\b|archive|legacy|deprecat|post-?mortem|incident|\bblog|\bposts\b|requirement|prerequisite|compatib|\b20\d\d-\d\d/i;
 /** Words that make a sentence an option, a condition, a bound or a memory. */
 const HEDGE =
   /\b(or|if|unless|when|e\.g|eg|i\.e|such as|like|example|alternativ\w*|instead|option(al|ally)?|can|could|may|might|should|would|will|want|try|prefer|switch\w*|swap\w*|pin(ning)?|chang\w+|overrid\w+|upgrad\w+|downgrad\w+|migrat\w+|updat\w+|bump\w*|previous(ly)?|former(ly)?|old(er)?|newer|later|earlier|legacy|existing|was|were|used to|ran|until|since|before|after|than|requir\w+|needs?|support\w*|compatible|tested|minimum|at least|not|no longer|never|upstream|introduc\w+|removed|dropped|added)\b|[<>≥≤]=? ?v?\d|\d\+/i;
@@ -21,7 +21,7 @@ const PHRASES: [Attribute, Claim['form'], RegExp][] = [
   [
     'version',
     'phrase',
-    /^\s(?:version\s|v)?(\d+(?:\.\d+)+|\d+(?=\.x|\s*$|[,)]|\s(?:[-–—(]|(?:database|db|server|instance|container|cluster|backend|is|as|for|with|and|on|in|via|behind|runs|stores|holds)\b)))(?![\d%]|\.\d|\s?[kmg]i?b)/i,
+    /^\s(?:version\s|v)?(\d+(?:\.\d+)+|\d+(?=\.x|[.\s]*$|[,)]|\s(?:[-–—(]|(?:database|db|server|instance|container|cluster|backend|is|as|for|with|and|on|in|via|behind|runs|stores|holds)\b)))(?![\d%]|\.\d|\s?[kmg]i?b)/i,
   ],
   ['port', 'statement', new RegExp(String.raw`${SERVES}\s(?:on|at)\s(?:host\s)?port\s(\d{2,5})\b(?![-–]\d)`, 'i')],
   [
@@ -60,7 +60,7 @@ function tableClaims(doc: Doc, block: Block): Claim[] {
     if (!attribute) return [];
     const citation = cite(doc.file, block.line, plain(text));
     return valuesOf(attribute, text).map(
-      (value): Claim => ({ key: nameKey(subject), subject, attribute, value, citation, form: 'statement' }),
+      (value): Claim => ({ key: nameKey(subject), subject, attribute, value, citation, form: 'entry' }),
     );
   });
 }
@@ -88,8 +88,8 @@ function imagesIn(sentence: string): Found[] {
 }
 
 function phrasesIn(sentence: string, known: Set<string>): Found[] {
-  const longestFirst = mentionsIn(sentence, known).sort((a, b) => a.start - b.start);
-  return [...Map.groupBy(longestFirst, ({ end }) => end).values()].flatMap(([mention]) => {
+  // Of names that end together, the first is the longest.
+  return [...Map.groupBy(mentionsIn(sentence, known), ({ end }) => end).values()].flatMap(([mention]) => {
     if (!mention || /[\w./-]/.test(sentence[mention.start - 1] ?? '')) return [];
     const { start, end } = mention;
     return PHRASES.flatMap(([attribute, form, pattern]) => {
@@ -127,21 +127,18 @@ function proseClaims(doc: Doc, block: Block, known: Set<string>): Claim[] {
   );
 }
 
-/** What docs state as true today. Code blocks are examples, and state nothing. */
+/** Code is an example, and so is what follows "You can also use:". */
+const isSetAside = ({ under, kind, text, intro = '' }: Block) =>
+  kind === 'code' ||
+  HEDGE.test(intro) ||
+  [...under, kind === 'heading' ? text : ''].some((heading) => NOT_THE_PRESENT.test(heading));
+
+/** What docs state as true today. */
 export function claimsIn(docs: Doc[], names: string[]): Claim[] {
   const current = docs
     .filter(({ file }) => !NOT_THE_PRESENT.test(file.path))
-    .flatMap((doc) =>
-      doc.blocks
-        .filter((block, index) => block.kind !== 'code' && !isSetAside(block, doc.blocks[index - 1]))
-        .map((block) => ({ doc, block })),
-    );
+    .flatMap((doc) => doc.blocks.filter((block) => !isSetAside(block)).map((block) => ({ doc, block })));
   const tabled = current.flatMap(({ doc, block }) => tableClaims(doc, block));
   const known = new Set([...names, ...tabled.map(({ key }) => key)]);
   return [...tabled, ...current.flatMap(({ doc, block }) => proseClaims(doc, block, known))];
 }
-
-/** Under a heading of that kind, or after a line such as "You can also use:". */
-const isSetAside = ({ under, kind, text }: Block, previous?: Block) =>
-  [...under, kind === 'heading' ? text : ''].some((heading) => NOT_THE_PRESENT.test(heading)) ||
-  (previous?.text.trimEnd().endsWith(':') && HEDGE.test(previous.text));

@@ -25,7 +25,7 @@ function factsOf(file: File, subject: string, name: string, node: Yaml): Claim[]
       attribute,
       value,
       citation: cite(file, item.line),
-      form: 'statement',
+      form: 'entry',
     }));
   });
 }

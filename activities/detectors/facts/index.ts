@@ -1,99 +1,111 @@
 import type { Cited } from '../compose/service.ts';
 import type { Detected, Detector, Knowledge } from '../detector.ts';
-import { agree, type Claim, isComparable } from './claim.ts';
-import { declarations } from './declared.ts';
+import { agree, type Claim, isComparable, isFirm } from './claim.ts';
+import { type Declarations, declarations } from './declared.ts';
 import { claimsIn } from './docs.ts';
 import { statedFacts } from './file.ts';
 
 /** Known by name even where no compose file or table has them. */
-const PRODUCTS =
-  'postgres mysql mariadb mongo redis valkey elasticsearch rabbitmq kafka nginx traefik grafana prometheus'.split(' ');
+const PRODUCTS = 'postgres mysql mariadb mongo redis valkey elasticsearch rabbitmq kafka nginx traefik grafana';
+
+interface Contradiction {
+  /** What it is about. */
+  claim: Claim;
+  doubtful: Cited<string>;
+  against: Cited<string>;
+  importance: number;
+}
 
 const topic = ({ key, attribute }: Claim) => `${key} ${attribute}`;
 const cited = ({ value, citation }: Claim): Cited<string> => ({ value, citations: [citation] });
+const pathOf = ({ citations }: Cited<string>) => citations[0]?.path;
 
-function contradiction(
-  { key, attribute }: Claim,
-  doubtful: Cited<string>,
-  against: Cited<string>,
-  importance: number,
-): Detected {
-  const [path, other] = [doubtful, against].map(({ citations }) => citations[0]?.path);
-  const fact = `${key} ${attribute}`;
-  return {
-    type: 'fact-reconciliation',
-    subject: `${fact} in ${path}`,
-    importance,
-    citations: [...doubtful.citations, ...against.citations],
-    title: `${path} gives the ${attribute} of ${key} as ${doubtful.value}, but ${other} has ${against.value}`,
-    task: `Settle the ${attribute} of ${key}: correct ${path} (${doubtful.value}) or ${other} (${against.value}).`,
-    cause: {
-      subject: fact,
-      title: `Several files give a ${attribute} of ${key} that another contradicts`,
-      task: `Settle the ${attribute} of ${key}: in each cited pair, correct the side that is wrong.`,
-    },
-  };
+/** A fact that is wrong in several files is one cause. Otherwise the cause is the file, which has fallen behind. */
+function findingsOf(contradictions: Contradiction[]): Detected[] {
+  return [...Map.groupBy(contradictions, ({ claim }) => topic(claim))].flatMap(([fact, all]) => {
+    const widespread = new Set(all.map(({ doubtful }) => pathOf(doubtful))).size > 1;
+    return all.map(({ claim: { subject, attribute }, doubtful, against, importance }) => {
+      const [path, other] = [pathOf(doubtful), pathOf(against)];
+      const what = `the ${attribute} of ${subject}`;
+      return {
+        type: 'fact-reconciliation',
+        subject: `${fact} in ${path}`,
+        importance,
+        citations: [...doubtful.citations, ...against.citations],
+        title: `${path} gives ${what} as ${doubtful.value}, but ${other} has ${against.value}`,
+        task: `Settle ${what}: correct ${path} (${doubtful.value}) or ${other} (${against.value}).`,
+        cause: {
+          subject: widespread ? fact : `facts in ${path}`,
+          title: widespread ? `Several files are contradicted on ${what}` : `Several facts in ${path} are contradicted`,
+          task: `Settle ${widespread ? what : `the facts in ${path}`}: in each cited pair, correct the side that is wrong.`,
+        },
+      };
+    });
+  });
 }
 
-/** Docs disagree if they have no value in common. A doc that itself gives several is about several things. */
-function betweenDocs(claims: Claim[]): Detected[] {
+/** The facts file speaks of every service of that name. */
+function composeAgainstFacts(facts: Claim[], compose: Declarations): Contradiction[] {
+  const [claim] = facts;
+  if (!claim) return [];
+  return compose.candidates(claim, '.').flatMap((service) => {
+    const answers = facts.map((fact) => compose.answer(fact, service));
+    const [doubtful] = answers;
+    const fits = answers.some((answer) => answer?.agrees);
+    return doubtful && !fits ? [{ claim, doubtful, against: cited(claim), importance: 65 }] : [];
+  });
+}
+
+/** Each doc that differs from what most docs say. One that itself gives several values is about several things. */
+function betweenDocs(claims: Claim[]): Contradiction[] {
   const single = [...Map.groupBy(claims, ({ citation }) => citation.path).values()].flatMap(([first, ...rest]) =>
     first && rest.every(({ value }) => value === first.value) ? [first] : [],
   );
   const [[common] = []] = [...Map.groupBy(single, ({ value }) => value).values()].sort((a, b) => b.length - a.length);
-  const odd = single.filter(({ attribute, value }) => common && !agree(attribute, value, common.value));
-  return common ? odd.map((claim) => contradiction(claim, cited(claim), cited(common), 45)) : [];
+  if (!common) return [];
+  return single
+    .filter(({ attribute, value }) => !agree(attribute, value, common.value))
+    .map((claim) => ({ claim, doubtful: cited(claim), against: cited(common), importance: 45 }));
+}
+
+/** What the docs state today. A record tells what was true when it was written, and "runs on Linux" names no host. */
+function docClaims({ docs, records, config }: Knowledge, facts: Claim[], compose: Declarations): Claim[] {
+  const dated = new Set(records.map(({ doc }) => doc));
+  const claims = claimsIn(
+    docs.filter((doc) => !dated.has(doc)),
+    [...PRODUCTS.split(' '), ...compose.names, ...facts.map(({ key }) => key)],
+  );
+  const named = [...facts, ...claims].flatMap(({ attribute, form, subject, value }) =>
+    attribute === 'address' ? subject : attribute === 'host' && form === 'entry' ? value : [],
+  );
+  const hosts = new Set([...compose.hosts, ...Object.keys(config.hosts), ...named].map((name) => name.toLowerCase()));
+  return claims.filter(({ attribute, value }) => attribute !== 'host' || hosts.has(value));
 }
 
 function detect(knowledge: Knowledge): Detected[] {
   const compose = declarations(knowledge);
   const facts = statedFacts(knowledge);
   const stated = Map.groupBy(facts, topic);
-  // A record tells what was true when it was written.
-  const records = new Set(knowledge.records.map(({ doc }) => doc));
-  const docs = knowledge.docs.filter((doc) => !records.has(doc));
-  const claims = claimsIn(docs, [...PRODUCTS, ...compose.names, ...facts.map(({ key }) => key)]);
-  // "Runs on Linux" names no host.
-  const hosts = new Set([
-    ...compose.hosts,
-    ...Object.keys(knowledge.config.hosts).map((name) => name.toLowerCase()),
-    ...[...facts, ...claims].flatMap((claim) => (claim.attribute === 'address' ? [claim.subject.toLowerCase()] : [])),
-    ...[...facts, ...claims.filter(({ citation }) => citation.quote.includes('|'))].flatMap((claim) =>
-      claim.attribute === 'host' ? [claim.value] : [],
-    ),
-  ]);
-
-  const findings = [...stated.values()].flatMap((values) =>
-    values.slice(0, 1).flatMap((fact) =>
-      compose.candidates(fact, '.').flatMap((service) => {
-        const answers = values.map((each) => compose.answer(each, service));
-        return answers[0] && !answers.some((answer) => answer?.agrees)
-          ? [contradiction(fact, answers[0], cited(fact), 65)]
-          : [];
-      }),
-    ),
-  );
+  const refuted: Contradiction[] = [];
   const unsettled: Claim[] = [];
-  for (const claim of claims.filter(({ attribute, value }) => attribute !== 'host' || hosts.has(value))) {
-    const known = stated.get(topic(claim)) ?? [];
-    const answers = [
-      ...known.map((fact) =>
-        isComparable(claim, fact.value)
-          ? { ...cited(fact), agrees: agree(claim.attribute, claim.value, fact.value) }
-          : undefined,
-      ),
-      ...(known.length > 0 ? [] : compose.candidates(claim, compose.scopeOf(claim.citation.path))).map((service) =>
-        compose.answer(claim, service),
-      ),
-    ];
-    const [first] = answers;
+  for (const claim of docClaims(knowledge, facts, compose)) {
+    const answers =
+      stated.get(topic(claim))?.map((fact) => ({
+        ...cited(fact),
+        agrees: !isComparable(claim, fact.value) || agree(claim.attribute, claim.value, fact.value),
+      })) ?? compose.candidates(claim, compose.scopeOf(claim.citation.path)).map((each) => compose.answer(claim, each));
+    const [against] = answers;
     // With several services of that name, the doc is wrong only if it fits none.
-    if (first && answers.every((answer) => answer?.agrees === false))
-      findings.push(contradiction(claim, cited(claim), first, 55));
-    else if (answers.length <= 1 && !first && claim.form === 'statement') unsettled.push(claim);
+    if (against && answers.every((answer) => answer?.agrees === false)) {
+      refuted.push({ claim, doubtful: cited(claim), against, importance: 55 });
+    } else if (answers.length <= 1 && !against && isFirm(claim)) unsettled.push(claim);
   }
   const topics = Map.groupBy(unsettled, (claim) => `${topic(claim)} ${compose.scopeOf(claim.citation.path)}`);
-  return [...findings, ...[...topics.values()].flatMap(betweenDocs)];
+  return findingsOf([
+    ...[...stated.values()].flatMap((values) => composeAgainstFacts(values, compose)),
+    ...refuted,
+    ...[...topics.values()].flatMap(betweenDocs),
+  ]);
 }
 
 /** Facts on which docs, compose files and the facts file disagree. */

@@ -1,6 +1,6 @@
 import { PawlError } from '../../../domain/reasons.ts';
 import { gitIn } from '../../git/git.ts';
-import { projectDir, type Repository } from '../../git/repository.ts';
+import type { Repository } from '../../git/repository.ts';
 import type { History } from '../detector.ts';
 import { attempt, decode, type Files, fileOf, foldersAbove, Unreadable } from './files.ts';
 
@@ -10,7 +10,7 @@ const MOST_COMMITS = 10_000;
 
 /** The project's folder at HEAD, read from git's objects: the work tree and the index are never opened. */
 export async function openCommit(repository: Repository) {
-  const git = gitIn(projectDir(repository));
+  const git = gitIn(repository.project);
   const entries = (await git.fields(['ls-tree', '-r', '-l', '-z', repository.head])).map((entry) => {
     const tab = entry.indexOf('\t');
     const [mode = '', , id, size] = entry.slice(0, tab).split(/ +/);

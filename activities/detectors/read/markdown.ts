@@ -18,6 +18,8 @@ export interface Passage {
 export type Block = Passage & {
   /** The headings that it stands under, outermost first. */
   under: string[];
+  /** The paragraph that leads up to it, or to its list or table, with a colon. */
+  intro?: string;
 } & ({ kind: 'heading' | 'paragraph' | 'code' } | { kind: 'row'; cells: Passage[]; header: Passage[] });
 
 export interface Doc {
@@ -66,11 +68,11 @@ export function parseMarkdown(file: File): Doc {
     return { line: startOf(parent), text: flatten(parent), links };
   }
 
-  function visit(node: Nodes) {
+  function visit(node: Nodes, intro?: string) {
     if (node.type === 'yaml') doc.frontMatter = node.value;
     else if (node.type === 'code')
       doc.blocks.push({ kind: 'code', text: node.value, line: startOf(node), links: [], under });
-    else if (node.type === 'paragraph') doc.blocks.push({ kind: 'paragraph', ...passage(node), under });
+    else if (node.type === 'paragraph') doc.blocks.push({ kind: 'paragraph', ...passage(node), under, intro });
     else if (node.type === 'heading') {
       const heading = passage(node);
       outline = outline.filter(({ depth }) => depth < node.depth);
@@ -82,9 +84,16 @@ export function parseMarkdown(file: File): Doc {
       for (const { line, cells } of rows) {
         const text = cells.map((cell) => cell.text).join(' | ');
         const links = cells.flatMap((cell) => cell.links);
-        doc.blocks.push({ kind: 'row', text, line, links, cells, header: rows[0]?.cells ?? [], under });
+        doc.blocks.push({ kind: 'row', text, line, links, cells, header: rows[0]?.cells ?? [], under, intro });
       }
-    } else if ('children' in node) node.children.forEach(visit);
+    } else if ('children' in node) {
+      let before = intro;
+      for (const each of node.children) {
+        visit(each, before);
+        const text = each.type === 'paragraph' ? doc.blocks.at(-1)?.text.trimEnd() : undefined;
+        before = text?.endsWith(':') ? text : intro;
+      }
+    }
   }
 
   visit(root);

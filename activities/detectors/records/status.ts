@@ -28,7 +28,12 @@ const LEAD = /^(?:[\d\W]|status|partly|partially|in part|teilweise|partiellement
 
 /** What one line says. A template's list of choices, or prose that only uses such a word, says nothing. */
 export function statusIn(line: string): Status | undefined {
-  const text = fold(line.split(/→|->|=>/).at(-1) ?? '');
+  const text = fold(
+    line
+      .replace(/:\w+:/g, '')
+      .split(/→|->|=>/)
+      .at(-1) ?? '',
+  );
   const found = [...text.matchAll(ANY)];
   const statuses = found.map((match) => WORDS[match.slice(1).findIndex(Boolean)]?.[0]);
   const choices = found.length > 2 && new Set(statuses).size > 1 && /[|/,]/.test(text);

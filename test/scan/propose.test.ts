@@ -1,0 +1,139 @@
+import { hash } from 'node:crypto';
+import * as fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { isGone, Proposal, ProposalType } from '../../domain/proposals/proposal.ts';
+import { propose } from '../../domain/proposals/propose.ts';
+import { maskSecrets } from '../../domain/proposals/secrets.ts';
+
+const digest = (text) => hash('sha256', text);
+const evidence = { lineAt: ({ line }) => (line > 0 && line < 500 ? `this is line ${line}.` : undefined), digest };
+const at = (line, quote = `line ${line}.`) => ({ path: 'a.md', line, quote });
+const finding = (subject, more = {}) => ({
+  type: 'documentation',
+  subject,
+  title: subject,
+  task: 'Do it.',
+  importance: 50,
+  source: 'test',
+  citations: [at(1)],
+  ...more,
+});
+const cause = (subject) => ({ subject, title: subject, task: 'Mend the cause.' });
+
+describe('cited or dropped', () => {
+  test.each([
+    ['no citation', { citations: [] }],
+    ['an empty quote', { citations: [at(1, ' ')] }],
+    ['a quote from another line', { citations: [at(1, 'line 2.')] }],
+    ['a line past the end', { citations: [at(900)] }],
+    ['one false quote beside a true one', { citations: [at(1), at(2, 'invented')] }],
+    ['one side of a contradiction', { type: 'fact-reconciliation', citations: [at(1), at(1, 'this is')] }],
+  ])('%s is blocked', (_, more) => {
+    expect(propose([finding('x', more)], evidence)).toMatchObject({ proposals: [], current: [], blocked: [{}] });
+  });
+});
+
+test('the 25 most important are proposed, and all are current', () => {
+  const result = propose(
+    Array.from({ length: 40 }, (_, n) => finding(`s${n}`, { importance: n })),
+    evidence,
+  );
+  expect(result.proposals.map(({ importance }) => importance)).toEqual(Array.from({ length: 25 }, (_, n) => 39 - n));
+  expect([result.overLimit, result.current.length]).toEqual([15, 40]);
+});
+
+test('a large group is one proposal, cut between findings, and its hidden evidence still counts', () => {
+  const group = (last) =>
+    Array.from({ length: 100 }, (_, n) =>
+      finding(`s${100 + n}`, {
+        type: 'fact-reconciliation',
+        cause: cause('c'),
+        citations: [at(n + 1), at(n === 99 ? last : n + 201)],
+      }),
+    );
+  const [proposal, ...others] = propose(group(300), evidence).proposals;
+  expect([proposal.subject, proposal.findings, proposal.citations.length, others]).toEqual(['c', 100, 60, []]);
+  expect(propose(group(400), evidence).proposals[0].fingerprint).not.toBe(proposal.fingerprint);
+});
+
+test('a rejection holds while the quote only moves, and ends when it changes', () => {
+  const scan = (line, text, rejected) =>
+    propose([finding('x', { citations: [at(line, text)] })], { lineAt: () => text, digest }, rejected);
+  const { proposals } = scan(1, '| a | 16 |');
+  expect(scan(9, '| a    | 16 |', proposals)).toMatchObject({ proposals: [], leftOut: 1, current: [proposals[0].id] });
+  expect(scan(1, '| a | 17 |', proposals).proposals[0].id).toBe(proposals[0].id);
+});
+
+test('a proposal is gone only if the scan could have found it', () => {
+  const [proposal] = propose([finding('x')], evidence).proposals;
+  const scan = { current: [], sources: ['test'], unreadable: [] };
+  expect(isGone(proposal, scan)).toBe(true);
+  expect(isGone(proposal, { ...scan, current: [proposal.id] })).toBe(false);
+  expect(isGone(proposal, { ...scan, sources: [] })).toBe(false);
+  expect(isGone(proposal, { ...scan, unreadable: [{ path: 'a.md' }] })).toBe(false);
+});
+
+test('whatever the findings and their order: verified, one a subject and type, and every one accounted for', () => {
+  const name = fc.constantFrom(...'abcdefghijkAB');
+  const any = fc
+    .record({
+      subject: name,
+      type: fc.constantFrom(...ProposalType.options),
+      importance: fc.integer({ min: 0, max: 100 }),
+      cause: fc.option(name.map(cause), { nil: undefined }),
+      citations: fc.array(
+        fc.integer({ min: -50, max: 550 }).map((line) => at(line)),
+        { maxLength: 3 },
+      ),
+    })
+    .map(({ subject, ...more }) => finding(subject, more));
+  fc.assert(
+    fc.property(fc.array(any, { maxLength: 80, size: 'max' }), (findings) => {
+      const { proposals, blocked, overLimit, current } = propose(findings, evidence);
+      expect(propose(findings.toReversed(), evidence).proposals).toEqual(proposals);
+      expect(new Set(proposals.map(({ type, subject }) => type + subject.toLowerCase())).size).toBe(proposals.length);
+      expect(new Set(current).size).toBe(proposals.length + overLimit);
+      for (const { citations } of Proposal.array().max(25).parse(proposals)) {
+        expect(citations.length > 0 && citations.every((each) => evidence.lineAt(each).includes(each.quote))).toBe(
+          true,
+        );
+      }
+      if (overLimit === 0)
+        expect(proposals.reduce((sum, each) => sum + each.findings, blocked.length)).toBe(findings.length);
+    }),
+    { seed: 6, numRuns: 150 },
+  );
+});
+
+describe('secrets', () => {
+  const secret = 'hunter2hunter2hunter2';
+  test.each([
+    `- DB_PASSWORD=${secret}`,
+    `password: "two ${secret}"`,
+    `{"apiKey": "${secret}"}`,
+    `| **Password** | \`${secret}\` |`,
+    `**Token:** ${secret}`,
+    `SECRET_KEY_BASE=\${BASE:-${secret}}`,
+    `postgres://app:p@${secret}@db:5432/app`,
+    `redis://:${secret}@cache`,
+    `redis-server --requirepass ${secret}`,
+    `Authorization: Bearer ${secret}`,
+    `The admin password is ${secret}.`,
+    `log in with password \`${secret}\``,
+    `see ghp_${secret}`,
+  ])('%s is masked', (line) => expect(maskSecrets(line)).not.toContain(secret));
+
+  test.each([
+    'image: postgres:16-alpine',
+    'image: passbolt/passbolt:4.1',
+    'image: onetimesecret:0.17',
+    '  vault-secret:',
+    'http://localhost:8080/a',
+  ])('%s stays', (line) => expect(maskSecrets(line)).toBe(line));
+
+  test('a quote of the secret alone, and the words of a finding, are masked too', () => {
+    const found = finding('x', { title: `TOKEN=${secret}`, citations: [at(1, secret)] });
+    const { proposals } = propose([found], { lineAt: () => `TOKEN=${secret}`, digest });
+    expect(proposals[0]).toMatchObject({ title: 'TOKEN=***', citations: [{ quote: 'TOKEN=***' }] });
+  });
+});
