@@ -17,7 +17,6 @@ export const siteKeys = {
   fallback: projectPath.optional().describe('The file in `serve` that answers routes without a file'),
   login: projectPath.optional().describe('A Puppeteer script that signs in before each visit'),
   pages: listOf(page, 20)
-    .refine((pages) => pages.length > 0, 'needs at least one page')
     .transform((pages) => [...new Set(pages)])
     .prefault(['/']),
   device: z.enum(['mobile', 'desktop']).default('mobile'),

@@ -20,23 +20,6 @@ export interface Site {
   login?: Script | undefined;
 }
 
-async function startServer(run: Run, checkout: Checkout, command: string, signal?: AbortSignal): Promise<Listener> {
-  const { timeout } = siteConfig(run);
-  const late = new AbortController();
-  const message =
-    `\`${command}\` did not answer on $PORT in ${timeout / 1000} s. It must listen on that port; ` +
-    'if it is just slow, raise fitness.lighthouse.timeout.';
-  using _timer = setTimeout(() => late.abort(new PawlError('unmeasurable', message)), timeout);
-  const ended = AbortSignal.any([late.signal, ...(signal ? [signal] : [])]);
-  return await run.confinement.serve({
-    kind: 'server',
-    command,
-    checkout,
-    timeoutMs: SERVER_LIFETIME_MS,
-    signal: ended,
-  });
-}
-
 async function serveFiles(checkout: Checkout, { serve, fallback }: SiteConfig): Promise<Listener> {
   const folder = { dir: join(checkout.dir, serve ?? '.'), root: checkout.root, fallback };
   if (!(await unlessMissing(stat(folder.dir)))?.isDirectory()) {
@@ -65,7 +48,15 @@ export async function serveSite(run: Run, checkout: Checkout, signal?: AbortSign
   const login = config.login ? await readScript(run, config.login, 'fitness.lighthouse.login') : undefined;
   await using stack = new AsyncDisposableStack();
   const { origin } = stack.use(
-    await (config.start ? startServer(run, checkout, config.start, signal) : serveFiles(checkout, config)),
+    await (config.start
+      ? run.confinement.serve({
+          kind: 'server',
+          command: config.start,
+          checkout,
+          timeoutMs: SERVER_LIFETIME_MS,
+          signal,
+        })
+      : serveFiles(checkout, config)),
   );
   const proxy = stack.use(await run.confinement.browserProxy()).origin;
   const held = stack.move();

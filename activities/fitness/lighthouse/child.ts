@@ -26,8 +26,18 @@ async function warmUp(browser: Browser, { site, page }: SampleRequest) {
   await tab.page.goto(site.origin + page, { timeout: WARM_UP_MS }).catch(() => {});
 }
 
+/**
+ * Chrome remembers a missing favicon across contexts and does not ask again, so only a site's first sample would log
+ * that error and lose points for it. A hard reload in the browser's own tab makes it forget.
+ */
+async function forgetFavicons(browser: Browser) {
+  const [own] = await browser.defaultBrowserContext().pages();
+  await own?.reload({ ignoreCache: true });
+}
+
 async function runLighthouse(browser: Browser, { site, page, device, depth }: SampleRequest) {
   await using tab = await openTab(browser, site);
+  await forgetFavicons(browser);
   const watch = new AbortController();
   try {
     const outcome = await Promise.race([

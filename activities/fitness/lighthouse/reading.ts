@@ -3,7 +3,7 @@ import type { Values } from '../../../domain/measurement/samples.ts';
 import { firstLine } from '../../../domain/text.ts';
 import type { Reading } from '../signal.ts';
 import { failingAudits } from './audits.ts';
-import { lighthouseFailure, redirectFailure, statusFailure } from './failures.ts';
+import { lighthouseFailure, namedFailure, redirectFailure, statusFailure } from './failures.ts';
 import { CATEGORIES, METRICS } from './presets.ts';
 import type { SampleRequest } from './protocol.ts';
 
@@ -72,6 +72,11 @@ export async function toReading({ lhr, artifacts, report }: RunnerResult, reques
   }
   if (main && main.statusCode >= 400) throw statusFailure(page, main.statusCode);
   if (lhr.runtimeError) throw lighthouseFailure(page, `${lhr.runtimeError.message} (${lhr.runtimeError.code})`);
+  // Where Chrome saw no largest paint, Lighthouse makes one up from another event, and the page scores as if instant.
+  const hasLargestPaint = artifacts.Trace.traceEvents.some(({ name }) =>
+    /LargestContentfulPaint::Candidate/i.test(name),
+  );
+  if (!hasLargestPaint) throw namedFailure(page, 'NO_LCP');
 
   return {
     values: valuesOf(lhr, request),
