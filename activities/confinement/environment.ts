@@ -31,10 +31,8 @@ const NPM_SETTING = /^((@[\w.-]+:)?registry|cafile|strict-ssl|nodedir|omit-lockf
 /** A company's DNS may point these at a cache on its own network. */
 const PUBLIC_REGISTRIES = ['registry.npmjs.org', 'registry.yarnpkg.com', 'pypi.org', 'files.pythonhosted.org'];
 
-function withoutLogin(value: string): string {
-  const url = URL.parse(value);
-  return url ? Object.assign(url, { username: '', password: '' }).href : value;
-}
+/** By text, since parsing a URL adds a slash, and corepack then asks for a path with two. */
+const withoutLogin = (value: string) => value.replace(/^(\w+:\/\/)[^/]*@/, '$1');
 
 /** The user's own npm settings. A checkout's `.npmrc` is not among them: an agent could name any host in it. */
 function npmSettings(): Record<string, string> {

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { quote } from 'shell-quote';
+import { wordsOf } from '../agents/scripts.ts';
 import { entriesOf, follow, realPaths, statOf, within } from './paths.ts';
 
 /** What the operating system installs. Every step reads it. */
@@ -30,8 +32,6 @@ const COMMONS = [
   'Library',
   'Library/Application Support',
 ];
-
-const INTERPRETER = /^(node|tsx|bun|deno|(ba|da|z)?sh|python[\d.]*|ruby|perl|php)$/;
 
 export const searchPath = () => (process.env.PATH ?? '').split(delimiter).filter((dir) => isAbsolute(dir));
 
@@ -95,21 +95,6 @@ export function createToolchains(hidden: string[]) {
 
 /** The programs and scripts that a command names by absolute path. Its other arguments do not count. */
 export const filesRunBy = (command: string | string[]) =>
-  (typeof command === 'string' ? simpleCommands(command) : [command])
-    .flatMap(([name = '', ...rest]) => [
-      name,
-      (INTERPRETER.test(basename(name)) && rest.find((word) => !word.startsWith('-'))) || '',
-    ])
-    .filter((path) => isAbsolute(path));
-
-/** The words of each command in a shell line, from its program on. Nothing is expanded. */
-function simpleCommands(line: string): string[][] {
-  const commands: string[][] = [[]];
-  for (const [token] of line.matchAll(/[;&|()\n]|(?:"[^"]*"|'[^']*'|\\.|[^\s;&|()"'\\])+/g)) {
-    const words = commands.at(-1) ?? [];
-    if (/^[;&|()\n]$/.test(token)) commands.push([]);
-    else if (words.length > 0 || !/^(\w+=|(exec|env)$)/.test(token))
-      words.push(token.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, '$1$2$3'));
-  }
-  return commands;
-}
+  wordsOf(typeof command === 'string' ? command : quote(command))
+    .filter(({ isScript, text }) => isScript && isAbsolute(text))
+    .map(({ text }) => text);

@@ -35,7 +35,7 @@ describe.each([true, false])('with enabled: %s', (enabled) => {
   test('the environment holds what was granted and what package managers need, and no token', async () => {
     const home = folder({
       '.npmrc':
-        'registry=https://me:planted@npm.example/\r\n//npm.example/:_authToken=planted\r\n@co:registry=https://co.example/\r\n',
+        'registry=https://me:planted@npm.example\r\n//npm.example/:_authToken=planted\r\n@co:registry=https://co.example/\r\n',
       'ca.pem': 'certificate',
     });
     const variables = {
@@ -60,7 +60,7 @@ describe.each([true, false])('with enabled: %s', (enabled) => {
     for (const kept of [
       'GRANTED=***',
       'OWN=own',
-      'registry=https://npm.example/',
+      'registry=https://npm.example\n',
       '@co:registry=https://co.example/',
       'certificate',
     ])
