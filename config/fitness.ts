@@ -83,9 +83,9 @@ const Signals = z.strictObject({
     .optional(),
   samples: z
     .strictObject({
-      baseline: z.int().min(1).max(100).default(8).describe('Samples of each page or command for the baseline'),
+      baseline: z.int().min(1).max(100).default(10).describe('Samples of each page or command for the baseline'),
       // Fewer than five pairs can confirm no noisy gain; beyond forty the exact rank counts lose their precision.
-      confirm: z.int().min(5).max(40).default(24).describe('The most pairs spent on confirming a candidate'),
+      confirm: z.int().min(5).max(40).default(30).describe('The most pairs spent on confirming a candidate'),
       total: z.int().min(4).max(40).default(5).describe("Pairs for a run's total gain"),
     })
     .prefault({}),

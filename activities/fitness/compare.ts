@@ -1,12 +1,18 @@
 import { metricsOf } from '../../config/fitness.ts';
+import type { Trial } from '../../domain/measurement/evidence.ts';
 import type { Metric } from '../../domain/measurement/metrics.ts';
+import { advance, doubtsOf, type Marks } from '../../domain/measurement/ratchet.ts';
 import type { Comparison } from '../../domain/measurement/results.ts';
-import { judge } from '../../domain/measurement/rule.ts';
+import { holdGuards, judge } from '../../domain/measurement/rule.ts';
+import type { Plan, Sample, SideName } from '../../domain/measurement/samples.ts';
 import { PawlError, REASONS, type Reason } from '../../domain/reasons.ts';
 import { shortCommit } from '../../domain/text.ts';
+import type { Run } from '../run.ts';
 import { factsByPage, knowledgeOf, reportsOf } from './knowledge.ts';
-import { carryOut, type Sampling } from './sampling.ts';
+import { type Context, carryOut, onQuietMachine, type Sampling } from './sampling.ts';
 import { signalOf } from './signals.ts';
+
+type Commits = Record<SideName, string>;
 
 const unmeasured = (reason: Reason): Comparison => ({ keep: false, reason, metrics: [], samples: 0, seconds: 0 });
 
@@ -25,45 +31,72 @@ async function metricsAtStake({ run, signals, builds }: Sampling): Promise<Metri
   return atStake;
 }
 
-async function decide(sampling: Sampling, candidate: number): Promise<Comparison> {
+/** Plays a trial between two builds, stored under the candidate's number and the two commits. */
+async function play<Result>(
+  sampling: Sampling,
+  candidate: number,
+  metrics: Metric[],
+  stored: Sample[],
+  plan: (trial: Trial) => Plan<Result>,
+) {
   const { run, builds } = sampling;
-  const metrics = await metricsAtStake(sampling);
-  if (!metrics.length) return unmeasured({ code: 'identical', message: REASONS.identical });
-
-  const before = knowledgeOf(run, builds.before.commit);
-  const after = knowledgeOf(run, builds.after.commit);
-  const trial = {
-    metrics,
-    maxPairs: run.config.fitness.samples.confirm,
-    stored: await before.samples(),
-    behind: await before.behind(),
-  };
   const name = `samples-${shortCommit(builds.before.commit)}-${shortCommit(builds.after.commit)}.json`;
   const samplesKey = run.key('candidates', candidate, name);
-  const { result, samples, seconds } = await carryOut(sampling, samplesKey, trial, judge);
+  const trial = { metrics, maxPairs: run.config.fitness.samples.confirm, stored };
+  return { samplesKey, ...(await carryOut(sampling, samplesKey, trial, plan)) };
+}
 
-  const { log, behind, ...verdict } = result;
-  await before.saveSamples(log, 'before');
-  if (verdict.keep) {
-    await after.saveSamples(log, 'after');
-    await after.saveBehind(behind);
-    // Pages that were not measured are served exactly as before.
-    for (const [page, facts] of await factsByPage(run, builds.before.commit)) {
-      if (!metrics.some(({ source }) => source === page)) await after.saveFacts(page, facts);
-    }
+async function againstIncumbent(sampling: Sampling, candidate: number) {
+  const metrics = await metricsAtStake(sampling);
+  if (!metrics.length) return undefined;
+  const incumbent = knowledgeOf(sampling.run, sampling.builds.before.commit);
+  const played = await play(sampling, candidate, metrics, await incumbent.samples(), judge);
+  await incumbent.saveSamples(played.result.log, 'before');
+  return played;
+}
+
+/** Stores what the next comparison needs if `after` becomes the incumbent. */
+async function handOver(run: Run, { before, after }: Commits, metrics: Metric[], log: Sample[], marks: Marks) {
+  const winner = knowledgeOf(run, after);
+  await winner.saveSamples(log, 'after');
+  await winner.saveMarks(marks);
+  // Pages that were not measured are served exactly as before.
+  for (const [page, facts] of await factsByPage(run, before)) {
+    if (!metrics.some(({ source }) => source === page)) await winner.saveFacts(page, facts);
   }
-  return {
-    ...verdict,
-    samples: samples.length,
-    seconds,
-    samplesKey,
-    reports: await reportsOf(run, builds.after.commit),
-  };
+}
+
+async function decide(context: Context, candidate: number, commits: Commits): Promise<Comparison> {
+  const { run } = context;
+  const main = await onQuietMachine(context, commits, (sampling) => againstIncumbent(sampling, candidate));
+  if (!main) return unmeasured({ code: 'identical', message: REASONS.identical });
+  const { log, ...verdict } = main.result;
+  const { samplesKey, seconds, setup } = main;
+  const reports = await reportsOf(run, commits.after);
+  const comparison = { ...verdict, samples: main.samples.length, seconds, samplesKey, reports };
+  if (!verdict.keep) return comparison;
+
+  const earlier = await knowledgeOf(run, commits.before).marks();
+  let marks = advance(earlier, setup.metrics, log, commits);
+  for (const [best, guards] of doubtsOf(earlier, setup.metrics, log, commits.before)) {
+    const pair = { before: best, after: commits.after };
+    const held = await onQuietMachine(context, pair, (sampling) => play(sampling, candidate, guards, [], holdGuards));
+    comparison.samples += held.samples.length;
+    comparison.seconds += held.seconds;
+    const { reason } = held.result;
+    if (reason) {
+      const message = `Small losses have added up since ${shortCommit(best)}: ${reason.message}`;
+      return { ...comparison, keep: false, reason: { ...reason, message }, samplesKey: held.samplesKey };
+    }
+    marks = advance(marks, guards, held.result.log, pair);
+  }
+  await handOver(run, commits, setup.metrics, log, marks);
+  return comparison;
 }
 
 /** A candidate that cannot be measured is discarded, and the run goes on. */
-export const compareBuilds = (sampling: Sampling, candidate: number): Promise<Comparison> =>
-  decide(sampling, candidate).catch((error) => {
+export const compareCommits = (context: Context, candidate: number, commits: Commits): Promise<Comparison> =>
+  decide(context, candidate, commits).catch((error) => {
     if (error instanceof PawlError && error.code === 'unmeasurable') return unmeasured(error.reason);
     throw error;
   });

@@ -5,37 +5,24 @@ import type { Baseline, Comparison, Total } from '../../domain/measurement/resul
 import { contrast, survey } from '../../domain/measurement/surveys.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { shortCommit } from '../../domain/text.ts';
-import type { Run, Services } from '../run.ts';
-import { compareBuilds } from './compare.ts';
+import type { Services } from '../run.ts';
+import { compareCommits } from './compare.ts';
 import { factsByPage, knowledgeOf, reportsOf } from './knowledge.ts';
-import { carryOut, type Sampling } from './sampling.ts';
+import { type Context, carryOut, onQuietMachine } from './sampling.ts';
 import { createSignals } from './signals.ts';
 
 export function createFitnessActivities(services: Services, signals = createSignals()) {
-  /** Builds both commits, then does the work with the machine to itself. */
-  async function onQuietMachine<Result>(
-    run: Run,
-    before: string,
-    after: string,
-    work: (sampling: Sampling) => Promise<Result>,
-  ) {
-    if (!metricsOf(run.config.fitness).length) {
-      throw new PawlError(
-        'bad-config',
-        'There is nothing to measure. Add `fitness.lighthouse` or `fitness.command` to the config.',
-      );
-    }
-    const signal = cancellationSignal();
-    await using first = await run.build(before, signal);
-    await using second = after === before ? undefined : await run.build(after, signal);
-    using _quiet = await run.machine.quiet(signal);
-    return await work({ run, signals, signal, builds: { before: first, after: second ?? first } });
+  async function open(id: string): Promise<Context> {
+    const run = await services.openRun(id);
+    if (metricsOf(run.config.fitness).length > 0) return { run, signals, signal: cancellationSignal() };
+    throw new PawlError('bad-config', 'There is nothing to measure: add `fitness.lighthouse` or `fitness.command`.');
   }
 
   const activities = {
     /** With `brief`, one sample of each source: enough to know that the start can be measured, and what it fails. */
     async measureBaseline(input: { run: string; brief?: boolean }): Promise<Baseline & { notices: Notice[] }> {
-      const run = await services.openRun(input.run);
+      const context = await open(input.run);
+      const { run } = context;
       const { fitness } = run.config;
       const setup = {
         metrics: metricsOf(fitness),
@@ -43,7 +30,7 @@ export function createFitnessActivities(services: Services, signals = createSign
         maxPairs: fitness.samples.confirm,
       };
       const samplesKey = run.key('measurements', input.brief ? 'baseline-brief.json' : 'baseline.json');
-      return onQuietMachine(run, run.start, run.start, async (sampling) => {
+      return onQuietMachine(context, { before: run.start, after: run.start }, async (sampling) => {
         const { result, samples, seconds } = await carryOut(sampling, samplesKey, setup, survey);
         await knowledgeOf(run, run.start).saveSamples(samples, 'before');
         const warnings = (await factsByPage(run, run.start)).flatMap(([, facts]) => facts.warnings);
@@ -53,15 +40,15 @@ export function createFitnessActivities(services: Services, signals = createSign
     },
 
     async compare(input: { run: string; candidate: number; before: string; after: string }): Promise<Comparison> {
-      const run = await services.openRun(input.run);
-      return onQuietMachine(run, input.before, input.after, (sampling) => compareBuilds(sampling, input.candidate));
+      return compareCommits(await open(input.run), input.candidate, { before: input.before, after: input.after });
     },
 
     async measureTotal(input: { run: string; best: string }): Promise<Total> {
-      const run = await services.openRun(input.run);
+      const context = await open(input.run);
+      const { run } = context;
       const setup = { metrics: metricsOf(run.config.fitness), pairs: run.config.fitness.samples.total };
       const samplesKey = run.key('measurements', `total-${shortCommit(input.best)}.json`);
-      return onQuietMachine(run, run.start, input.best, async (sampling) => {
+      return onQuietMachine(context, { before: run.start, after: input.best }, async (sampling) => {
         const { result, samples, seconds } = await carryOut(sampling, samplesKey, setup, contrast);
         return {
           metrics: result,

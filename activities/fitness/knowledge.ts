@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { cpus, hostname } from 'node:os';
-import type { Trial } from '../../domain/measurement/evidence.ts';
+import type { Marks } from '../../domain/measurement/ratchet.ts';
 import type { Sample, SideName } from '../../domain/measurement/samples.ts';
 import type { Run } from '../run.ts';
 import { getJson, putJson } from '../store/store.ts';
@@ -24,10 +24,15 @@ type PageFacts = Pick<Reading, 'audits' | 'warnings'> & { reportKey?: string };
 export function knowledgeOf({ store, key }: Run, commit: string) {
   const file = (name: string) => key('measurements', commit, name);
   const samplesKey = file(`samples-${machineId()}.json`);
+  const marksKey = file('marks.json');
   const factsKey = (source: string) => file(`page-${digest(source)}.json`);
   return {
     samples: async () => (await getJson<Sample[]>(store, samplesKey)) ?? [],
-    behind: async () => (await getJson<Trial['behind']>(store, file('behind.json'))) ?? {},
+    async marks(): Promise<Marks> {
+      const { machine, marks = {} } = (await getJson<{ machine: string; marks: Marks }>(store, marksKey)) ?? {};
+      if (machine === machineId()) return marks;
+      return Object.fromEntries(Object.entries(marks).map(([metric, { commit }]) => [metric, { commit }]));
+    },
     facts: (source: string) => getJson<PageFacts>(store, factsKey(source)),
 
     /** Replaces the samples with the latest of one side of a log. */
@@ -40,7 +45,7 @@ export function knowledgeOf({ store, key }: Run, commit: string) {
       const stored = latest.map((sample): Sample => ({ ...sample, side: 'before', stage: 'stored' }));
       return putJson(store, samplesKey, stored);
     },
-    saveBehind: (behind: Trial['behind']) => putJson(store, file('behind.json'), behind),
+    saveMarks: (marks: Marks) => putJson(store, marksKey, { machine: machineId(), marks }),
     saveFacts: (source: string, facts: PageFacts) => putJson(store, factsKey(source), facts),
     async saveReport(source: string, html: string) {
       const reportKey = file(`lighthouse-${digest(source)}.html`);

@@ -16,11 +16,27 @@ interface SampleRecord<Setup> {
   seconds: number;
 }
 
-export interface Sampling {
+export interface Context {
   run: Run;
   signals: Signals;
-  builds: Record<SideName, Checkout>;
   signal: AbortSignal;
+}
+
+export interface Sampling extends Context {
+  builds: Record<SideName, Checkout>;
+}
+
+/** Builds both commits, then does the work with the machine to itself. */
+export async function onQuietMachine<Result>(
+  context: Context,
+  commits: Record<SideName, string>,
+  work: (sampling: Sampling) => Promise<Result>,
+): Promise<Result> {
+  const { run, signal } = context;
+  await using before = await run.build(commits.before, signal);
+  await using after = commits.after === commits.before ? undefined : await run.build(commits.after, signal);
+  using _quiet = await run.machine.quiet(signal);
+  return await work({ ...context, builds: { before, after: after ?? before } });
 }
 
 /** Opens each side of each signal when it is first sampled: a screen often needs only the candidate. */

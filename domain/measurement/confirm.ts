@@ -28,7 +28,7 @@ const LOOKS = [
   { pairs: 7, gain: 0.0012, guard: 0.009 },
   { pairs: 10, gain: 0.0011, guard: 0.006 },
   { pairs: 14, gain: 0.0011, guard: 0.006 },
-  { pairs: 19, gain: 0.0011, guard: 0.006 },
+  { pairs: 20, gain: 0.0011, guard: 0.006 },
 ];
 
 function risksAt(pairs: number, maxPairs: number): Risks {
@@ -39,15 +39,15 @@ function risksAt(pairs: number, maxPairs: number): Risks {
 }
 
 /** A steady metric needs no ranks: fresh pairs rule out drift, and `chanceOfSteadyGap` rules out luck. */
-const STEADY = { pairs: 2, risk: 0.0051 };
+const STEADY = { pairs: 2, risk: 0.005 };
 
 /**
  * Wald's lower bound for the walk of wins over pairs. Against a gain that wins 85% of all comparisons (θ = 0.35 above an
- * even share, variance 1/6 a pair), it is nθ/2 − ln(5)/6θ. Giving up early cannot keep a no-op.
+ * even share, variance 1/6 a pair), it is nθ/2 − ln(10)/6θ. Giving up early cannot keep a no-op.
  */
 function isFutile({ paired: { before, after } }: Evidence): boolean {
   const balance = (shareAbove(before, after, 0) - shareAbove(after, before, 0)) / 2;
-  return after.length * balance < after.length * 0.175 - 0.77;
+  return after.length * balance < after.length * 0.175 - 1.1;
 }
 
 const boundsOf = ({ paired }: Evidence, risk: number) =>
@@ -68,54 +68,41 @@ function testGain(evidence: Evidence, maxPairs: number): 'improved' | 'unconfirm
   return small || pairs >= maxPairs || isFutile(evidence) ? 'unconfirmed' : undefined;
 }
 
-/** A guard holds when this step's loss is shown to be within the margin, and so is the estimated loss since the best. */
+/** A guard holds when its loss is shown to be within the margin. That no loss is significant is not enough. */
 function testGuard(evidence: Evidence, maxPairs: number): 'held' | 'regressed' | 'unproven' | undefined {
-  const { paired, gain, behind, allowed, steady } = evidence;
+  const { paired, gain, allowed, steady } = evidence;
   const pairs = paired.after.length;
-  if (isExact(evidence) || (steady && pairs >= STEADY.pairs)) {
-    return exceeds(behind - gain, allowed) ? 'regressed' : 'held';
-  }
-  const bounds = boundsOf(evidence, risksAt(pairs, maxPairs).guard);
-  if (!bounds) return undefined;
-  const [low, high] = bounds;
+  const fell = exceeds(-gain, allowed);
+  if (isExact(evidence) || (steady && pairs >= STEADY.pairs)) return fell ? 'regressed' : 'held';
+
+  const risks = risksAt(pairs, maxPairs);
+  // The margin is room for what noise hides, not for a loss that is shown as firmly as a gain must be.
+  const [, high = 0] = boundsOf(evidence, risks.gain) ?? [];
+  if (fell && high < 0) return 'regressed';
+
   const last = pairs >= maxPairs;
-  const margin = marginOf(evidence, last);
-  const within = (loss: number) => !exceeds(loss, allowed) || exceeds(margin, loss);
-  // The margin makes room for what noise hides. It is no room for a loss that all the pairs together have shown.
-  const fell = high < 0 && (last ? exceeds(-gain, allowed) : !within(-gain));
-  if (fell || !within(behind - high)) return 'regressed';
-  if (within(-low) && within(behind - gain)) return 'held';
+  const within = (loss: number, margin: number) => !exceeds(loss, allowed) || exceeds(margin, loss);
+  const [low] = boundsOf(evidence, risks.guard) ?? [];
+  if (low !== undefined && within(-low, marginOf(evidence, last)) && within(-gain, marginOf(evidence))) return 'held';
   return last ? 'unproven' : undefined;
 }
 
-/** Takes pairs of one source until its guards hold and its gain, if it has the one, is shown. Returns what failed. */
-function* confirmSource(
-  source: string,
-  metrics: Metric[],
-  goal: Metric,
-  log: Sample[],
-  trial: Trial,
-): Plan<Finding | undefined> {
-  const open = new Set(metrics);
-  for (let pairs = 0; ; pairs++) {
-    for (const metric of open) {
-      const outcome = (metric === goal ? testGain : testGuard)(evidenceOf(metric, log, trial), trial.maxPairs);
-      if (outcome === 'held' || outcome === 'improved') open.delete(metric);
-      else if (outcome) return { outcome, metric };
-    }
-    if (!open.size) return undefined;
-    yield* takePair(log, source, deepestOf([...open]), pairs);
-  }
-}
-
-export function* confirm(trial: Trial, goal: Metric, log: Sample[]): Plan<Finding> {
-  const guards = trial.metrics.filter((metric) => metric !== goal && metric.role !== 'report');
+/** Takes pairs until the goal's gain, if there is a goal, is shown and all guards hold. Returns the first failure. */
+export function* confirm({ metrics, maxPairs }: Trial, log: Sample[], goal?: Metric): Plan<Finding | undefined> {
   // The goal's source goes first: if the gain is not real, the others need no samples.
-  for (const [source, metrics] of bySource([goal, ...guards])) {
-    const failure = yield* confirmSource(source, metrics, goal, log, trial);
-    if (failure) return failure;
+  const tested = [...(goal ? [goal] : []), ...metrics.filter((metric) => metric !== goal && metric.role !== 'report')];
+  for (const [source, ofSource] of bySource(tested)) {
+    const open = new Set(ofSource);
+    for (let pairs = 0; open.size > 0; pairs++) {
+      for (const metric of open) {
+        const outcome = (metric === goal ? testGain : testGuard)(evidenceOf(metric, log), maxPairs);
+        if (outcome === 'held' || outcome === 'improved') open.delete(metric);
+        else if (outcome) return { outcome, metric };
+      }
+      if (open.size > 0) yield* takePair(log, source, deepestOf([...open]), pairs);
+    }
   }
-  return { outcome: 'improved', metric: goal };
+  return undefined;
 }
 
 /**

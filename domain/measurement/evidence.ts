@@ -1,4 +1,4 @@
-import { amountOf, keyOf, type Metric } from './metrics.ts';
+import { amountOf, type Metric } from './metrics.ts';
 import type { Sample, SideName } from './samples.ts';
 import { median, noiseOf, range, shift } from './statistics.ts';
 
@@ -9,8 +9,6 @@ export interface Trial {
   maxPairs: number;
   /** Earlier samples of the incumbent on this machine. */
   stored: Sample[];
-  /** How far the incumbent is behind the best value confirmed so far, by `keyOf` a metric. */
-  behind: Record<string, number>;
 }
 
 /** What a log of samples says about one metric. Values are signed so that more is better. */
@@ -19,7 +17,6 @@ export interface Evidence extends Record<SideName, number[]> {
   paired: Record<SideName, number[]>;
   /** The estimate, from the paired samples if there are any. */
   gain: number;
-  behind: number;
   tolerance: number;
   /** The loss that is accepted even without noise. */
   allowed: number;
@@ -33,7 +30,7 @@ const STEADY_SHARE = 1 / 4;
 
 export const signOf = ({ goal }: Metric) => (goal === 'max' ? 1 : -1);
 
-export function evidenceOf(metric: Metric, log: Sample[], trial: Pick<Trial, 'behind'>): Evidence {
+export function evidenceOf(metric: Metric, log: Sample[]): Evidence {
   const all: Evidence['paired'] = { before: [], after: [] };
   const paired: Evidence['paired'] = { before: [], after: [] };
   for (const { source, side, stage, values } of log) {
@@ -44,24 +41,30 @@ export function evidenceOf(metric: Metric, log: Sample[], trial: Pick<Trial, 'be
   }
   const basis = paired.after.length ? paired : all;
   const level = median(basis.before);
-  const behind = trial.behind[keyOf(metric)] ?? 0;
   const tolerance = amountOf(metric.tolerance, level);
   return {
     ...all,
     metric,
     paired,
     gain: shift(basis.before, basis.after),
-    behind,
     tolerance,
-    allowed: amountOf(metric.margin, level + behind),
+    allowed: amountOf(metric.margin, level),
     noise: noiseOf(all.before),
     steady: Math.max(range(all.before), range(all.after)) <= STEADY_SHARE * tolerance,
   };
 }
 
-/** The loss that a guard must be shown to stay within. It follows the noise, or no noisy guard could ever hold. */
-export const marginOf = ({ metric, allowed, noise }: Evidence, lastLook = false) =>
-  Math.max(allowed, lastLook ? noise : Math.min(noise, metric.widestMargin ?? noise));
+/**
+ * The loss that a guard must be shown to stay within. It follows the noise, or no noisy guard could ever hold. It is half
+ * as wide again, so that it spans the step between two clusters, and so that many guards can all hold at once.
+ */
+export function marginOf({ metric, allowed, noise }: Evidence, lastLook = false): number {
+  const widest = lastLook ? undefined : metric.widestMargin;
+  return Math.max(allowed, Math.min(1.5 * noise, widest ?? Number.POSITIVE_INFINITY));
+}
+
+export const levelOf = (evidence: Evidence, side: SideName) =>
+  median((evidence.paired.after.length ? evidence.paired : evidence)[side]);
 
 /** A number that follows from the content and has never varied is settled by one sample. */
 export const isExact = ({ metric, steady, before, after }: Evidence) =>

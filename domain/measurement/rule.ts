@@ -12,8 +12,6 @@ export interface Verdict {
   keep: boolean;
   reason: Reason;
   metrics: MetricChange[];
-  /** `Trial.behind` for the candidate, should it become the incumbent. */
-  behind: Trial['behind'];
   /** The samples that still describe the two sides: those taken, and the stored ones unless they proved stale. */
   log: Sample[];
 }
@@ -29,30 +27,33 @@ const STATUS = {
 export function* judge(trial: Trial): Plan<Verdict> {
   const log = [...trial.stored];
   const screening = yield* screen(trial, log);
-  let finding: Finding | undefined;
-  if (screening.outcome === 'promising') finding = yield* confirm(trial, screening.metric, log);
-  if (screening.outcome === 'regressed') finding = screening;
+  if (screening.outcome === 'no-gain') return verdictOf(trial, log);
+  if (screening.outcome === 'regressed') return verdictOf(trial, log, screening);
+  const failure = yield* confirm(trial, log, screening.metric);
+  return verdictOf(trial, log, failure ?? { outcome: 'improved', metric: screening.metric });
+}
 
-  const measured = trial.metrics.map((metric) => evidenceOf(metric, log, trial)).filter(({ after }) => after.length);
+/** The guards alone, against the commit on which they were best. Gives a reason if one does not hold. */
+export function* holdGuards(trial: Trial): Plan<{ reason?: Reason; log: Sample[] }> {
+  const log = [...trial.stored];
+  const failure = yield* confirm(trial, log);
+  return { reason: failure && verdictOf(trial, log, failure).reason, log };
+}
+
+function verdictOf(trial: Trial, log: Sample[], finding?: Finding): Verdict {
+  const measured = trial.metrics.map((metric) => evidenceOf(metric, log)).filter(({ after }) => after.length > 0);
   const metrics = measured.map((each) =>
     changeOf(each, each.metric === finding?.metric ? STATUS[finding.outcome] : undefined),
   );
-  const behind = measured.map((each) => [keyOf(each.metric), Math.max(0, each.behind - each.gain)]);
-  return {
-    keep: finding?.outcome === 'improved',
-    reason: finding
-      ? explain(finding, evidenceOf(finding.metric, log, trial), metrics, trial)
-      : explainNoGain(measured, trial),
-    metrics,
-    behind: { ...trial.behind, ...Object.fromEntries(behind) },
-    log,
-  };
+  const reason = finding
+    ? explain(finding, evidenceOf(finding.metric, log), metrics, trial)
+    : explainNoGain(measured, trial);
+  return { keep: finding?.outcome === 'improved', reason, metrics, log };
 }
 
 function explain({ outcome, metric }: Finding, evidence: Evidence, changes: MetricChange[], trial: Trial): Reason {
   const change = describeChange(changeOf(evidence));
   const margin = `its margin of ${describeAmount(metric, marginOf(evidence, outcome === 'unproven'))}`;
-  const debt = evidence.behind ? `, counting ${describeAmount(metric, evidence.behind)} lost since its best value` : '';
   const pairs = `${evidence.paired.after.length} fresh pairs`;
   switch (outcome) {
     case 'improved': {
@@ -62,9 +63,9 @@ function explain({ outcome, metric }: Finding, evidence: Evidence, changes: Metr
       return { code: 'improved', message: also + change };
     }
     case 'regressed':
-      return { code: 'regression', message: `${change} is a loss beyond ${margin}${debt}` };
+      return { code: 'regression', message: `${change} is a loss beyond ${margin}` };
     case 'unproven':
-      return { code: 'regression', message: `${change} was not shown to be within ${margin} in ${pairs}${debt}` };
+      return { code: 'regression', message: `${change} was not shown to be within ${margin} in ${pairs}` };
     case 'unconfirmed':
       return { code: 'within-noise', message: `${change} was not confirmed in ${pairs}; ${reach(evidence, trial)}` };
   }

@@ -10,33 +10,36 @@ import { exceeds, median, shareAbove } from './statistics.ts';
 export type Screening =
   { outcome: 'promising'; metric: Metric } | { outcome: 'regressed'; metric: Metric } | { outcome: 'no-gain' };
 
+/** One sample may be an outlier, or a cold start. */
 const FEWEST_SAMPLES = 2;
 const MOST_SAMPLES = 6;
-/** The bounds on `leadOf`. Two samples that beat nothing cross the lower one; two that beat everything, the upper. */
-const GIVE_UP = -0.8;
-const GO_ON = 0.8;
+/** The bounds on `leadOf`. Two samples that beat every one of the incumbent's cross the upper. */
+const GIVE_UP = -0.6;
+const GO_ON = 0.75;
 
 /**
  * A walk in the manner of Wald's sequential test. Each sample adds the share of the incumbent's samples that it beats by
- * more than the tolerance, less one half. It climbs if the gain is beyond the tolerance, and sinks if not.
+ * half the tolerance, midway between no gain and the least that counts. A no-op's share is at most 0.5 whatever the noise,
+ * so with 0.6 taken off each step its walk sinks, and that of a gain worth confirming climbs.
  */
-const leadOf = ({ before, after, tolerance }: Evidence) => after.length * (shareAbove(before, after, tolerance) - 0.5);
+const leadOf = ({ before, after, tolerance }: Evidence) =>
+  after.length * (shareAbove(before, after, tolerance / 2) - 0.6);
 
 function outlookOf(evidence: Evidence): 'promising' | 'hopeless' | 'open' {
   const taken = evidence.after.length;
-  if (isExact(evidence)) return exceeds(evidence.gain, evidence.tolerance) ? 'promising' : 'hopeless';
-  if (taken < FEWEST_SAMPLES) return 'open';
+  const large = exceeds(evidence.gain, evidence.tolerance);
+  if (taken < FEWEST_SAMPLES && !isExact(evidence)) return 'open';
+  if (evidence.steady) return large ? 'promising' : 'hopeless';
   const lead = leadOf(evidence);
-  if (taken >= MOST_SAMPLES) return lead > 0 ? 'promising' : 'hopeless';
-  if (lead >= GO_ON) return 'promising';
-  return lead <= GIVE_UP ? 'hopeless' : 'open';
+  if (large && lead >= (taken < MOST_SAMPLES ? GO_ON : 0)) return 'promising';
+  return lead <= GIVE_UP || taken >= MOST_SAMPLES ? 'hopeless' : 'open';
 }
 
 /** Even the candidate's best sample is further below the incumbent's level than the margin allows. */
 const looksLost = (evidence: Evidence, level = median(evidence.before)) =>
   evidence.metric.role !== 'report' &&
   evidence.after.length > 0 &&
-  exceeds(level + evidence.behind - Math.max(...evidence.after), marginOf(evidence));
+  exceeds(level - Math.max(...evidence.after), marginOf(evidence));
 
 /** The likeliest to be confirmed comes first: a gain without noise, then the clearest, then the largest. */
 const byPromise = (a: Evidence, b: Evidence) =>
@@ -44,59 +47,77 @@ const byPromise = (a: Evidence, b: Evidence) =>
   leadOf(b) / b.after.length - leadOf(a) / a.after.length ||
   b.gain / (b.noise + b.tolerance) - a.gain / (a.noise + a.tolerance);
 
-/** Samples one source until a goal is promising, none can be, or a guard has clearly fallen. */
-function* screenSource(source: string, metrics: Metric[], log: Sample[], trial: Trial): Plan<Screening> {
-  const sample = (side: SideName, depth: Depth) => take(log, { side, source, depth, stage: 'screen' });
+/** One source's part of the screen. */
+function sourceView(source: string, metrics: Metric[], log: Sample[]) {
   const taken = (side: SideName) => log.filter((each) => each.source === source && each.side === side);
-  const lacksDepth = (side: SideName) =>
-    deepestOf(metrics) === 'full' && taken(side).every(({ depth }) => depth === 'fast');
+  return {
+    source,
+    count: (side: SideName) => taken(side).length,
+    lacksFull: (side: SideName) => deepestOf(metrics) === 'full' && taken(side).every(({ depth }) => depth === 'fast'),
+    sample: (side: SideName, depth: Depth) => take(log, { side, source, depth, stage: 'screen' }),
+    evidence: () => metrics.map((metric) => evidenceOf(metric, log)),
+  };
+}
+type SourceView = ReturnType<typeof sourceView>;
+
+/** With too few stored samples, the incumbent's grow along with the candidate's. Three will do if nothing varies. */
+function* topUp({ count, lacksFull, sample, evidence }: SourceView): Plan<void> {
+  if (lacksFull('before')) yield* sample('before', 'full');
+  while (count('before') < Math.min(2 * count('after') + 1, 7)) {
+    if (count('before') >= 3 && evidence().every(({ steady }) => steady)) return;
+    yield* sample('before', 'fast');
+  }
+}
+
+/** Samples the candidate until a goal is promising, none can be, or a guard has clearly fallen. */
+function* explore(view: SourceView): Plan<Screening> {
   let depth: Depth = 'fast';
-
   for (;;) {
-    yield* sample('after', depth);
-    const count = taken('after').length;
-    while (taken('before').length < Math.max(3, 2 * count) || lacksDepth('before')) {
-      yield* sample('before', lacksDepth('before') ? 'full' : 'fast');
-    }
-    const all = metrics.map((metric) => evidenceOf(metric, log, trial));
+    yield* view.sample('after', depth);
+    yield* topUp(view);
+    const all = view.evidence().filter(({ after }) => after.length > 0);
     const lost = all.filter((evidence) => looksLost(evidence));
-    const certain = lost.find(isExact);
-    if (certain) return { outcome: 'regressed', metric: certain.metric };
+    const goals = all.filter(({ metric }) => metric.role === 'goal');
+    const [best] = goals.filter((goal) => outlookOf(goal) === 'promising').sort(byPromise);
+    const open = goals.filter((goal) => outlookOf(goal) === 'open').map(({ metric }) => metric);
 
-    const goals = Map.groupBy(
-      all.filter(({ metric }) => metric.role === 'goal'),
-      outlookOf,
-    );
-    const [best] = (goals.get('promising') ?? []).sort(byPromise);
     // A noisy loss beside a promising gain is left to the fresh pairs.
-    const suspect = best ? undefined : lost[0];
-    if (suspect && count >= FEWEST_SAMPLES) return yield* checkLoss(suspect.metric);
-    if (!lacksDepth('after') && best) return { outcome: 'promising', metric: best.metric };
-    const open = (goals.get('open') ?? []).map(({ metric }) => metric);
-    if (!lacksDepth('after') && !suspect && (!open.length || count >= MOST_SAMPLES)) return { outcome: 'no-gain' };
+    const loss = lost.find(isExact) ?? (best ? undefined : lost[0]);
+    if (loss && (isExact(loss) || loss.after.length >= FEWEST_SAMPLES))
+      return { outcome: 'regressed', metric: loss.metric };
     // The dear full sample is not spent on a candidate that seems about to lose anyway.
-    depth = lacksDepth('after') && !suspect ? 'full' : deepestOf(suspect ? [suspect.metric] : open);
+    if (loss) depth = loss.metric.depth;
+    else if (view.lacksFull('after')) depth = 'full';
+    else if (best) return { outcome: 'promising', metric: best.metric };
+    else if (open.length) depth = deepestOf(open);
+    else return { outcome: 'no-gain' };
   }
+}
 
-  /** The machine may have slowed since the stored samples. If a fresh one says so, they are dropped. */
-  function* checkLoss(metric: Metric): Plan<Screening> {
-    const isStored = (each: Sample) => each.source === source && each.stage === 'stored';
-    if (!log.some(isStored)) return { outcome: 'regressed', metric };
-    yield* sample('before', metric.depth);
-    const evidence = evidenceOf(metric, log, trial);
-    if (looksLost(evidence, evidence.before.at(-1))) return { outcome: 'regressed', metric };
-    log.splice(0, log.length, ...log.filter((each) => !isStored(each)));
-    return yield* screenSource(source, metrics, log, trial);
-  }
+/** What looks like a loss may be a machine that has slowed. One fresh sample tells; if so, the stored ones are dropped. */
+function* screenSource(view: SourceView, log: Sample[]): Plan<Screening> {
+  const screening = yield* explore(view);
+  const isStored = ({ source, stage }: Sample) => source === view.source && stage === 'stored';
+  if (screening.outcome !== 'regressed' || !log.some(isStored)) return screening;
+  if (isExact(evidenceOf(screening.metric, log))) return screening;
+  yield* view.sample('before', screening.metric.depth);
+  const evidence = evidenceOf(screening.metric, log);
+  if (looksLost(evidence, evidence.before.at(-1))) return screening;
+  log.splice(0, log.length, ...log.filter((sample) => !isStored(sample)));
+  return yield* explore(view);
 }
 
 export function* screen(trial: Trial, log: Sample[]): Plan<Screening> {
   const promising = [];
+  let otherwise: Screening = { outcome: 'no-gain' };
   for (const [source, metrics] of bySource(trial.metrics)) {
-    const screening = yield* screenSource(source, metrics, log, trial);
-    if (screening.outcome === 'regressed') return screening;
-    if (screening.outcome === 'promising') promising.push(evidenceOf(screening.metric, log, trial));
+    const screening = yield* screenSource(sourceView(source, metrics, log), log);
+    if (screening.outcome === 'no-gain') continue;
+    const evidence = evidenceOf(screening.metric, log);
+    if (screening.outcome === 'promising') promising.push(evidence);
+    else if (isExact(evidence)) return screening;
+    else otherwise = screening;
   }
   const [best] = promising.sort(byPromise);
-  return best ? { outcome: 'promising', metric: best.metric } : { outcome: 'no-gain' };
+  return best ? { outcome: 'promising', metric: best.metric } : otherwise;
 }

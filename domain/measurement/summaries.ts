@@ -1,5 +1,5 @@
 import { detectableGain } from './confirm.ts';
-import { type Evidence, isExact, marginOf, signOf } from './evidence.ts';
+import { type Evidence, isExact, levelOf, marginOf, signOf } from './evidence.ts';
 import type { MetricChange, MetricSummary } from './results.ts';
 import { exceeds, type Interval, median, shiftInterval } from './statistics.ts';
 
@@ -44,13 +44,12 @@ function statusOf(evidence: Evidence, interval?: Interval): MetricChange['status
 
 /** The status is read from the 95% interval, unless a test has decided it. */
 export function changeOf(evidence: Evidence, decided?: MetricChange['status']): MetricChange {
-  const { before, after } = evidence.paired.after.length ? evidence.paired : evidence;
   const interval = intervalOf(evidence);
   const bounds = interval?.map((bound) => inUnitOf(evidence, bound));
   return {
     ...basicsOf(evidence),
-    before: inUnitOf(evidence, median(before)),
-    after: inUnitOf(evidence, median(after)),
+    before: inUnitOf(evidence, levelOf(evidence, 'before')),
+    after: inUnitOf(evidence, levelOf(evidence, 'after')),
     change: inUnitOf(evidence, evidence.gain),
     interval: bounds ? [Math.min(...bounds), Math.max(...bounds)] : null,
     status: decided ?? statusOf(evidence, interval),

@@ -6,8 +6,6 @@ import { changeOf, summaryOf } from './summaries.ts';
 
 /** Measurements that decide nothing: a commit by itself, and a run's whole gain. */
 
-const AFRESH = { behind: {} };
-
 /** Two full samples show whether the categories that follow from the content vary. */
 const FULL_SAMPLES = 2;
 
@@ -15,7 +13,7 @@ const FULL_SAMPLES = 2;
 const ENOUGH_IF_STEADY = { samples: 5, pairs: 3 };
 
 const allSteady = (metrics: Metric[], log: Sample[]) =>
-  metrics.every((metric) => metric.nature !== 'timed' && evidenceOf(metric, log, AFRESH).steady);
+  metrics.every((metric) => metric.nature !== 'timed' && evidenceOf(metric, log).steady);
 
 /** The level and the noise of each metric, from up to `samples` samples a source. */
 export function* survey(setup: { metrics: Metric[]; samples: number; maxPairs: number }): Plan<MetricSummary[]> {
@@ -28,7 +26,7 @@ export function* survey(setup: { metrics: Metric[]; samples: number; maxPairs: n
       yield* take(log, { side: 'before', source, depth, stage: 'stored' });
     }
   }
-  return all.map((metric) => summaryOf(evidenceOf(metric, log, AFRESH), maxPairs));
+  return all.map((metric) => summaryOf(evidenceOf(metric, log), maxPairs));
 }
 
 /** The change of each metric, from a number of pairs fixed beforehand, so that no selection inflates it. */
@@ -40,5 +38,5 @@ export function* contrast({ metrics: all, pairs }: { metrics: Metric[]; pairs: n
       yield* takePair(log, source, taken ? 'fast' : deepestOf(metrics), taken);
     }
   }
-  return all.map((metric) => changeOf(evidenceOf(metric, log, AFRESH)));
+  return all.map((metric) => changeOf(evidenceOf(metric, log)));
 }
