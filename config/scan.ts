@@ -1,7 +1,6 @@
 import { z } from 'zod';
+import { HostName } from '../domain/proposals/input.ts';
 import { duration, listOf, projectPath } from './values.ts';
-
-export const HostName = z.string().regex(/^\w[\w.-]{0,99}$/, 'a host name has only letters, digits, ".", "_" and "-"');
 
 /** It runs unconfined, since it needs the user's keys and Docker's socket. So a config can name nothing but a listing. */
 const LISTING =

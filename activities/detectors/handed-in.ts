@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { describeIssues } from '../../domain/inputs.ts';
 import { Citation, Finding } from '../../domain/proposals/proposal.ts';
+import { clip } from '../../domain/text.ts';
 import { Unreadable } from './read/files.ts';
 import { readInput } from './read/input.ts';
 
@@ -38,6 +40,5 @@ export const readFindings = (path: string) =>
     const value = parseJson(text);
     const { data, error } = Offer.safeParse(Array.isArray(value) ? { findings: value } : value);
     if (data) return findingsOf(data);
-    const [issue] = error.issues;
-    throw new Unreadable(`${z.core.toDotPath(issue?.path ?? [])}: ${issue?.message}`);
+    throw new Unreadable(clip(describeIssues(error), 500));
   });

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 
 import type { ScanConfig } from '../../config/scan.ts';
 import type { Notice } from '../../domain/events.ts';
+import type { ObservedFile } from '../../domain/proposals/input.ts';
 import type { Finding, Proposal, ScanResult } from '../../domain/proposals/proposal.ts';
 import { propose, type SourcedFinding } from '../../domain/proposals/propose.ts';
 import { maskSecrets } from '../../domain/proposals/secrets.ts';
@@ -11,7 +12,7 @@ import type { Repository } from '../git/repository.ts';
 import type { Store } from '../store/store.ts';
 import { readCompose } from './compose/index.ts';
 import type { Knowledge } from './detector.ts';
-import { type ObservedFile, observe } from './drift/observe.ts';
+import { observe } from './drift/observe.ts';
 import { snapshotOf } from './drift/snapshot.ts';
 import { DETECTORS } from './index.ts';
 import { openCommit } from './read/commit.ts';

@@ -52,7 +52,7 @@ describe('each shape of listing', () => {
       ),
     ],
     ['lines of compose 2.21.0, without a project', rows((Image) => ({ Image }))],
-    ['a project under another name', rows((Image) => ({ Image, Project: 'prod', Name: Image }))],
+    ['a project under another name', rows((Image) => ({ Image, Project: 'prod', Name: Image.replace(/\W/g, '') }))],
     ['a file from Windows', `\uFEFF${JSON.stringify(web)}\r\n\r\n${JSON.stringify(db)}\r\n`],
   ])('%s shows no drift, and its lack of a service does', async (_, listing) => {
     const dir = commit({ 'compose.yaml': `${SHOP}\n  cache: { image: redis }` });
@@ -63,6 +63,7 @@ describe('each shape of listing', () => {
 
   test.each([
     ['CONTAINER ID   IMAGE\n1234  redis', /line 1 is not JSON/],
+    ['{"Names":"a","State":"fine"}', /unknown state/],
     ['[{"Id":"1"}]', /entry 1 has no "Name"/],
     [Buffer.from('\uFEFF[]', 'utf16le'), /not UTF-8/],
   ])('%s is refused', async (listing, message) => {
@@ -88,6 +89,12 @@ test('another image, another port, a crash and an extra; citations point into th
   const { path, line, quote } = result.ofType(TYPE)[0].citations.at(-1);
   expect(readFileSync(path, 'utf8').split('\n')[line - 1]).toBe(quote);
   expect(readFileSync(path, 'utf8')).not.toContain('hunter2');
+});
+
+test('the containers of a compose file that does not parse are not called undeclared', async () => {
+  const files = { 'compose.yaml': SHOP, 'wiki/compose.yaml': 'services: [' };
+  const result = await scanned(files, { observed: { 'nas.json': [web, db, container('wiki', 'app', 'wiki')] } });
+  expect([titles(result), result.unreadable.length]).toEqual([[], 1]);
 });
 
 test('uptime and order are no evidence', async () => {
@@ -137,8 +144,8 @@ describe('asking a host', () => {
   /** Stand-ins for docker and ssh. This ssh runs the command here, as a remote shell would. */
   function standIns(docker) {
     const bin = folder({
-      docker: `#!/bin/sh\nprintf '%s|' "$@" > "\${0%/*}/docker.args"\n${docker}`,
-      ssh: '#!/bin/sh\necho "$1 $2 $3 $4" > "${0%/*}/ssh.args"\nexec sh -c "$5"',
+      docker: `#!/bin/sh\nprintf '%s|' "$@" > "$0.args"\n${docker}`,
+      ssh: '#!/bin/sh\necho "$1 $2 $3 $4" > "$0.args"\nexec sh -c "$5"',
     });
     vi.stubEnv('PATH', bin + delimiter + process.env.PATH);
     return (name) => readFileSync(join(bin, `${name}.args`), 'utf8').trim();

@@ -77,5 +77,5 @@ test('findings that are handed in pass the same rule', async () => {
   const result = await scanned({ 'run.sh': 'set -e\r\nbackup --all' }, { offered });
   expect(result).toMatchObject({ proposals: [{ subject: 'true', sources: ['handed-in'] }], blocked: 3 });
   expect(result.notices[0]).toBe('A finding of handed-in on wrong line is blocked: its quote is not at run.sh:1.');
-  await expect(readFindings(join(dir, 'bad.json'))).rejects.toThrow(/bad.json cannot be read: findings\[0\].type/);
+  await expect(readFindings(join(dir, 'bad.json'))).rejects.toThrow(/bad.json cannot be read: findings.0.type/);
 });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { describeIssues } from '../../../domain/inputs.ts';
 import { type Port, parsePort } from '../compose/ports.ts';
 import { Unreadable } from '../read/files.ts';
 
@@ -13,7 +14,9 @@ export interface Container {
   ports?: Port[];
 }
 
-const text = z.string().nullish();
+const text = z.string().trim().nullish();
+const NAME = /^\/?[a-z\d][\w.-]*$/i;
+const STATE = /^(running|up|exited|created|restarting|paused|removing|removal|dead|stopped|stopping|initialized)\b/i;
 const number = z.number().nullish();
 
 /** A row of `docker ps`, `docker compose ps` or `podman ps`, in any version. */
@@ -55,10 +58,12 @@ function portsOf({ Publishers, Ports }: Row): Port[] | undefined {
 
 function containerOf(value: unknown, index: number): Container[] {
   const { data: row, error } = Row.safeParse(value);
-  if (!row)
-    throw new Unreadable(`entry ${index + 1} is not a container: ${z.prettifyError(error).replace(/\s+/g, ' ')}`);
+  if (!row) throw new Unreadable(`entry ${index + 1} is not a container: ${describeIssues(error)}`);
   const name = row.Name ?? [row.Names].flat()[0]?.split(',')[0];
   if (!name) throw new Unreadable(`entry ${index + 1} has no "Name" or "Names"`);
+  if (!NAME.test(name)) throw new Unreadable(`entry ${index + 1} has a name that no container can have`);
+  if (!STATE.test(row.State || row.Status || 'running'))
+    throw new Unreadable(`entry ${index + 1} has an unknown state`);
   if (labelOf(row, 'oneoff')?.toLowerCase() === 'true') return [];
   const container = {
     name: name.replace(/^\//, ''),

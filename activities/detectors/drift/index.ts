@@ -41,11 +41,15 @@ function faultOf({ snapshot, host, sightings }: View, expected: Service[], homeO
 }
 
 /** What runs, but not as declared. */
-function unexpected({ snapshot, host, sightings }: View, homeOf: HomeOf, partial: Set<string | undefined>): Detected[] {
+function unexpected(
+  { snapshot, host, sightings }: View,
+  homeOf: HomeOf,
+  mayBeDeclared: (seen: Seen) => boolean,
+): Detected[] {
   return sightings.flatMap(({ seen, services }) => {
     if (seen.state !== 'running') return [];
     const [first] = services;
-    if (!first) return partial.has(seen.project) ? [] : [extra(seen, snapshot)];
+    if (!first) return mayBeDeclared(seen) ? [] : [extra(seen, snapshot)];
     const here = services.filter((service) => (homeOf(service) ?? host) === host);
     if (here.length === 0) return [misplaced(first, homeOf(first) ?? '', seen, snapshot)];
     const each = here.map((service) => differences(service, seen, snapshot));
@@ -87,6 +91,15 @@ function absent(views: View[], allAnswered: boolean, services: Service[], homeOf
   });
 }
 
+/** Whether a container may belong to a compose file that could not be read. Such a file hides its project's name too. */
+function inUnreadFile({ services, files }: Knowledge) {
+  const isPartial = new Map<string | undefined, boolean>(
+    services.map(({ project }) => [project.name, project.partial]),
+  );
+  const broken = files.unreadable.some(({ path }) => /compose[^/]*\.ya?ml$/.test(path) && files.paths.has(path));
+  return ({ project }: Seen) => isPartial.get(project) ?? (broken && project !== undefined);
+}
+
 function detect(knowledge: Knowledge): Detected[] {
   const { services, snapshots, answered } = knowledge;
   if (snapshots.length === 0) return [];
@@ -117,10 +130,10 @@ function detect(knowledge: Knowledge): Detected[] {
     else answered(hostSource(snapshot));
     return fault ? [] : [view];
   });
-  const partial = new Set(services.filter(({ project }) => project.partial).map(({ project }) => project.name));
+  const mayBeDeclared = inUnreadFile(knowledge);
   return [
     ...faults,
-    ...views.flatMap((view) => unexpected(view, homeOf, partial)),
+    ...views.flatMap((view) => unexpected(view, homeOf, mayBeDeclared)),
     ...absent(views, faults.length === 0, services, homeOf),
   ];
 }

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { execa } from 'execa';
 import type { HostConfig, ScanConfig } from '../../../config/scan.ts';
+import type { ObservedFile } from '../../../domain/proposals/input.ts';
 import { maskSecrets } from '../../../domain/proposals/secrets.ts';
 import { PawlError } from '../../../domain/reasons.ts';
 import { Unreadable } from '../read/files.ts';
@@ -9,11 +10,6 @@ import { parseContainers } from './containers.ts';
 import type { Observation } from './snapshot.ts';
 
 const HOSTS_AT_ONCE = 16;
-
-export interface ObservedFile {
-  path: string;
-  host?: string;
-}
 
 const fromFile = ({ path, host }: ObservedFile): Promise<Observation> =>
   readInput(path, (text, takenAt) => ({
