@@ -21,9 +21,12 @@ import { OPT_OUT, type Plan, type Sandbox } from './sandbox.ts';
 import { connected, listen, STREAMING, splice } from './sockets.ts';
 
 const ISOLATION = '--unshare-all --unshare-user --cap-drop ALL --die-with-parent --new-session'.split(' ');
-/** Root without capabilities trips tools up: tar tries to change owners, and Codex cannot nest its own sandbox. */
-const IDENTITY = process.getuid?.() === 0 ? '--uid 65534 --gid 65534'.split(' ') : [];
 const KERNEL = '--proc /proc --dev /dev'.split(' ');
+/**
+ * Root without capabilities trips tools up (tar tries to change owners, Codex cannot nest its sandbox), so it gets
+ * another id. To the kernel it is still root, which may change settings in /proc/sys unless that is read-only.
+ */
+const FOR_ROOT = process.getuid?.() === 0 ? '--uid 65534 --gid 65534 --ro-bind /proc/sys /proc/sys'.split(' ') : [];
 
 /** Where a step finds what pawl gives it. The same for every step, since tools record such paths in a checkout. */
 const INSIDE = '/run/pawl';
@@ -40,8 +43,8 @@ export async function openBubblewrap(): Promise<Sandbox> {
     const home = join(INSIDE, 'home');
     const args = [
       ...ISOLATION,
-      ...IDENTITY,
       ...['--bind', join(plan.temp, 'tmp'), '/tmp', '--bind', join(plan.temp, 'home'), home, ...KERNEL],
+      ...FOR_ROOT,
       ...relay.mounts,
       ...mountArguments(plan, realPaths(covered)),
       ...['--info-fd', '3', '--chdir', plan.cwd, '--', ...relay.command, ...plan.argv],

@@ -1,4 +1,4 @@
-import { cp, mkdir, symlink, writeFile } from 'node:fs/promises';
+import { copyFile, cp, mkdir, symlink, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { stringify } from 'ini';
@@ -35,6 +35,7 @@ export async function furnishHome(home: string, npm: Record<string, string>) {
   await Promise.all([
     writeFile(join(home, '.npmrc'), stringify({ ...npm, 'update-notifier': false })),
     writeFile(join(home, '.gitconfig'), stringify({ user: { name: 'pawl', email: 'pawl@localhost' } })),
+    unlessMissing(copyFile(join(homedir(), '.tool-versions'), join(home, '.tool-versions'))),
     ...Object.entries(PNPM).map(([name, content]) => writeFile(join(pnpm, name), content)),
   ]);
 }

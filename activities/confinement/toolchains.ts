@@ -64,7 +64,8 @@ export function createToolchains(hidden: string[]) {
 
   function program(path: string): string[] {
     const real = follow(path)?.real;
-    if (!real || !statOf(real)?.isFile()) return [];
+    const stats = real && statOf(real);
+    if (!stats || !stats.isFile() || !(stats.mode & 0o111)) return [];
     if (isSystem(real)) return [path];
     const dir = dirname(real);
     const packages = packagesAround(real);
@@ -75,8 +76,7 @@ export function createToolchains(hidden: string[]) {
     const real = follow(dir)?.real;
     if (!real || hidden.includes(real)) return [];
     const entries = entriesOf(real).map((entry) => ({ path: join(dir, entry.name), isLink: entry.isSymbolicLink() }));
-    if (isCommon(real))
-      return entries.filter(({ path }) => (statOf(path)?.mode ?? 0) & 0o100).flatMap(({ path }) => program(path));
+    if (isCommon(real)) return entries.flatMap(({ path }) => program(path));
     const linked = entries.filter(({ isLink }) => isLink).flatMap(({ path }) => program(path));
     return [dir, ...linked, ...(isSystem(real) ? [] : [packagesAround(real) ?? real, ...installation(real)])];
   }

@@ -54,6 +54,10 @@ describe('writing', () => {
     );
   });
 
+  test("no step may change the kernel's settings, even if the worker is root", async () => {
+    expect(await confined().output('test -w /proc/sys/vm/swappiness || echo closed')).toBe('closed');
+  });
+
   test('only setup writes the downloads, which later steps find', async () => {
     const { output, run, checkout } = confined();
     const more = { checkout: { ...checkout, downloads: folder() } };
