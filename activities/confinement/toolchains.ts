@@ -64,8 +64,8 @@ export function createToolchains(hidden: string[]) {
 
   function program(path: string): string[] {
     const real = follow(path)?.real;
-    const stats = real && statOf(real);
-    if (!stats || !stats.isFile() || !(stats.mode & 0o111)) return [];
+    const stats = statOf(path);
+    if (!real || !stats?.isFile() || !(stats.mode & 0o111)) return [];
     if (isSystem(real)) return [path];
     const dir = dirname(real);
     const packages = packagesAround(real);
