@@ -88,7 +88,11 @@ function detect(knowledge: Knowledge): Detected[] {
   const stated = Map.groupBy(facts, topic);
   const refuted: Contradiction[] = [];
   const unsettled: Claim[] = [];
-  for (const claim of docClaims(knowledge, facts, compose)) {
+  // A doc that repeats itself is judged once, since many services may have the name.
+  const said = ({ key, attribute, value, form, repository, citation }: Claim) =>
+    [key, attribute, value, form, repository, citation.path].join();
+  for (const repeats of Map.groupBy(docClaims(knowledge, facts, compose), said).values()) {
+    const [claim] = repeats as [Claim];
     const answers =
       stated.get(topic(claim))?.map((fact) => ({
         ...cited(fact),
@@ -97,7 +101,7 @@ function detect(knowledge: Knowledge): Detected[] {
     const [against] = answers;
     // With several services of that name, the doc is wrong only if it fits none.
     if (against && answers.every((answer) => answer?.agrees === false)) {
-      refuted.push({ claim, doubtful: cited(claim), against, importance: 55 });
+      for (const each of repeats) refuted.push({ claim, doubtful: cited(each), against, importance: 55 });
     } else if (answers.length <= 1 && !against && isFirm(claim)) unsettled.push(claim);
   }
   const topics = Map.groupBy(unsettled, (claim) => `${topic(claim)} ${compose.scopeOf(claim.citation.path)}`);
