@@ -24,11 +24,11 @@ const BUDGET: Risks = { gain: 0.01, guard: 0.05 };
 /** The first looks spend what complete separation takes: 1/70 at four pairs, 1/252 at five. The cap gets what is left. */
 const LOOKS = [
   { pairs: 4, gain: 0, guard: 0.0143 },
-  { pairs: 5, gain: 0.004, guard: 0 },
-  { pairs: 7, gain: 0.0012, guard: 0.009 },
-  { pairs: 10, gain: 0.0011, guard: 0.006 },
-  { pairs: 14, gain: 0.0011, guard: 0.006 },
-  { pairs: 20, gain: 0.0011, guard: 0.006 },
+  { pairs: 5, gain: 0.004, guard: 0.008 },
+  { pairs: 7, gain: 0.0012, guard: 0.0056 },
+  { pairs: 10, gain: 0.0011, guard: 0.005 },
+  { pairs: 14, gain: 0.0011, guard: 0.005 },
+  { pairs: 20, gain: 0.0011, guard: 0.005 },
 ];
 
 function risksAt(pairs: number, maxPairs: number): Risks {
@@ -76,11 +76,11 @@ function testGuard(evidence: Evidence, maxPairs: number): 'held' | 'regressed' |
   if (isExact(evidence) || (steady && pairs >= STEADY.pairs)) return fell ? 'regressed' : 'held';
 
   const risks = risksAt(pairs, maxPairs);
-  // The margin is room for what noise hides, not for a loss that is shown as firmly as a gain must be.
-  const [, high = 0] = boundsOf(evidence, risks.gain) ?? [];
+  const last = pairs >= maxPairs;
+  // The margin is room for what noise hides, not for a loss that is shown. Early on, it must be shown as a gain would be.
+  const [, high = 0] = boundsOf(evidence, last ? BUDGET.guard : risks.gain) ?? [];
   if (fell && high < 0) return 'regressed';
 
-  const last = pairs >= maxPairs;
   const within = (loss: number, margin: number) => !exceeds(loss, allowed) || exceeds(margin, loss);
   const [low] = boundsOf(evidence, risks.guard) ?? [];
   if (low !== undefined && within(-low, marginOf(evidence, last)) && within(-gain, marginOf(evidence))) return 'held';

@@ -1,0 +1,109 @@
+import { FitnessConfig, metricsOf } from '../../config/fitness.ts';
+import { judge } from '../../domain/measurement/rule.ts';
+import type { Plan, Sample, SampleRequest, Values } from '../../domain/measurement/samples.ts';
+import { survey } from '../../domain/measurement/surveys.ts';
+import recording from '../data/lighthouse-noise.json' with { type: 'json' };
+
+export type Random = () => number;
+
+/** Answers each request as a machine would. */
+export type World = (request: SampleRequest) => Values;
+
+/** Uniform in (0, 1): a Weyl sequence through MurmurHash3's finaliser. */
+export function seeded(seed: number): Random {
+  let state = Math.imul(seed, 0x2c1b3c6d);
+  return () => {
+    state = (state + 0x9e3779b9) | 0;
+    let bits = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
+    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+    return (((bits ^ (bits >>> 16)) >>> 0) + 0.5) / 2 ** 32;
+  };
+}
+
+/** Box and Muller's transform. */
+export const normal = (random: Random) => Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random());
+
+/** Student's t with two degrees of freedom, whose variance is infinite. */
+const heavy = (random: Random) => normal(random) / Math.sqrt(-Math.log(random()));
+
+/** Every metric has noise of its own, the worst case for a rule that looks at all of them. A draw of 1 is the recording's σ. */
+const synthetic = (draw: () => number): Values => ({
+  performance: Math.round(70 - 3.8 * draw()),
+  fcpMs: 4000 + 310 * draw(),
+  lcpMs: 4500 + 430 * draw(),
+  tbtMs: Math.max(0, 300 + 75 * draw()),
+  cls: Math.max(0, 0.01 + 0.001 * draw()),
+  speedIndexMs: 4000 + 310 * draw(),
+});
+
+const recorded = (index: number) => recording.samples[Math.floor(index) % recording.samples.length] as Values;
+
+/** Each makes the timings of one machine, a sample at a time. */
+export const NOISES = {
+  recorded: (random) => () => recorded(random() * recording.samples.length),
+  'recorded, in order': (random) => {
+    let index = random() * recording.samples.length;
+    return () => recorded(index++);
+  },
+  normal: (random) => () => synthetic(() => normal(random)),
+  'heavy-tailed': (random) => () => synthetic(() => heavy(random)),
+  /** A random walk of 0.3 σ a sample, on a trend of up to 0.1 σ a sample. */
+  drifting: (random) => {
+    const trend = 0.2 * random() - 0.1;
+    let level = 0;
+    return () => {
+      level += trend + 0.3 * normal(random);
+      return synthetic(() => level + normal(random));
+    };
+  },
+} satisfies Record<string, (random: Random) => () => Values>;
+
+const CONTENT = { bytes: 1_000_000 };
+const CATEGORIES = { accessibility: 90, 'best-practices': 96, seo: 91 };
+
+/** A site whose candidate adds `effect` to the metrics of its home page, and leaves other pages alone. */
+export const site =
+  (timings: () => Values, effect: Values = {}): World =>
+  ({ side, source, depth }) => {
+    const values: Values = { ...timings(), ...CONTENT, ...(depth === 'full' && CATEGORIES) };
+    if (side === 'before' || source !== '/') return values;
+    return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, value + (effect[name] ?? 0)]));
+  };
+
+export function play<Result>(plan: Plan<Result>, world: World) {
+  const samples: Sample[] = [];
+  for (let step = plan.next(); ; ) {
+    if (step.done) return { result: step.value, samples };
+    const values = world(step.value);
+    samples.push({ ...step.value, values });
+    step = plan.next(values);
+  }
+}
+
+/** The real rule on the real config: a baseline as `evolve` takes it, or none, and then one candidate. */
+export function simulator(fitness: unknown, { baseline = true } = {}) {
+  const config = FitnessConfig.parse(fitness);
+  const setup = { metrics: metricsOf(config), maxPairs: config.samples.confirm };
+  return (world: World) => {
+    const stored = baseline ? play(survey({ ...setup, samples: config.samples.baseline }), world).samples : [];
+    const trial = { ...setup, stored };
+    const { result, samples } = play(judge(trial), world);
+    return { ...result, samples, trial };
+  };
+}
+
+export const pages = (count: number) => ({
+  lighthouse: { serve: '.', pages: Array.from({ length: count }, (_, index) => (index ? `/${index}.html` : '/')) },
+});
+
+/** How often a rule keeps the candidate, and the samples that it spends, over seeded trials. */
+export function rates(trials: number, once: (random: Random) => { keep: boolean; samples: Pick<Sample, 'depth'>[] }) {
+  const sums = { kept: 0, samples: 0, full: 0 };
+  for (let seed = 1; seed <= trials; seed++) {
+    const { keep, samples } = once(seeded(seed));
+    sums.kept += Number(keep);
+    sums.samples += samples.length;
+    sums.full += samples.filter(({ depth }) => depth === 'full').length;
+  }
+  return { kept: sums.kept / trials, samples: sums.samples / trials, full: sums.full / trials };
+}
