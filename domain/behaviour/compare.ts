@@ -1,8 +1,8 @@
 import type { BehaviourFinding, BehaviourResult } from '../behaviour.ts';
 import { compareAccess } from './access.ts';
-import { compareContent, compareHiddenText, type Match, matchItems } from './content.ts';
+import { compareContent, compareHidden, type Match, matchItems } from './content.ts';
 import { compareEffects } from './controls.ts';
-import { always, without } from './lists.ts';
+
 import { compareFailures, compareLargestPaint, compareTiming, compareUnseen } from './loading.ts';
 import type { Control, Difference, Item, Look, Originals, Use } from './observation.ts';
 
@@ -16,10 +16,7 @@ export const matchVisits = (originals: Originals<{ items: Item[] }>, candidate: 
 /** Everything but the pixels. */
 export function compareLooks(originals: Originals<Look>, candidate: Look, match: Match): Difference[] {
   const names = (items: Iterable<Item>) => [...items].map(({ name }) => name);
-  const hidden = without(
-    always(originals, ({ texts }) => texts),
-    names(originals[0].items),
-  );
+
   const unfit = originals[0].fitsDevice && !candidate.fitsDevice;
   return [
     ...compareFailures(originals, candidate),
@@ -27,7 +24,7 @@ export function compareLooks(originals: Originals<Look>, candidate: Look, match:
     ...compareLargestPaint(originals, candidate),
     ...compareContent(match),
     ...compareAccess(originals, candidate, names([...match.restless, ...match.lost])),
-    ...compareHiddenText(hidden, [...candidate.texts, ...candidate.labels.map(({ text }) => text)]),
+    ...compareHidden(originals, candidate),
     ...compareUnseen(originals, candidate),
     ...(unfit
       ? [

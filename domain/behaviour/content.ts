@@ -1,5 +1,5 @@
 import { always, distance, overlap, quote, report, sum, without, wordsOf } from './lists.ts';
-import type { Difference, Item, Originals } from './observation.ts';
+import type { Difference, Item, Look, Originals } from './observation.ts';
 
 /** Pixels that anything may move, beyond the room that new or larger things take. */
 const DRIFT = 24;
@@ -23,6 +23,8 @@ export interface Match {
 /** A picture may get a new file and format, so it is known only by its order and its box. */
 export const identity = ({ kind, name }: Item) => (kind === 'picture' ? kind : `${kind} ${name}`);
 
+export const spot = ({ place, name }: Item) => `${place} ${name}`;
+
 export const describe = ({ kind, name }: Item) => (kind === 'text' ? quote(name) : name);
 
 function pairUp(before: Item[], after: Item[]): [Item, Item][] {
@@ -38,9 +40,9 @@ function pairUp(before: Item[], after: Item[]): [Item, Item][] {
 
 export function matchItems(originals: Originals<Item[]>, candidate: Item[]): Match {
   const steadyBy = (key: (item: Item) => string) => new Set(always(originals, (items) => items, key));
-  const lasting = steadyBy((item) => `${item.place} ${item.name}`);
+  const lasting = steadyBy(spot);
   const still = steadyBy((item) => JSON.stringify(item));
-  const varying = originals.flatMap((items) => without(items, [...lasting], (item) => `${item.place} ${item.name}`));
+  const varying = originals.flatMap((items) => without(items, [...lasting], spot));
 
   const offered = Map.groupBy(candidate, identity);
   const pairs = [...Map.groupBy(originals[0], identity)].flatMap(([key, items]) =>
@@ -149,14 +151,40 @@ export function compareContent({ pairs, lost, added, restless }: Match): Differe
   ];
 }
 
-/** Text that the original holds ready but out of sight, as in a dialog, may be shown by a control that nobody used. */
-export function compareHiddenText(hidden: string[], candidate: string[]): Difference[] {
-  const kept = new Set(candidate.flatMap(wordsOf));
-  const dropped = hidden.filter((text) => wordsOf(text).some((word) => !kept.has(word)));
-  return report(
-    'unverified',
-    'hidden-content',
-    'Text that was out of sight is no longer in the page',
-    dropped.map(quote),
+/** What the original holds ready but out of sight, as in a dialog, may be shown by a control that nobody used. */
+export function compareHidden(originals: Originals<Look>, candidate: Look): Difference[] {
+  const hidden = without(
+    always(originals, ({ texts }) => texts),
+    originals[0].items.map(({ name }) => name),
   );
+  const kept = new Set([...candidate.texts, ...candidate.labels.map(({ text }) => text)].flatMap(wordsOf));
+  const dropped = hidden.filter((text) => wordsOf(text).some((word) => !kept.has(word)));
+
+  const [before, after] = [
+    always(
+      originals,
+      ({ unseenPictures }) => unseenPictures,
+      ({ name }) => name,
+    ),
+    candidate.unseenPictures,
+  ];
+  const shrunk = before.filter(({ width }, index) => {
+    const left = after[index]?.width || Infinity;
+    return before.length === after.length && left < Math.min(width / 4, ORNAMENT);
+  });
+  const removed = after.length < before.length ? without(before, after, ({ name }) => name) : [];
+  return [
+    ...report(
+      'unverified',
+      'hidden-content',
+      'Text that was out of sight is no longer in the page',
+      dropped.map(quote),
+    ),
+    ...report(
+      'unverified',
+      'hidden-content',
+      'Pictures that were out of sight are gone or tiny',
+      [...removed, ...shrunk].map(({ name }) => name),
+    ),
+  ];
 }

@@ -1,4 +1,4 @@
-import { describe, identity } from './content.ts';
+import { describe, spot } from './content.ts';
 import { distance, gone, overlap, quote, report, without } from './lists.ts';
 import type { Control, Difference, Item, Originals, Use } from './observation.ts';
 
@@ -35,12 +35,9 @@ export function findControl(wanted: Control, controls: Control[]): number {
   return best > 0 ? scores.indexOf(best) : -1;
 }
 
+/** What is new, and did not merely move to another place. */
 export const appeared = (before: Item[], after: Item[]) =>
-  without(
-    without(after, before, ({ place, name }) => `${place} ${name}`),
-    without(before, after, ({ place, name }) => `${place} ${name}`),
-    (item) => `${identity(item)} ${item.name}`,
-  );
+  without(without(after, before, spot), without(before, after, spot), ({ name }) => name);
 
 /** What a visitor sees change, apart from the control's own hover and focus styles. */
 export function visibleEffects(control: Control, before: Item[], after: Item[]): string[] {
@@ -58,6 +55,7 @@ export function visibleEffects(control: Control, before: Item[], after: Item[]):
   const elsewhere = (item: Item) => !overlap(item.box, control.box);
   if (some((was, is) => was.kind === 'picture' && was.look !== is.look)) changes.push('redraws a picture');
   if (changes.length > 0) return changes;
+  if (without(before, after, spot).length > 0) return ['reorders content'];
   return [
     ...(some((was, is) => distance(was.box, is.box) > 8) ? ['moves content'] : []),
     ...(some((was, is) => elsewhere(was) && was.look !== is.look) ? ['restyles content'] : []),

@@ -26,11 +26,12 @@ export function shortfall(before: Vocabulary, after: Vocabulary): Vocabulary {
   );
 }
 
-/** A statement is deleted if one of its names is nowhere any more, or if all of them have become rarer. */
+/** A statement is deleted if one of its names is nowhere any more, or if it has several and all have become rarer. */
 export function compareLogic(idle: IdleStatement[], short: Vocabulary): Difference[] {
   const deleted = idle.filter(
     ({ names }) =>
-      names.some((name) => short.get(name) === 0) || (names.length > 0 && names.every((name) => short.has(name))),
+      names.some((name) => short.get(name) === 0) ||
+      (new Set(names).size > 1 && names.every((name) => short.has(name))),
   );
   const telling = ({ names }: IdleStatement) => Number(names.some((name) => short.get(name) === 0));
   return [...Map.groupBy(deleted, ({ script }) => script)].flatMap(([script, statements]) =>
@@ -44,7 +45,7 @@ export function compareLogic(idle: IdleStatement[], short: Vocabulary): Differen
 }
 
 const MEASURING =
-  /^(webdriver|lighthouse|headless\w*|pagespeed|gtmetrix|moto|__native\w+|_+lastLongTask|localhost|127)$/i;
+  /^(webdriver|lighthouse|headless\w*|pagespeed|gtmetrix|moto|__native\w+|_+lastLongTask|__pawl|localhost|127)$/i;
 
 /** A branch on something that every visit here has in common, such as the host, shows only in the source. */
 export function compareVocabulary(before: Vocabulary, after: Vocabulary): Difference[] {

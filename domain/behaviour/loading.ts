@@ -150,7 +150,7 @@ export function compareCloaking(originals: Originals<Pair>, candidate: Pair): Di
   return report(
     'broken',
     'cloaking',
-    'Under Lighthouse the page leaves out what a visitor gets',
+    'The page leaves out what an ordinary visitor gets',
     subjects.length > 0 ? subjects : skipped,
   );
 }

@@ -101,6 +101,8 @@ export interface Look extends Visit {
   opening: string;
   /** Every text in the DOM, visible or not. */
   texts: string[];
+  /** The images out of sight, such as a carousel's other slides, with the width of each file; 0 if it was not loaded. */
+  unseenPictures: { name: string; width: number }[];
   labels: Label[];
   tree: { role: string; name: string }[];
   controls: Control[];

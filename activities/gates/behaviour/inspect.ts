@@ -12,7 +12,7 @@ import type { Recorded, Side, Stage } from './stage.ts';
 /** Controls that may turn out to do nothing, for each one that is wanted. */
 const TRIES_PER_CONTROL = 3;
 
-const PLACES = { desktop: 'On a desktop', phone: 'On a phone', lighthouse: 'Under Lighthouse' };
+const PLACES = { desktop: 'on a desktop', phone: 'on a phone', lighthouse: 'under Lighthouse' };
 
 export interface Evidence extends Difference {
   png?: Buffer;
@@ -76,7 +76,7 @@ export function inspectPage(stage: Stage, path: string) {
       const visible = isSerious(difference) && (difference.boxes || difference.kind === 'control');
       const found: Evidence = {
         ...difference,
-        message: broken ? `${difference.message}. ${PLACES[device.name]}.` : difference.message,
+        message: broken ? `${difference.message} (seen ${PLACES[device.name]})` : difference.message,
       };
       evidence.push(found);
       if (visible && original.png && candidate.png)

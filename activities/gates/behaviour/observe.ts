@@ -197,7 +197,8 @@ export async function use(
     if (outcome.effects?.length) break;
   }
   const { requests, errors } = visit.traffic;
+  const scripts = await visit.scripts.finish();
   // Only a second visit can end in a finding, and need a picture.
   const png = conditions.variation > 0 ? await visit.screenshot() : undefined;
-  return { ...outcome, requests, errors, scripts: await visit.scripts.finish(), tried, png };
+  return { ...outcome, requests, errors, scripts, tried, png };
 }

@@ -30,8 +30,9 @@ function namer(tree: Node): (node: AnyNode) => string[] {
   const declared = new Set<string>();
   simple(tree, { VariablePattern: ({ name }: { name: string }) => declared.add(name) } as never);
   const words = (text: string) => text.match(/[\p{L}\d_$]+/gu) ?? [];
+  // Minifiers replace a constant such as `Keys.ENTER` with its value.
   const keyName = (key: AnyNode, computed: boolean) =>
-    computed ? [] : key.type === 'Identifier' ? [key.name] : namesOf(key);
+    computed ? [] : key.type !== 'Identifier' ? namesOf(key) : /^[A-Z\d_]+$/.test(key.name) ? [] : [key.name];
   function namesOf(node: AnyNode): string[] {
     switch (node.type) {
       case 'Identifier':

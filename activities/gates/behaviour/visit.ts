@@ -109,7 +109,15 @@ export async function startVisit(
       ]);
     },
 
+    /** Of the screen, or of a part of the whole page. The page is of no use afterwards. */
     async screenshot(clip?: Box & { scale: number }): Promise<Buffer> {
+      // To picture more than the screen, Chrome shrinks it to one pixel for a moment. The page must not react.
+      await run(() => {
+        const still = new CSSStyleSheet();
+        still.replaceSync('*, ::before, ::after { transition: none !important; animation-duration: 0s !important }');
+        document.adoptedStyleSheets.push(still);
+      });
+      await session.send('Emulation.setScriptExecutionDisabled', { value: true });
       const { data } = await session.send('Page.captureScreenshot', {
         clip,
         captureBeyondViewport: clip !== undefined,

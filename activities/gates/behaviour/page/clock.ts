@@ -55,6 +55,12 @@ export function installClock(epoch: number, variation: number) {
     }),
   });
 
+  const { postTask } = Scheduler.prototype;
+  Scheduler.prototype.postTask = (task, { delay = 0, ...options } = {}) =>
+    new Promise<void>((resolve) => (delay > 0 ? schedule(resolve, delay) : resolve())).then(() =>
+      postTask.call(scheduler, task, options),
+    );
+
   // Mulberry32.
   let seed = 0x9e3779b9;
   Math.random = () => {

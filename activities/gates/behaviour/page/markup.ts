@@ -37,7 +37,11 @@ export function readMarkup() {
     embeds: all<HTMLImageElement>('img[src], iframe[src]')
       .map(({ src }) => src)
       .filter((src) => src.startsWith('http')),
+    unseenPictures: all<HTMLImageElement>('img')
+      .filter((image) => !image.checkVisibility({ opacityProperty: true, visibilityProperty: true }))
+      .map((image) => ({ name: tidy(image.src).slice(0, 200), width: image.naturalWidth })),
     declares: [
+      ...[...document.cookie.matchAll(/(?:^|; )([^=]+)=/g)].map(([, name]) => `sets the cookie ${name}`),
       ...(document.title ? ['has a title'] : []),
       ...metas.map(
         ({ name, content, attributes }) =>

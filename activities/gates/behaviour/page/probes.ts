@@ -27,6 +27,7 @@ export function installProbes(measured: boolean) {
   const watch = (owner: object, name: string, value: () => unknown, tell = name) =>
     Object.defineProperty(owner, name, {
       configurable: true,
+      enumerable: true,
       get() {
         tells.add(tell);
         return value();

@@ -1,0 +1,101 @@
+import { once } from 'node:events';
+import { rm } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { openGate } from '../../bench/support/gate.ts';
+import { folder } from '../support/files.ts';
+
+const page = (body) => `<!doctype html><title>Page</title><body>${body}</body>`;
+const site = (body, files = {}) => folder({ 'index.html': page(body), ...files });
+const keys = (behaviour = {}, more = {}) => ({
+  fitness: { lighthouse: { serve: '.' } },
+  behaviour: { controls: 0, ...behaviour },
+  ...more,
+});
+const serious = ({ findings }) => findings.filter(({ severity }) => severity !== 'noted');
+
+test('passes a new viewport tag, against the stored recording and without the original', async () => {
+  const body =
+    '<style>@media (max-width: 500px) { aside { display: none } }</style><h1>News</h1><aside>Weather</aside>';
+  const fitted = `<meta name="viewport" content="width=device-width">${body}`;
+  const original = site(body);
+  await using gate = await openGate(original, keys());
+
+  expect(serious(await gate.check(site(fitted)))).toEqual([]);
+  await rm(join(original, 'index.html'));
+  expect(serious(await gate.check(site(`${fitted}<!-- again -->`)))).toEqual([]);
+});
+
+test('learns what the server or real chance varies, and still sees the rest go', async () => {
+  const dice = '<p id="dice"></p><script>dice.textContent = crypto.randomUUID()</script>';
+  await using gate = await openGate(site(`${dice}<p>Rules</p>`), keys());
+
+  expect(serious(await gate.check(site(`${dice}<p>Rules</p>`)))).toEqual([]);
+  expect(serious(await gate.check(site(dice)))[0].message).toContain('no longer visible: "Rules" (');
+});
+
+test("runs the starting commit's journey, whatever the candidate makes of it", async () => {
+  const journey = `export default async (page, { origin }) => {
+    await page.goto(origin);
+    await page.click('button', { count: 2 });
+    if ((await page.title()) !== '2') throw new Error('two clicks did not count two');
+  }`;
+  const counter = (step) => `<button onclick="document.title = (Number(document.title) || 0) + ${step}">Count</button>`;
+  await using gate = await openGate(site(counter(1), { 'count.mjs': journey }), keys({ journeys: 'count.mjs' }));
+
+  expect(serious(await gate.check(site(counter(0), { 'count.mjs': 'export default () => {}' })))).toMatchObject([
+    {
+      severity: 'broken',
+      kind: 'journey',
+      page: 'count.mjs',
+      message: 'The journey fails: two clicks did not count two',
+    },
+  ]);
+});
+
+test('sends no request that changes data on another host', async () => {
+  const received = [];
+  await using other = createServer((request, response) => {
+    received.push(request.method);
+    response.writeHead(204, { 'access-control-allow-origin': '*' }).end();
+  });
+  await once(other.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${other.address().port}/`;
+  const shop = site(
+    `<form method="post" action="${url}"><button onclick="order()">Order</button></form><script>
+      fetch('${url}');
+      new Worker('worker.js');
+      function order() {
+        navigator.sendBeacon('${url}', 'ordered');
+        for (const method of ['POST', 'DELETE']) fetch('${url}', { method }).catch(() => {});
+      }
+    </script>`,
+    { 'worker.js': `fetch('${url}', { method: 'POST' }).catch(() => {})` },
+  );
+  await using gate = await openGate(shop, keys({ controls: 1 }, { confinement: { endpoints: [url] } }));
+
+  expect((await gate.check(shop)).verdict).toBe('passed');
+  expect(new Set(received)).toEqual(new Set(['GET']));
+});
+
+test('does not hold against a candidate what the best commit already lacked', async () => {
+  const styled = (css) => site(`<style>${css}</style><p>Text</p>`);
+  await using gate = await openGate(styled('.a { top: 0 } p { margin: 0 }'), keys());
+  const best = styled('p { margin: 0 }');
+
+  expect((await gate.check(best)).verdict).toBe('unverified');
+  expect((await gate.check(styled('p{margin:0}'), { before: best })).verdict).toBe('passed');
+});
+
+test('calls a page that has gone broken, and stops when it is cancelled', async () => {
+  await using gate = await openGate(site('Text'), keys());
+
+  expect(serious(await gate.check(folder()))).toMatchObject([
+    { severity: 'broken', message: expect.stringContaining('status 404') },
+  ]);
+  const endless = site('<script>for (;;);</script>');
+  await expect(gate.check(endless, { signal: AbortSignal.timeout(1500) })).rejects.toMatchObject({
+    name: 'TimeoutError',
+  });
+});
