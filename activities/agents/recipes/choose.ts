@@ -1,10 +1,12 @@
 import type { Audit } from '../../../domain/audits.ts';
+import { clip } from '../../../domain/text.ts';
 import { RECIPES } from './book/index.ts';
 import type { Recipe } from './book/recipe.ts';
 import type { Job, Outcome } from './job.ts';
 import { openSite, type Site } from './site/site.ts';
 
 const MOST_NOTES = 200;
+const LONGEST_NOTE = 300;
 
 /** Roughly how many milliseconds of paint time cost as many points as one unit of each metric. */
 const WEIGHTS: Record<string, number> = { FCP: 1, LCP: 1, TBT: 5, CLS: 10_000 };
@@ -25,14 +27,21 @@ export async function applyNextRecipe(dir: string, { config, audits, tried }: Jo
 
   const notes = new Set<string>();
   const outcome = (summary: string | null) => ({ summary, notes: [...notes].slice(0, MOST_NOTES) });
+  const failures: Error[] = [];
   for (const { recipe } of queue) {
-    const site = openSite(dir, config, (note) => notes.add(`${recipe.name}: ${note.slice(0, 300)}`));
-    if (await changesInEveryStep(recipe, site, audits)) {
+    const site = openSite(dir, config, (note) => notes.add(`${recipe.name}: ${clip(note, LONGEST_NOTE)}`));
+    // A file that defeats one recipe must not keep the others from their turn.
+    const changed = await changesInEveryStep(recipe, site, audits).catch((error: Error) => {
+      failures.push(new Error(`The recipe ${recipe.name} failed: ${error.message}`));
+      site.note(`failed: ${error.message}`);
+    });
+    if (changed) {
       site.save();
       return outcome(`${recipe.name}: ${recipe.title}`);
     }
-    site.note('nothing to change');
+    site.note('changed nothing');
   }
+  if (failures[0]) throw failures[0];
   return outcome(null);
 }
 

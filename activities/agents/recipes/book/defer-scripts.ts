@@ -1,3 +1,4 @@
+import { html } from 'parse5';
 import { attribute, type Element, editPages, has, type Page, spanOf } from '../site/page.ts';
 import { codeOf, isClassic, isModule, lex } from '../site/scripts.ts';
 import type { Site } from '../site/site.ts';
@@ -7,6 +8,8 @@ import type { Recipe } from './recipe.ts';
 
 const UNPAINTED = ['html', 'head', 'body', 'script', 'noscript', 'template', 'link', 'style', 'meta', 'title', 'base'];
 const SMALL_SCRIPT = 4096;
+const WRITES_IN_PLACE =
+  /document\.write(ln)?\(|currentScript\.(parent|before|after|insert|replace|previous|next|closest)/;
 
 const isBlocking = (element: Element) =>
   element.tagName === 'script' && isClassic(element) && !(has(element, 'src') && has(element, 'async', 'defer'));
@@ -16,6 +19,7 @@ const isDeferred = (script: Element) =>
 
 /** Why a blocking script has to run where it is, if it does. */
 function needsItsPlace(site: Site, page: Page, script: Element): string | undefined {
+  if (script.namespaceURI !== html.NS.HTML) return 'belongs to a drawing';
   if (has(script, 'blocking')) return 'is marked as blocking';
   const code = codeOf(site, page, script);
   if (code === undefined) {
@@ -25,13 +29,7 @@ function needsItsPlace(site: Site, page: Page, script: Element): string | undefi
   }
   const bare = lex(code)?.bare;
   if (bare === undefined) return 'cannot be parsed';
-  if (
-    /document\.write(ln)?\(|currentScript\.(parent|before|after|insertAdjacent|replaceWith|previous|next|closest)/.test(
-      bare,
-    )
-  ) {
-    return 'writes into the page where it stands';
-  }
+  if (WRITES_IN_PLACE.test(bare)) return 'writes into the page where it stands';
   const setsTheme = bare.length < SMALL_SCRIPT && /documentElement\.(class|dataset|setAttribute|style)/.test(bare);
   return setsTheme ? 'styles the page before its first paint' : undefined;
 }
@@ -52,10 +50,8 @@ function postponable(site: Site, page: Page, elements: Element[]): Element[] {
   const rest = elements.slice(first);
   const holder = rest.findLastIndex((element) => {
     const why = holdsBack(site, page, element);
-    if (why)
-      site.note(
-        `${page.path}: scripts up to line ${spanOf(element).startLine} stay, as the <${element.tagName}> there ${why}`,
-      );
+    const line = spanOf(element).startLine;
+    if (why) site.note(`${page.path}: scripts up to line ${line} stay: the <${element.tagName}> there ${why}`);
     return why;
   });
   return holder < 0 ? rest.filter(isBlocking) : postponable(site, page, rest.slice(holder + 1));
@@ -80,7 +76,8 @@ function moveToEnd(page: Page, scripts: Element[], next: Element | undefined) {
   for (const script of scripts.filter((each) => has(each, 'src') && !has(each, 'fetchpriority'))) {
     page.set(script, 'fetchpriority', 'low');
   }
-  const bodyEnd = page.all('body')[0]?.sourceCodeLocation?.endTag?.startOffset ?? page.text.length;
+  const closings = page.all('html', 'body').map((each) => spanOf(each).endTag?.startOffset ?? Infinity);
+  const bodyEnd = Math.min(page.text.length, ...closings);
   const at = page.text.slice(0, next ? spanOf(next).startOffset : bodyEnd).trimEnd().length;
   for (const script of scripts) {
     const { startOffset, endOffset } = spanOf(script);
@@ -93,17 +90,13 @@ function moveToEnd(page: Page, scripts: Element[], next: Element | undefined) {
 function postponeScripts(site: Site, page: Page) {
   const written = page.elements.filter((element) => element.sourceCodeLocation);
   const scripts = postponable(site, page, written);
-  if (scripts.length > 0 && canDefer(site, page, scripts)) {
-    for (const script of scripts) page.set(script, 'defer');
-    return;
-  }
+  const deferred = canDefer(site, page, scripts) ? scripts : [];
+  for (const script of deferred) page.set(script, 'defer');
+
   const contentEnd = written.findLastIndex(({ tagName }) => !UNPAINTED.includes(tagName)) + 1;
-  const early = postponable(site, page, written.slice(0, contentEnd));
-  moveToEnd(
-    page,
-    early,
-    written.slice(contentEnd).find(({ tagName }) => tagName === 'script'),
-  );
+  const early = postponable(site, page, written.slice(0, contentEnd)).filter((script) => !deferred.includes(script));
+  const next = written.slice(contentEnd).find(({ tagName }) => tagName === 'script');
+  moveToEnd(page, early, next);
 }
 
 export const deferScripts: Recipe = {

@@ -13,9 +13,8 @@ export const tokens = (element: Element, name: string): string[] =>
 export const textOf = (element: Element) =>
   element.childNodes.map((node) => ('value' in node ? node.value : '')).join('');
 
-/** Written as ASCII, which means the same in every page's encoding. */
-export const quoted = (value: string) =>
-  `"${value.replaceAll('&', '&amp;').replace(/["\u0080-\u{10ffff}]/gu, (char) => `&#${char.codePointAt(0)};`)}"`;
+export const declaresEncoding = (element: Element) =>
+  element.tagName === 'meta' && (has(element, 'charset') || tokens(element, 'http-equiv').includes('content-type'));
 
 /** In document order, and without recursion, since a page may nest as deep as it likes. */
 export function elementsIn(root: Tree.ParentNode): Element[] {
@@ -31,8 +30,8 @@ export function elementsIn(root: Tree.ParentNode): Element[] {
 
 /** Where an element is written. One that the parser implied, such as a `<tbody>`, is written nowhere. */
 export function spanOf({ tagName, sourceCodeLocation: location }: Element) {
-  if (!location?.startTag) throw new Error(`<${tagName}> is not in the source`);
-  return { ...location, startTag: location.startTag };
+  if (!location) throw new Error(`<${tagName}> is not in the source`);
+  return location;
 }
 
 /** A parsed page, whose edits splice its text and so leave every other byte as it was. */
@@ -43,22 +42,22 @@ function openPage(source: Site['pages'][number], text: string) {
     elements.filter(
       (each) => tags.includes(each.tagName) && each.namespaceURI === html.NS.HTML && each.sourceCodeLocation,
     );
-  const base =
-    resolve(
-      all('base')
-        .map((each) => attribute(each, 'href'))
-        .find(Boolean),
-      source.url,
-    ) ?? source.url;
+  const baseTag = all('base').find((each) => has(each, 'href'));
+  const base = resolve(baseTag && attribute(baseTag, 'href'), source.url) ?? source.url;
+
+  /** A character that the page does not have yet becomes an entity, which means the same in every encoding. */
+  function quoted(value: string) {
+    const written = (char: string) => (text.includes(char) ? char : `&#${char.codePointAt(0)};`);
+    return `"${value
+      .replaceAll('&', '&amp;')
+      .replaceAll('"', '&quot;')
+      .replace(/\P{ASCII}/gu, written)}"`;
+  }
 
   /** The line break and indentation before an element, if it begins its line. */
   function lead(element: Element) {
     const start = spanOf(element).startOffset;
     return /^\r?\n[ \t]*$/.exec(text.slice(text.lastIndexOf(lineEndingOf(text), start), start))?.[0] ?? '';
-  }
-
-  function attributeSpan(element: Element, name: string) {
-    return spanOf(element).attrs?.[name];
   }
 
   return {
@@ -69,15 +68,16 @@ function openPage(source: Site['pages'][number], text: string) {
     base,
     all,
     lead,
+    quoted,
     /** The address in an attribute. */
     address: (element: Element, name: string) => resolve(attribute(element, name), base),
     markup: (element: Element) => text.slice(spanOf(element).startOffset, spanOf(element).endOffset),
     set(element: Element, name: string, value?: string) {
       const written = value === undefined ? name : `${name}=${quoted(value)}`;
-      const span = attributeSpan(element, name);
+      const { startOffset, attrs = {} } = spanOf(element);
+      const span = attrs[name];
       if (span) return void output.update(span.startOffset, span.endOffset, written);
-      const { startOffset, attrs } = spanOf(element);
-      const ends = Object.values(attrs ?? {}).map(({ endOffset }) => endOffset);
+      const ends = Object.values(attrs).map(({ endOffset }) => endOffset);
       output.appendLeft(Math.max(startOffset + 1 + element.tagName.length, ...ends), ` ${written}`);
     },
     insertBefore(element: Element, markup: string) {
@@ -86,13 +86,10 @@ function openPage(source: Site['pages'][number], text: string) {
     insertAfter(element: Element, markup: string) {
       output.appendLeft(spanOf(element).endOffset, lead(element) + markup);
     },
-    /** Puts markup after the head's leading `<meta>` and `<base>` tags: a charset must stay near the top. */
+    /** Puts markup first in the head, but after the tags that say how to read it. */
     addToHead(markup: string) {
-      const first = elements.find(
-        (each) => each.sourceCodeLocation && !['html', 'head', 'meta', 'base'].includes(each.tagName),
-      );
-      const inHead = all('meta', 'base', 'title').filter((each) => each.parentNode?.nodeName === 'head');
-      const last = inHead.findLast((each) => each.tagName === 'base' || has(each, 'charset', 'http-equiv'));
+      const last = all('meta', 'base').findLast((each) => each === baseTag || declaresEncoding(each));
+      const first = elements.find((each) => each.sourceCodeLocation && !['html', 'head'].includes(each.tagName));
       if (last) this.insertAfter(last, markup);
       else if (first) this.insertBefore(first, markup);
     },
@@ -101,12 +98,9 @@ function openPage(source: Site['pages'][number], text: string) {
 
 export type Page = ReturnType<typeof openPage>;
 
-/** Every measured page, for reading. */
-export const readPages = (site: Site) => site.pages.map((source) => openPage(source, site.text(source).text));
-
 /** Lets `edit` change each measured page that is in scope. */
 export async function editPages(site: Site, edit: (page: Page) => void | Promise<void>) {
-  for (const source of site.pages.filter(({ path }: Source) => site.mayEdit(path))) {
+  for (const source of site.pages.filter(({ path }) => site.mayEdit(path))) {
     const { text, encode } = site.text(source);
     const page = openPage(source, text);
     await edit(page);

@@ -1,12 +1,15 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import type { Config } from '../../../../config/schema.ts';
 import { scopeMatcher } from '../../../gates/scope.ts';
+import { sourceFolders } from './folders.ts';
 import { decode, type Text } from './text.ts';
 import { isOwn, ORIGIN } from './urls.ts';
 
 const MOST_FILE_BYTES = 20 * 1024 * 1024;
+/** Of the scope's limit on size. A patch spells binary files a quarter longer. */
+const SHARE_FOR_NEW_FILES = 0.7;
 
 /** A source file, and the address that it is served at. */
 export interface Source {
@@ -24,7 +27,7 @@ export interface Site {
   text(source: Source): Text;
   /** Replaces a file. False if the scope forbids it. */
   write(path: string, bytes: Buffer): boolean;
-  /** Adds a file. False if the scope forbids it, or another file has that name. */
+  /** Adds a file. False if the scope forbids it, the change has grown too large, or another file has that name. */
   create(path: string, bytes: Buffer): boolean;
   mayEdit(path: string): boolean;
   writes(): number;
@@ -33,24 +36,9 @@ export interface Site {
   save(): void;
 }
 
-/** Where the sources of pages and of other files are. What a build generates has none, and is never edited. */
-function sourceFolders(dir: string, { build, fitness }: Config) {
-  const serve = fitness.lighthouse?.serve;
-  if (serve !== undefined && (!build || serve === '.')) return { pages: [serve], files: [serve] };
-  // By wide convention, build tools and servers hand these folders on as they are.
-  const copied = ['public', 'static'].filter((folder) => folder !== serve);
-  const usesVite = readdirSync(dir).some((name) => name.startsWith('vite.config.')) || dependsOnVite(dir);
-  return { pages: usesVite ? ['.', ...copied] : copied, files: copied };
-}
-
-function dependsOnVite(dir: string) {
-  const manifest = join(dir, 'package.json');
-  return existsSync(manifest) && /"vite"\s*:/.test(readFileSync(manifest, 'utf8'));
-}
-
 export function openSite(folder: string, config: Config, note: Site['note']): Site {
   const dir = realpathSync(folder);
-  const folders = sourceFolders(dir, config);
+  const foldersFor = sourceFolders(dir, config);
   const inScope = scopeMatcher(config);
   const edits = new Map<string, Buffer>();
   let writes = 0;
@@ -64,14 +52,16 @@ export function openSite(folder: string, config: Config, note: Site['note']): Si
     return stats.isFile() && stats.size <= MOST_FILE_BYTES;
   }
 
-  function locate(roots: string[], url: URL, name = percentDecode(url.pathname)): Source | undefined {
-    const path = roots.map((root) => posix.join(root, name)).find((each) => edits.has(each) || isSource(each));
+  function locate(url: URL, name = percentDecode(url.pathname)): Source | undefined {
+    const path = foldersFor(name)
+      .map((root) => posix.join(root, name))
+      .find((each) => edits.has(each) || isSource(each));
     return path === undefined ? undefined : { path, url };
   }
 
   function locatePage(route: string) {
     const { pathname } = new URL(route, ORIGIN);
-    const at = (path: string, name?: string) => locate(folders.pages, new URL(path, ORIGIN), name);
+    const at = (path: string, name?: string) => locate(new URL(path, ORIGIN), name);
     const fallback = config.fitness.lighthouse?.fallback;
     const page =
       at(pathname) ??
@@ -95,16 +85,27 @@ export function openSite(folder: string, config: Config, note: Site['note']): Si
     return true;
   }
 
+  /** Leaves room within the scope's limits for the pages, which have to be edited to load a new file. */
+  function add(path: string, bytes: Buffer) {
+    const size = [...edits.values()].reduce((total, { length }) => total + length, bytes.length);
+    const { maxFiles, maxMegabytes } = config.scope;
+    if (edits.size + pages.length < maxFiles && size < maxMegabytes * 1e6 * SHARE_FOR_NEW_FILES)
+      return write(path, bytes);
+    note(`${path} would make the change larger than the scope allows`);
+    return false;
+  }
+
+  const pages = (config.fitness.lighthouse?.pages ?? []).flatMap(locatePage);
   const read = (path: string) => edits.get(path) ?? readFileSync(join(dir, path));
 
   return {
-    pages: (config.fitness.lighthouse?.pages ?? []).flatMap(locatePage),
-    find: (url) => (url && isOwn(url) ? locate(folders.files, url) : undefined),
+    pages,
+    find: (url) => (url && isOwn(url) ? locate(url) : undefined),
     bytes: ({ path }) => read(path),
     text: ({ path }) => decode(read(path)),
     write,
     create(path, bytes) {
-      if (!edits.has(path) && !lstatSync(join(dir, path), { throwIfNoEntry: false })) return write(path, bytes);
+      if (!edits.has(path) && !lstatSync(join(dir, path), { throwIfNoEntry: false })) return add(path, bytes);
       const isSame = (edits.has(path) || isSource(path)) && read(path).equals(bytes);
       if (!isSame) note(`${path} is there already, with other content`);
       return isSame;

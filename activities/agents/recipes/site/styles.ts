@@ -1,4 +1,4 @@
-import postcss, { type AtRule, type Declaration, type Root } from 'postcss';
+import postcss, { type AtRule, type ChildNode, type Declaration, type Root } from 'postcss';
 import parseLeniently from 'postcss-safe-parser';
 import parseValue, { type Node as ValueNode } from 'postcss-value-parser';
 import { attribute, type Element, type Page, textOf, tokens } from './page.ts';
@@ -12,11 +12,11 @@ export const stylesheetLinks = (page: Page) =>
   page.all('link').filter((link) => tokens(link, 'rel').join() === 'stylesheet');
 
 /** Another host's stylesheet that brings only fonts or icons, to go by its address. The layout does not rest on it. */
-export const isFontService = (url: URL | undefined) =>
-  url !== undefined && !isOwn(url) && /font|icon|typekit/i.test(url.host + url.pathname);
+const isFontService = (url: URL | undefined) =>
+  url !== undefined && !isOwn(url) && /font|icons|\/icon\b|typekit/i.test(url.host + url.pathname);
 
 /** As lenient as a browser. With `map` on, a comment in the file could name any other file to read. */
-export const parseCss = (css: string) => parseLeniently(css, { map: false });
+export const parseCss = (css: string) => parseLeniently(css, { map: false }) as Root;
 
 /** Calls `replace` with each address in a value, and returns the value with its answers. */
 export function replaceUrls(value: string, replace: (reference: string) => string): string {
@@ -42,14 +42,22 @@ export function urlsIn(value: string): string[] {
   return found;
 }
 
-function importOf(rule: AtRule) {
+export function importOf(rule: AtRule) {
   const [first, ...rest] = parseValue(rule.params).nodes;
   const target: ValueNode | undefined = first?.type === 'function' ? first.nodes[0] : first;
   return { reference: target?.value ?? '', condition: parseValue.stringify(rest).trim() };
 }
 
-const importsIn = (root: Root) =>
-  root.nodes.filter((node): node is AtRule => node.type === 'atrule' && /^import$/i.test(node.name));
+/** PostCSS escapes the bracket of a `<style`, which changes no meaning. */
+const withBrackets = (css: string) => css.replaceAll('\\3c ', '<');
+
+const isImport = (node: ChildNode): node is AtRule => node.type === 'atrule' && /^import$/i.test(node.name);
+
+/** The imports that a browser follows: those before the first rule. */
+export function importsIn(root: Root): AtRule[] {
+  const firstRule = root.nodes.findIndex((node) => 'nodes' in node && node.nodes !== undefined);
+  return root.nodes.slice(0, firstRule < 0 ? undefined : firstRule).filter(isImport);
+}
 
 /**
  * The rules that a `<link>` or `<style>` brings, with imports in their places and addresses as the page would write them.
@@ -67,17 +75,20 @@ export function rulesOf(site: Site, page: Page, element: Element): Root | undefi
       return void site.note(`${source.path} is imported in a circle, or among over ${MOST_SHEETS} sheets`);
     const { text, isUnicode } = site.text(source);
     const root = parseCss(text);
+    // The parser mends some errors, such as a missing semicolon, where a browser drops the declaration.
+    if (withBrackets(String(root)) !== withBrackets(text)) return void site.note(`${source.path} has syntax errors`);
     root.walkComments((comment) => void comment.remove());
-    if (!isUnicode && /[\u0080-\u00ff]/.test(String(root)))
-      return void site.note(`${source.path} has rules in a legacy encoding`);
-    return expand(root, reference);
+    if (isUnicode || !/\P{ASCII}/u.test(String(root))) return expand(root, reference);
+    return void site.note(`${source.path} has rules in a legacy encoding`);
   }
 
   function expand(root: Root, from: string): Root | undefined {
     root.walkDecls((declaration) => {
       declaration.value = replaceUrls(declaration.value, (reference) => rebase(reference, from));
     });
-    for (const rule of importsIn(root)) {
+    const followed = importsIn(root);
+    for (const rule of root.nodes.filter(isImport)) if (!followed.includes(rule)) rule.remove();
+    for (const rule of followed) {
       const { reference, condition } = importOf(rule);
       if (/\b(layer|supports)\b/i.test(condition)) return void site.note(`${reference} is imported with ${condition}`);
       const nodes = load(rebase(reference, from))?.nodes;
