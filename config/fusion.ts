@@ -5,7 +5,6 @@ const Rung = z.strictObject({
   panel: listOf(z.string(), 16).refine((panel) => panel.length > 0, 'a panel needs at least one agent'),
   maxOutputTokens: z.int().min(1).optional().describe('For each reply of a drafter'),
 });
-export type RungConfig = z.infer<typeof Rung>;
 
 const Rungs = z
   .array(Rung)
@@ -24,17 +23,14 @@ const Rungs = z
     }
   });
 
-/** A command, or a browser journey. On the command line, a journey is written `journey:FILE`. */
-export const Live = z.preprocess(
-  (value) => (typeof value === 'string' && value.startsWith('journey:') ? { journey: value.slice(8).trim() } : value),
-  z.union([command, z.strictObject({ journey: projectPath })]),
-);
-
 export const FusionConfig = z.strictObject({
   mode: z.enum(['select', 'synthesize']).default('select'),
   rungs: Rungs.default([]),
   test: command.optional().describe('Must fail before the change and pass after it'),
-  live: Live.optional().describe('Must pass against the winner'),
+  live: z
+    .union([command, z.strictObject({ journey: projectPath })])
+    .optional()
+    .describe('Must pass against the winner'),
   timeout: duration.prefault('10m').describe('For each run of the test, and for the live proof'),
   asBuilder: z.boolean().default(false).describe('Whether the panel drafts the candidates of `evolve`'),
 });

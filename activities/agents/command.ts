@@ -5,7 +5,7 @@ import type { AgentOf } from '../../config/agents.ts';
 import { UNKNOWN_USAGE, Usage } from '../../domain/usage.ts';
 import { failed, failure, processFailure, providerTrouble } from './failures.ts';
 import { requiredVariable } from './hosted.ts';
-import { jsonIn } from './reply.ts';
+import { parseJson } from './reply.ts';
 import { type Word, wordsOf } from './scripts.ts';
 import { type AgentCall, type AgentResult, edits } from './types.ts';
 
@@ -21,7 +21,7 @@ function readableFor({ text, isScript }: Word): string[] {
 }
 
 function reportedUsage(stdout: string): Usage {
-  const reported = Usage.partial().safeParse(jsonIn(USAGE_LINE.exec(stdout)?.[1] ?? '')[0]);
+  const reported = Usage.partial().safeParse(parseJson(USAGE_LINE.exec(stdout)?.[1] ?? '')[0]);
   return { ...UNKNOWN_USAGE, ...reported.data };
 }
 

@@ -42,9 +42,9 @@ const bounded = (text: string, most: number) =>
     ? text
     : `${text.slice(0, most / 2)}\n[${text.length - most} characters left out]\n${text.slice(-most / 2)}`;
 
-function withReply(result: AgentResult, { reply }: AgentCall): AgentResult {
+function withReply(result: AgentResult, { run, reply }: AgentCall): AgentResult {
   if (result.status !== 'answered' || !reply) return result;
-  const read = readReply(result.text, reply);
+  const read = readReply(run.confinement.mask(result.text), reply);
   if ('reply' in read) return { ...result, reply: read.reply };
   return failed(result.ifEmpty ?? failure('bad-reply', read.problem), result.transcript, result.usage);
 }

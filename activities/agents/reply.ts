@@ -3,17 +3,18 @@ import { z } from 'zod';
 
 const MOST_PIECES = 200;
 
-function parseJson(text: string): unknown[] {
+/** The value in a list of one, or an empty list if the text is not JSON. */
+export function parseJson(text: string): unknown[] {
   try {
-    return [JSON.parse(text)];
+    return [JSON.parse(text.trim())];
   } catch {
     return [];
   }
 }
 
 /** The JSON in a message: all of it, or else what stands in its code fences, on its lines, or amid its prose. */
-export function jsonIn(text: string): unknown[] {
-  const whole = parseJson(text.trim());
+function jsonIn(text: string): unknown[] {
+  const whole = parseJson(text);
   if (whole.length > 0) return whole;
   const pieces = [
     ...text.split(/^```(?:json)?[ \t\r]*$/im),

@@ -13,7 +13,7 @@ const MAKERS: Record<string, string> = { codex: 'openai', claude: 'anthropic' };
 export const familyOf = ({ family, kind, baseUrl }: Identity) => family ?? (baseUrl ? undefined : MAKERS[kind]);
 
 /** A model's name without what gateways and snapshots add to it: `Vendor/m-4.1-2025-04-14:free` is `m-4-1`. */
-export const plainModel = (model: string) =>
+const plainModel = (model: string) =>
   model
     .trim()
     .toLowerCase()
@@ -41,4 +41,14 @@ export function sameModel(a: Identity, b: Identity): boolean {
   if (a.model && b.model) return plainModel(a.model) === plainModel(b.model);
   if (a.run && b.run) return plainCommand(a.run) === plainCommand(b.run);
   return a.kind === b.kind;
+}
+
+/** One name for an agent and all that are the same model as it, directly or by way of a third. */
+export function modelKey(agent: Identity, others: Identity[]): string {
+  // A set visits what is added while it is walked.
+  const kin = new Set([agent]);
+  for (const member of kin) for (const other of others) if (sameModel(member, other)) kin.add(other);
+  const named = [...kin].flatMap(({ model }) => (model ? plainModel(model) : []));
+  const unnamed = [...kin].map(({ run, kind }) => (run ? plainCommand(run) : kind));
+  return named.sort()[0] ?? (unnamed.sort()[0] as string);
 }

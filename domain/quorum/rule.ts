@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { plainModel } from './models.ts';
 import { Ballot } from './votes.ts';
 
 /** What can be said about the reviewers whose votes count. Whether their mistakes are alike, nothing here can tell. */
@@ -35,7 +34,7 @@ export type Review = z.infer<typeof Review>;
 /** All the ballots of one reviewer, under whatever names. */
 type Voice = Ballot[];
 
-const folded = (name: string) => name.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
+export const folded = (name: string) => name.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
 const distinct = <Item>(items: Item[]) => [...new Set(items)].sort();
 const namesOf = (voices: Voice[]) => distinct(voices.flat().map(({ reviewer }) => folded(reviewer))).join(', ');
 const lensesOf = (voice: Voice) => voice.map(({ lens }) => folded(lens));
@@ -43,7 +42,7 @@ const verdictsOf = (ballots: Ballot[]) => distinct(ballots.map(({ verdict }) => 
 const hasEvidence = (voice: Voice) => voice.some(({ evidence }) => evidence.length > 0);
 
 const sameReviewer = (a: Ballot, b: Ballot) =>
-  folded(a.reviewer) === folded(b.reviewer) || (!!a.model && !!b.model && plainModel(a.model) === plainModel(b.model));
+  folded(a.reviewer) === folded(b.reviewer) || (a.model !== undefined && a.model === b.model);
 
 function voicesOf(ballots: Ballot[]): Voice[] {
   return ballots.reduce<Voice[]>((voices, ballot) => {

@@ -22,13 +22,22 @@ export const Seat = z.object({ reviewer: label, lens: label, model: label.option
 export type Seat = z.infer<typeof Seat>;
 
 /** A vote after pawl has checked it. */
-export const Ballot = Seat.extend({
+const CheckedVote = z.object({
   /** Null if the reply was missing or malformed. */
   verdict: Vote.shape.verdict.nullable(),
   reason: z.string(),
   /** Only citations that hold, and none at all if one of them is false. */
   evidence: z.array(Citation),
   falseEvidence: z.array(Citation),
+});
+export type CheckedVote = z.infer<typeof CheckedVote>;
+
+export const noVote = (reason: string): CheckedVote => ({ verdict: null, reason, evidence: [], falseEvidence: [] });
+
+export const Ballot = z.object({
+  ...Seat.shape,
+  ...CheckedVote.shape,
+  model: z.string().optional(),
   byAuthor: z.boolean(),
 });
 export type Ballot = z.infer<typeof Ballot>;

@@ -30,7 +30,7 @@ describe('the rule', () => {
       'one model under two names',
       [
         { ...a, model: 'm-1' },
-        { ...b, model: 'maker/M-1' },
+        { ...b, model: 'm-1' },
       ],
       'escalated',
       'duplicates',

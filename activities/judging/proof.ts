@@ -1,0 +1,76 @@
+import { cancellationSignal } from '@temporalio/activity';
+import picomatch from 'picomatch';
+import { PawlError } from '../../domain/reasons.ts';
+import { printable, tail } from '../../domain/text.ts';
+import { parseJson } from '../agents/reply.ts';
+import { launchBrowser } from '../browser/launch.ts';
+import { readScript, runScript } from '../browser/script.ts';
+import { openTab, serveSite } from '../browser/site.ts';
+import type { Checkout } from '../confinement/types.ts';
+import { scopeObjection } from '../gates/scope.ts';
+import { scriptsRunBy } from '../gates/scripts.ts';
+import type { Run } from '../run.ts';
+
+export type Proof = 'test' | 'live';
+
+async function commandFailure(run: Run, checkout: Checkout, command: string): Promise<string | undefined> {
+  const timeoutMs = run.config.fusion.timeout;
+  const step = await run.confinement.run({ kind: 'check', command, checkout, timeoutMs, signal: cancellationSignal() });
+  if (step.exitCode === 0) return undefined;
+  const ending = step.timedOut ? 'ran longer than fusion.timeout allows' : `failed with exit status ${step.exitCode}`;
+  return `\`${command}\` ${ending}.\n${tail(printable(step.stdout + step.stderr).trim(), 2000)}`.trim();
+}
+
+async function journeyFailure(run: Run, checkout: Checkout, path: string): Promise<string | undefined> {
+  const script = await readScript(run, path, 'fusion.live');
+  const signal = cancellationSignal();
+  await using site = await serveSite(run, checkout, signal);
+  await using browser = await launchBrowser();
+  await using tab = await openTab(browser, site);
+  signal.addEventListener('abort', () => void browser.close());
+  try {
+    await runScript(script, tab.page, site.origin, run.config.fusion.timeout);
+    return undefined;
+  } catch (error) {
+    signal.throwIfAborted();
+    if (error instanceof PawlError) throw error;
+    return `The journey ${path} failed: ${tail(run.confinement.mask(printable(String(error))), 2000)}`;
+  }
+}
+
+/** Runs the test or the live proof on a build of a commit, and says how it failed, if it did. */
+export async function proofFailure(run: Run, commit: string, proof: Proof): Promise<string | undefined> {
+  const what = run.config.fusion[proof];
+  if (!what) throw new PawlError('bad-config', `fusion.${proof} is not set.`);
+  try {
+    await using checkout = await run.build(commit, cancellationSignal());
+    using _busy = await run.machine.busy(cancellationSignal());
+    return await (typeof what === 'string'
+      ? commandFailure(run, checkout, what)
+      : journeyFailure(run, checkout, what.journey));
+  } catch (error) {
+    // A project that does not build or start fails its proof.
+    if (error instanceof PawlError && ['check-failed', 'unmeasurable'].includes(error.code)) return error.message;
+    throw error;
+  }
+}
+
+/** The files of a proof that a commit changes. The scope guard keeps most away, unless the config lets them through. */
+export async function changedProofFiles(run: Run, commit: string, proof: Proof): Promise<string[]> {
+  const { config } = run;
+  const changed = await run.changedPaths(run.start, commit);
+  if (proof === 'test') {
+    const objection = scopeObjection({ ...config, scope: { ...config.scope, allow: ['**'], deny: [], unprotect: [] } });
+    return changed.filter((path) => /a test|a check/.test(objection(path) ?? ''));
+  }
+  if (typeof config.fusion.live !== 'string') return [];
+  const [manifest] = parseJson(String((await run.readFile(run.start, 'package.json')) ?? '')) as [
+    { scripts?: Record<string, string> }?,
+  ];
+  const scripts = scriptsRunBy([config.fusion.live], manifest?.scripts ?? {});
+  // A live command may well run the program under repair. That is meant where the scope names its file or folder.
+  const isProduct = picomatch(
+    config.scope.allow.filter((glob) => /^(\.\/)?\w/.test(glob)).flatMap((glob) => [glob, `${glob}/**`]),
+  );
+  return changed.filter((path) => scripts.includes(path) && !isProduct(path));
+}

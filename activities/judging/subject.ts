@@ -1,0 +1,46 @@
+import { readFile, stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { PawlError } from '../../domain/reasons.ts';
+import { firstLine } from '../../domain/text.ts';
+import { parseJson } from '../agents/reply.ts';
+import { unlessMissing } from '../files.ts';
+import { gitIn } from '../git/git.ts';
+import type { Run } from '../run.ts';
+import { patchOf, type Span } from './material.ts';
+
+const MOST_VOTES = 100;
+const MOST_BYTES = 1_000_000;
+
+/** The name and address under which a commit of the user's was written. */
+export const authorsOf = async ({ repository }: Run, commit: string) =>
+  (await gitIn(repository.root).text(['log', '-1', '--no-show-signature', '--format=%an%n%ae', commit])).split('\n');
+
+/** What a ref has changed since it left HEAD's line; for HEAD or a commit before it, that one commit. */
+export async function importRef(run: Run, ref: string): Promise<Span & { title: string; authors: string[] }> {
+  const { repository } = run;
+  const git = gitIn(repository.root);
+  const commit = await git.ask(['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`]);
+  if (!commit) throw new PawlError('bad-input', `${repository.root} has no commit, branch or tag named "${ref}".`);
+  const fork = await git.ask(['merge-base', repository.head, commit]);
+  const base = fork === commit ? await git.ask(['rev-parse', '--verify', `${commit}^`]) : (fork ?? repository.head);
+  for (const head of base ? [base, commit] : [commit]) await run.mirror.importHead({ ...repository, head });
+  if (!(await patchOf(run, { base, commit })))
+    throw new PawlError('bad-input', `${ref} changes nothing in ${repository.project}.`);
+  const title = firstLine(await git.text(['log', '-1', '--no-show-signature', '--format=%s', commit]));
+  return { base, commit, title, authors: await authorsOf(run, commit) };
+}
+
+/** The entries of a votes file, each still to be checked: one that is malformed spoils only itself. */
+export async function readVotes({ repository }: Run, file: string): Promise<unknown[]> {
+  const path = resolve(repository.project, file);
+  const found = await unlessMissing(stat(path));
+  if (!found?.isFile()) throw new PawlError('bad-input', `There is no votes file at ${path}.`);
+  if (found.size > MOST_BYTES) throw new PawlError('bad-input', `${path} is larger than the limit of 1 MB.`);
+  const list = z
+    .array(z.unknown())
+    .max(MOST_VOTES)
+    .safeParse(parseJson(await readFile(path, 'utf8'))[0]);
+  if (!list.success) throw new PawlError('bad-input', `${path} must hold a JSON list of at most ${MOST_VOTES} votes.`);
+  return list.data;
+}

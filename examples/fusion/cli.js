@@ -1,0 +1,3 @@
+import { slug } from './src/slug.js';
+
+console.log(slug(process.argv[2] ?? ''));

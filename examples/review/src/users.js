@@ -1,0 +1,4 @@
+export function findUser(db, name) {
+  const query = `SELECT * FROM users WHERE name = '${name}'`;
+  return db.get(query);
+}

@@ -1,0 +1,133 @@
+import { budgetStop } from '../../domain/budget.ts';
+import type { Change } from '../../domain/candidate.ts';
+import { mostUseful } from '../../domain/fusion/result.ts';
+import type { Brief } from '../../domain/prompt.ts';
+import type { Reason } from '../../domain/reasons.ts';
+import { clip } from '../../domain/text.ts';
+import { lightWork } from '../steps/activities.ts';
+import type { Attempt, Ending } from '../steps/attempt.ts';
+import type { RunState } from '../steps/run.ts';
+
+const MOST_REPAIR_ROUNDS = 2;
+
+/** A change that passed the mechanical gate. */
+export interface Draft {
+  attempt: Attempt;
+  change: Change;
+  /** Every agent that had a hand in it. */
+  authors: string[];
+}
+
+/** How drafts are recorded: in `fuse` each is a candidate, in `evolve` all belong to one. */
+export interface Books {
+  begin(): Attempt;
+  close(attempt: Attempt, ending: Ending): void;
+}
+
+/** Gets drafts for one task, and lets only those through that a machine finds nothing wrong with. */
+export class Panel {
+  readonly run: RunState;
+  readonly base: string;
+  readonly brief: Brief;
+  readonly books: Books;
+  /** Why each draft that failed did. */
+  readonly errors: Reason[] = [];
+  /** The rung in use, from 1, and the repair rounds on it. */
+  readonly progress = { rung: 0, repairRounds: 0 };
+
+  constructor(run: RunState, base: string, brief: Brief, books: Books) {
+    this.run = run;
+    this.base = base;
+    this.brief = brief;
+    this.books = books;
+  }
+
+  /** The survivors of the first round that has any, climbing the rungs as each is exhausted. */
+  async survivors(): Promise<Draft[]> {
+    const { run, progress } = this;
+    for (const [index, { panel, maxOutputTokens }] of run.config.fusion.rungs.entries()) {
+      if (index > 0) run.journal.note('fallback', `Climbing to rung ${index + 1}: ${panel.join(', ')}.`);
+      for (let round = 0; round <= MOST_REPAIR_ROUNDS; round++) {
+        const agents = panel.filter((agent) => !run.retired.has(agent));
+        if (agents.length === 0) break;
+        if (this.outOfBudget()) return [];
+        Object.assign(progress, { rung: index + 1, repairRounds: round });
+        if (round > 0) run.journal.note('retry', `No draft passed. Repair round ${round} of ${MOST_REPAIR_ROUNDS}.`);
+        const brief = { ...this.brief, feedback: mostUseful(this.errors.toReversed())?.message };
+        const drafts = await Promise.all(
+          agents.map((agent) => this.draft({ agents: [agent], brief, maxOutputTokens })),
+        );
+        const survivors = this.#distinct(drafts.filter((draft) => 'change' in draft));
+        if (survivors.length > 0) return survivors;
+      }
+      run.journal.note('exhausted', `Rung ${index + 1} gave no draft that passes.`);
+    }
+    return [];
+  }
+
+  /** One draft, through the gate. */
+  async draft(order: Omit<Parameters<Attempt['draft']>[0], 'base'>): Promise<Draft | Reason> {
+    const attempt = this.books.begin();
+    const fail = (verdict: Ending['verdict'], reason: Reason) => {
+      this.errors.push(reason);
+      this.books.close(attempt, { verdict, reason });
+      return reason;
+    };
+    const answer = await attempt.draft({ ...order, base: this.base });
+    if (answer.status === 'exhausted')
+      return fail('dropped', { code: 'empty', message: `${order.agents.join(', ')}: nothing left to try.` });
+    if (answer.status === 'failed') return fail('dropped', answer.reason);
+    const { agent, change } = answer;
+    const failure = (await this.#staticFailure(attempt, change)) ?? (await attempt.check(change));
+    return failure
+      ? fail('discarded', { ...failure, message: `${agent}: ${failure.message}` })
+      : { attempt, change, authors: [agent] };
+  }
+
+  /** True, and noted, if the budget allows no further draft. */
+  outOfBudget(): boolean {
+    const { config, journal, steering } = this.run;
+    const spends = Object.values(journal.status.spend);
+    const spend = {
+      tokens: spends.reduce((sum, { tokens }) => sum + tokens, 0),
+      costUsd: spends.reduce((sum, { costUsd }) => sum + costUsd, 0),
+    };
+    const stop = budgetStop(config.budget, {
+      begun: 0,
+      sinceKept: 0,
+      standing: [],
+      elapsedMs: steering.elapsedMs,
+      spend,
+    });
+    if (!stop) return false;
+    journal.note('exhausted', stop.message);
+    this.errors.push({ code: 'refused', message: stop.message });
+    return true;
+  }
+
+  /** Why there is no survivor, with every error. */
+  get failure(): Reason {
+    const list = [...new Set(this.errors.map(({ code, message }) => `- ${clip(message, 2500)} [${code}]`))];
+    const { code } = mostUseful(this.errors) ?? this.errors.at(-1) ?? { code: 'agent-unavailable' };
+    return { code, message: ['No draft passed the gate.', ...list].join('\n') };
+  }
+
+  async #staticFailure({ number }: Attempt, { base, commit, violation }: Change): Promise<Reason | undefined> {
+    const message = violation ?? (await lightWork(`#${number}: parse`).checkSyntax({ run: this.run.id, base, commit }));
+    if (!message) return undefined;
+    this.run.journal.note('gate-failed', message, number);
+    return { code: violation ? 'scope' : 'check-failed', message };
+  }
+
+  /** Between two equal drafts a judge's pick would flip for no reason. */
+  #distinct(drafts: Draft[]): Draft[] {
+    return drafts.filter((draft) => {
+      const first = drafts.find(({ change }) => change.fingerprint === draft.change.fingerprint) ?? draft;
+      if (first === draft) return true;
+      const message = `It is the same change as that of ${first.authors[0]}.`;
+      first.authors.push(...draft.authors);
+      this.books.close(draft.attempt, { verdict: 'discarded', reason: { code: 'repeated', message } });
+      return false;
+    });
+  }
+}

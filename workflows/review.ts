@@ -1,0 +1,62 @@
+import { ReviewInput } from '../domain/quorum/inputs.ts';
+import type { Review } from '../domain/quorum/rule.ts';
+import { identify } from '../domain/quorum/seats.ts';
+import type { CheckedVote } from '../domain/quorum/votes.ts';
+import { PawlError } from '../domain/reasons.ts';
+import { convene, countBallots } from './judging/quorum.ts';
+import { lightWork } from './steps/activities.ts';
+import { offerCommit } from './steps/adopt.ts';
+import { conduct, type RunState } from './steps/run.ts';
+
+interface Reviewed {
+  review: Review;
+  commit: string;
+  title: string;
+}
+
+const prepare = ({ repo, config }: ReviewInput) => ({ repo, config, needs: ['checkouts' as const] });
+
+/** Fresh eyes on one change. The quorum decides only where it agrees; all else goes to a person. */
+export const review = (input: unknown) =>
+  conduct({ schema: ReviewInput, input, prepare }, async (run, own) => {
+    await run.steering.enter('working');
+    const authors = own.author ? [own.author] : [];
+    const { review, commit, title } = await (own.votes
+      ? countFile(run, own.votes, authors)
+      : askSeats(run, own, authors));
+    const { outcome, message } = review;
+    run.journal.found({ review, reviewedCommit: commit });
+    run.journal.note(outcome === 'escalated' ? 'escalated' : 'notice', message);
+    // An accepted patch is not in the repository yet, and only a person puts it there.
+    if (outcome === 'escalated' || (outcome === 'accepted' && own.patch))
+      await offerCommit(run, { outcome, commit, title });
+    else run.journal.update({ outcome, phase: 'finished' });
+  });
+
+async function countFile(run: RunState, file: string, authors: string[]): Promise<Reviewed> {
+  const read = await lightWork('Check the votes').checkVotes({ run: run.id, file });
+  const seats = identify(
+    read.votes.map(({ seat }) => seat),
+    run.config.agents,
+    [...authors, ...read.authors],
+  );
+  const ballots = seats.map((seat, index) => ({ ...seat, ...(read.votes[index]?.vote as CheckedVote) }));
+  return { review: countBallots(run, ballots), commit: run.start, title: 'The votes on HEAD' };
+}
+
+async function askSeats(run: RunState, { ref, patch, task }: ReviewInput, authors: string[]): Promise<Reviewed> {
+  if (run.config.review.seats.length === 0)
+    throw new PawlError(
+      'bad-config',
+      'review.seats: there are no reviewers; write `seats: [{ agent: AGENT, lens: LENS }]`.',
+    );
+  const change = await (ref ? lightWork('Read the ref').importRef({ run: run.id, ref }) : importPatch(run, patch));
+  const review = await convene(run, { change, authors: [...authors, ...change.authors], task });
+  return { review, commit: change.commit, title: change.title };
+}
+
+async function importPatch(run: RunState, patch: string | undefined) {
+  const given = await lightWork('Read the patch').importChange({ run: run.id, patch });
+  if (!given.change) throw new PawlError('bad-input', `The patch cannot be reviewed. ${given.reason.message}`);
+  return { ...given.change, title: given.change.summary, authors: [] };
+}
