@@ -6,10 +6,10 @@ import { command, duration } from './values.ts';
 
 const atLeast = (absolute: number, percent = 0): Allowance => ({ absolute, relative: percent / 100 });
 
+const NO_ALLOWANCE = 'expected a number of at least 0, or a percentage such as 2%';
+
 const allowance = z
-  .union([z.number().nonnegative(), z.string().regex(/^\d+(\.\d+)? ?%$/)], {
-    error: 'expected a number of at least 0, or a percentage such as 2%',
-  })
+  .union([z.number().nonnegative(NO_ALLOWANCE), z.string().regex(/^\d+(\.\d+)? ?%$/, NO_ALLOWANCE)], NO_ALLOWANCE)
   .transform((amount) => (typeof amount === 'number' ? atLeast(amount) : atLeast(0, Number.parseFloat(amount))));
 
 const treatment = {
@@ -63,9 +63,9 @@ const Signals = z.strictObject({
       timeout: duration.prefault('90s').describe('For one sample'),
     })
     .refine(({ serve, start }) => (serve === undefined) !== (start === undefined), 'needs either `serve` or `start`')
-    .refine(({ pages }) => pages.length > 0 && !pages.includes(COMMAND), {
-      path: ['pages'],
-      error: 'expected one or more paths, such as /',
+    .refine(({ start, fallback }) => start === undefined || fallback === undefined, {
+      path: ['fallback'],
+      error: 'applies only to `serve`; a server that `start` runs answers its own routes',
     })
     .optional(),
   command: z
@@ -111,7 +111,7 @@ export function metricsOf({ command, lighthouse }: FitnessConfig): Metric[] {
     ...Object.entries(command?.metrics ?? {}).map(([name, set]) =>
       resolve(COMMAND, name, { ...COMMAND_METRIC, goal: set.goal }, set),
     ),
-    ...[...new Set(lighthouse?.pages)].flatMap((page) =>
+    ...(lighthouse?.pages ?? []).flatMap((page) =>
       PageMetric.options.map((name) => resolve(page, name, PAGE_METRICS[name], lighthouse?.metrics[name])),
     ),
   ];

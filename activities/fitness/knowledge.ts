@@ -58,7 +58,7 @@ export function knowledgeOf({ store, key }: Run, commit: string) {
 /** What full samples of a commit showed, for each configured page that has had one. */
 export async function factsByPage(run: Run, commit: string): Promise<[string, PageFacts][]> {
   const { facts } = knowledgeOf(run, commit);
-  const pages = [...new Set(run.config.fitness.lighthouse?.pages)];
+  const pages = run.config.fitness.lighthouse?.pages ?? [];
   const found = await Promise.all(pages.map(facts));
   return pages.flatMap((page, index) => (found[index] ? [[page, found[index]]] : []));
 }
