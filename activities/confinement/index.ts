@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
+import { get } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
@@ -94,11 +96,10 @@ export function createConfinement({ config, hidden, secrets, tempRoot }: Options
 /** Waits for an HTTP answer of any kind. False if the signal comes first. */
 async function answers(origin: string, signal: AbortSignal): Promise<boolean> {
   while (!signal.aborted) {
-    const response = await fetch(origin, { signal, redirect: 'manual' }).catch(() => sleep(25));
-    if (response) {
-      await response.body?.cancel();
-      return true;
-    }
+    const request = get(origin, { signal, agent: false });
+    const answered = await once(request, 'response').catch(() => sleep(25));
+    request.on('error', () => {}).destroy();
+    if (answered) return true;
   }
   return false;
 }
