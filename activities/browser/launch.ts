@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Browser } from 'puppeteer-core';
+import type { Browser, LaunchOptions } from 'puppeteer-core';
 import { PawlError } from '../../domain/reasons.ts';
 import { findBrowser } from './find.ts';
 
@@ -29,7 +29,10 @@ export const CLOSED_NETWORK_FLAGS = [
 const SWEEP = 'read -r pid; read -r _; kill -s KILL -- "-$pid" || sleep 2; rm -rf "$0" || { sleep 1; rm -rf "$0"; }';
 
 /** A headless browser, driven over a pipe: a page could reach a debugging port. Close it, or hold it with `await using`. */
-export async function launchBrowser(flags: string[] = []): Promise<Browser> {
+export async function launchBrowser(
+  flags: string[] = [],
+  options: Pick<LaunchOptions, 'defaultViewport' | 'ignoreDefaultArgs'> = {},
+): Promise<Browser> {
   const executablePath = findBrowser();
   const { launch } = await import('puppeteer-core');
   const home = await mkdtemp(join(tmpdir().length > LONGEST_TMPDIR ? '/tmp' : tmpdir(), 'pawl-browser-'));
@@ -42,6 +45,7 @@ export async function launchBrowser(flags: string[] = []): Promise<Browser> {
   };
   try {
     const browser = await launch({
+      ...options,
       executablePath,
       pipe: true,
       args: [...CLOSED_NETWORK_FLAGS, ...flags],

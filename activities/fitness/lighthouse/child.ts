@@ -8,7 +8,7 @@ import { lighthouseFailure, namedFailure } from './failures.ts';
 import { lighthouseConfig, skipCpuBenchmark } from './presets.ts';
 import type { Reply, SampleRequest } from './protocol.ts';
 import { toReading } from './reading.ts';
-import { watchLoad } from './watchdog.ts';
+import { createWatchdog } from './watchdog.ts';
 
 const WARM_UP_MS = 3000;
 
@@ -35,22 +35,22 @@ async function forgetFavicons(browser: Browser) {
   await own?.reload({ ignoreCache: true });
 }
 
+/** A failure leaves the tab open: closing it under a running Lighthouse could crash this process before it replies. */
 async function runLighthouse(browser: Browser, { site, page, device, depth }: SampleRequest) {
-  await using tab = await openTab(browser, site);
+  const config = await lighthouseConfig(device, depth);
+  const tab = await openTab(browser, site);
   await forgetFavicons(browser);
-  const watch = new AbortController();
-  try {
-    const outcome = await Promise.race([
-      watchLoad(tab.page, watch.signal),
-      lighthouse(site.origin + page, { logLevel: 'silent' }, lighthouseConfig(device, depth), tab.page),
-    ]);
-    if (typeof outcome === 'object') return outcome;
-    throw outcome ? namedFailure(page, outcome) : new Error('Lighthouse returned no result.');
-  } catch (error) {
-    throw error instanceof Error && error.name === 'LighthouseError' ? lighthouseFailure(page, error.message) : error;
-  } finally {
-    watch.abort();
-  }
+  const { artifact, alarm } = createWatchdog(tab.page);
+  const artifacts = [artifact, ...(config.artifacts ?? [])];
+  const result = await Promise.race([
+    alarm.then((code) => Promise.reject(namedFailure(page, code))),
+    lighthouse(site.origin + page, { logLevel: 'silent' }, { ...config, artifacts }, tab.page).catch((error) => {
+      throw error.name === 'LighthouseError' ? lighthouseFailure(page, error.message) : error;
+    }),
+  ]);
+  if (!result) throw new Error('Lighthouse returned no result.');
+  await tab[Symbol.asyncDispose]();
+  return result;
 }
 
 async function sample(browser: Browser, request: SampleRequest, cold: boolean): Promise<Reply> {
@@ -66,7 +66,9 @@ async function sample(browser: Browser, request: SampleRequest, cold: boolean): 
 }
 
 async function main() {
-  const browser = await launchBrowser();
+  // Puppeteer's defaults that a page could notice, and that the `lighthouse` command does not have.
+  const ignoreDefaultArgs = ['--disable-popup-blocking', '--hide-scrollbars'];
+  const browser = await launchBrowser([], { defaultViewport: null, ignoreDefaultArgs });
   browser.once('disconnected', () => {
     console.error('The browser died.');
     process.exit(1);

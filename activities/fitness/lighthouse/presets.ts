@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import { type Config, defaultConfig, desktopConfig, Gatherer } from 'lighthouse';
+import { type Config, defaultConfig, desktopConfig, Gatherer, traceCategories } from 'lighthouse';
+import Trace from 'lighthouse/core/gather/gatherers/trace.js';
 import { pageFunctions } from 'lighthouse/core/lib/page-functions.js';
 import type { SiteConfig } from '../../../config/lighthouse.ts';
 import { Audit } from '../../../domain/audits.ts';
@@ -16,8 +17,6 @@ export const METRICS = {
   speedIndexMs: 'speed-index',
   bytes: 'total-byte-weight',
 };
-
-const FAST_AUDITS = [...Object.values(METRICS), 'network-requests'];
 
 /** Audits that have no weight in any score, but tell a builder what to change. */
 const ADVICE = [
@@ -43,42 +42,68 @@ const ADVICE = [
   'unsized-images',
 ];
 
-const scored = (category: string) =>
-  defaultConfig.categories?.[category]?.auditRefs.filter(({ weight }) => weight > 0) ?? [];
+/** Trace categories that are recorded only so that a trace can be opened in DevTools, or for audits of source code. */
+const UNREAD_EVENTS = /rundown|timeline\.frame|latencyInfo|webdx/;
 
-const FULL_AUDITS = [...FAST_AUDITS, ...CATEGORIES.flatMap(scored).map(({ id }) => id), ...ADVICE];
+class MetricsTrace extends Trace {
+  override async startSensitiveInstrumentation({ driver }: Parameters<Trace['startSensitiveInstrumentation']>[0]) {
+    const categories = traceCategories.filter((category) => !UNREAD_EVENTS.test(category)).join();
+    await driver.defaultSession.sendCommand('Tracing.start', { categories, transferMode: 'ReturnAsStream' });
+  }
+}
 
-/** Stands in for an artifact that Lighthouse demands and no score reads. */
-class Nothing extends Gatherer {
+/** A gatherer with an empty artifact, such as one that Lighthouse demands and no score reads. */
+export class Nothing extends Gatherer {
   override meta: Gatherer['meta'] = { supportedModes: ['navigation'] };
   override getArtifact = () => [];
 }
 
-const FAST: Config = {
-  artifacts: [
-    { id: 'DevtoolsLog', gatherer: 'devtools-log' },
-    { id: 'Trace', gatherer: 'trace' },
-    { id: 'SourceMaps', gatherer: Nothing },
-    // Recording coverage slows a page's scripts. Stock Lighthouse does it, so its blocking time includes that.
-    { id: 'JsUsage', gatherer: 'js-usage', alwaysGather: true },
-  ],
-  audits: defaultConfig.audits?.filter((path) => FAST_AUDITS.includes(basename(String(path)))),
-  categories: { performance: { title: 'Performance', auditRefs: scored('performance') } },
-  groups: defaultConfig.groups,
-};
+const FAST_ARTIFACTS = [
+  { id: 'DevtoolsLog', gatherer: 'devtools-log' },
+  { id: 'Trace', gatherer: MetricsTrace },
+  { id: 'SourceMaps', gatherer: Nothing },
+  // Recording coverage slows a page's scripts. Stock Lighthouse does it, so its blocking time includes that.
+  { id: 'JsUsage', gatherer: 'js-usage', alwaysGather: true },
+];
+
+/** An audit builds its `meta` anew on each read, and a run reads it thousands of times. This builds it once. */
+async function loadAudit(path: string) {
+  const { default: Stock } = await import(`lighthouse/core/audits/${path}.js`);
+  return { implementation: Object.defineProperty(Stock, 'meta', { value: Stock.meta }) };
+}
+
+/** Lighthouse's own categories, with every audit that has a weight and those of `extras`. */
+async function selection(ids: readonly string[], extras: string[]): Promise<Config> {
+  const categories = Object.entries(defaultConfig.categories ?? {})
+    .filter(([id]) => ids.includes(id))
+    .map(([id, category]) => {
+      const auditRefs = category.auditRefs.filter((audit) => audit.weight > 0 || extras.includes(audit.id));
+      return [id, { ...category, auditRefs }] as const;
+    });
+  const wanted = new Set(categories.flatMap(([, { auditRefs }]) => auditRefs.map(({ id }) => id)));
+  const paths = (defaultConfig.audits ?? []).map(String).filter((path) => wanted.has(basename(path)));
+  return {
+    audits: await Promise.all(paths.map(loadAudit)),
+    categories: Object.fromEntries(categories),
+    groups: defaultConfig.groups,
+  };
+}
 
 /** Stock Lighthouse with its own waits, throttling and scoring, less the work that no score depends on. */
-export const lighthouseConfig = (device: SiteConfig['device'], depth: Depth): Config => ({
-  ...(depth === 'fast' ? FAST : { extends: 'lighthouse:default' }),
-  settings: {
-    ...(device === 'desktop' && desktopConfig.settings),
-    onlyAudits: depth === 'fast' ? FAST_AUDITS : FULL_AUDITS,
-    output: depth === 'full' ? 'html' : [],
-    disableFullPageScreenshot: true,
-    // Each sample has a context of its own, which is blank and empty already.
-    skipAboutBlank: true,
-  },
-});
+export async function lighthouseConfig(device: SiteConfig['device'], depth: Depth): Promise<Config> {
+  const full = depth === 'full';
+  return {
+    ...(await (full ? selection(CATEGORIES, [METRICS.bytes, ...ADVICE]) : selection(['performance'], [METRICS.bytes]))),
+    artifacts: full ? defaultConfig.artifacts : FAST_ARTIFACTS,
+    settings: {
+      ...(device === 'desktop' && desktopConfig.settings),
+      output: full ? 'html' : [],
+      disableFullPageScreenshot: true,
+      // Each sample has a context of its own, which is blank already.
+      skipAboutBlank: true,
+    },
+  };
+}
 
 /**
  * Lighthouse spins the CPU for a second before each run, for a figure in the report's footer that no score reads.

@@ -1,16 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'puppeteer-core';
+import { Nothing } from './presets.ts';
 
 /** Most loads are over by the first look, so they are never disturbed. */
 const LOOK_EVERY_MS = 2500;
 const HUNG_AFTER_MS = 10_000;
 const BLANK_AFTER_MS = 5000;
 
-/**
- * Lighthouse waits 30 s for a first paint and 45 s for a stuck page. This gives up sooner where nothing is left to
- * wait for. It can only refuse a page; it never ends a load that is then scored.
- */
-export async function watchLoad(page: Page, signal: AbortSignal): Promise<'NO_FCP' | 'PAGE_HUNG'> {
+type Trouble = 'NO_FCP' | 'PAGE_HUNG';
+
+async function followLoad(page: Page) {
   const session = await page.createCDPSession();
   const requests = new Set<unknown>();
   let lastActivity = performance.now();
@@ -35,13 +34,43 @@ export async function watchLoad(page: Page, signal: AbortSignal): Promise<'NO_FC
   await session.send('Page.enable');
   await session.send('Page.setLifecycleEventsEnabled', { enabled: true });
 
+  return {
+    hasBegun: () => mainFrame !== undefined,
+    /** Settles once the page has had a moment free. A navigation that cuts it short is as good a sign of life. */
+    ping: () => session.send('Runtime.evaluate', { expression: '0' }).catch(() => 'navigated'),
+    staysBlank: () =>
+      reached.has('load') &&
+      !reached.has('firstContentfulPaint') &&
+      requests.size === 0 &&
+      performance.now() - lastActivity > BLANK_AFTER_MS,
+  };
+}
+
+async function watch(load: Awaited<ReturnType<typeof followLoad>>, signal: AbortSignal): Promise<Trouble> {
   for (;;) {
     await sleep(LOOK_EVERY_MS, undefined, { signal });
     // Until the server has answered, a silent tab is not a stuck one.
-    if (!mainFrame) continue;
-    const ping = session.send('Runtime.evaluate', { expression: '0' }).catch(() => 'navigated');
-    if (!(await Promise.race([ping, sleep(HUNG_AFTER_MS, undefined, { signal })]))) return 'PAGE_HUNG';
-    const idle = reached.has('load') && requests.size === 0 && performance.now() - lastActivity > BLANK_AFTER_MS;
-    if (idle && !reached.has('firstContentfulPaint')) return 'NO_FCP';
+    if (!load.hasBegun()) continue;
+    if (!(await Promise.race([load.ping(), sleep(HUNG_AFTER_MS, undefined, { signal })]))) return 'PAGE_HUNG';
+    if (load.staysBlank()) return 'NO_FCP';
   }
+}
+
+/**
+ * Lighthouse waits 30 s for a first paint and 45 s for a stuck page. The alarm comes sooner where nothing is left to
+ * wait for. It can only refuse a page; it never ends a load that is then scored. As a gatherer it watches just the
+ * load: afterwards Lighthouse's own scripts may keep a large page busy for long.
+ */
+export function createWatchdog(page: Page) {
+  const { promise: alarm, resolve, reject } = Promise.withResolvers<Trouble>();
+  const loaded = new AbortController();
+
+  class Watchdog extends Nothing {
+    override async startInstrumentation() {
+      const load = await followLoad(page);
+      watch(load, loaded.signal).then(resolve, (error) => loaded.signal.aborted || reject(error));
+    }
+    override stopSensitiveInstrumentation = () => loaded.abort();
+  }
+  return { alarm, artifact: { id: 'Watchdog', gatherer: Watchdog, alwaysGather: true } };
 }
