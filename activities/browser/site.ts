@@ -4,10 +4,9 @@ import type { Browser, Page } from 'puppeteer-core';
 import type { SiteConfig } from '../../config/lighthouse.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import type { Checkout, Listener } from '../confinement/types.ts';
-import { unlessMissing } from '../files.ts';
 import type { Run } from '../run.ts';
 import { readScript, runScript, type Script } from './script.ts';
-import { servableFile, serveFolder } from './static.ts';
+import { resolveInside, servableFile, serveFolder } from './static.ts';
 
 /** A server lives for one comparison, whose own limits end it long before this. */
 const SERVER_LIFETIME_MS = 6 * 60 * 60_000;
@@ -22,10 +21,11 @@ export interface Site {
 
 async function serveFiles(checkout: Checkout, { serve, fallback }: SiteConfig): Promise<Listener> {
   const folder = { dir: join(checkout.dir, serve ?? '.'), root: checkout.root, fallback };
-  if (!(await unlessMissing(stat(folder.dir)))?.isDirectory()) {
+  const real = await resolveInside(folder.root, folder.dir);
+  if (!real || !(await stat(real)).isDirectory()) {
     throw new PawlError(
       'unmeasurable',
-      `There is no folder ${serve} to serve. Set \`build\` to the command that makes it, or correct fitness.lighthouse.serve.`,
+      `The checkout has no folder ${serve} to serve. Set \`build\` to the command that makes it, or correct fitness.lighthouse.serve.`,
     );
   }
   if (fallback && !(await servableFile(folder, fallback))) {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { realpath, stat } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { extname, join, relative, sep } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import send from 'send';
 import type { Listener } from '../confinement/types.ts';
 
@@ -43,9 +43,7 @@ async function answer(folder: Folder, request: IncomingMessage, response: Server
     return response.writeHead(301, { location: `${pathname.replace(/^\/+/, '/')}/${search}` }).end();
   }
   // A missing script or image stays a 404: as HTML with status 200, it would go unnoticed.
-  const isRoute =
-    request.headers.accept?.includes('text/html') || (!extname(path) && !request.headers['sec-fetch-dest']);
-  if (!file && folder.fallback && isRoute) file = await find(folder.fallback);
+  if (!file && folder.fallback && request.headers.accept?.includes('text/html')) file = await find(folder.fallback);
   if (!file) return response.writeHead(404, { 'content-type': 'text/plain' }).end('Not found');
   // Caching is the host's business, so it gives no audit anything to fault. Every visit starts with an empty cache.
   return send(request, encodeURIComponent(file), {

@@ -1,14 +1,22 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { setImmediate as breathe } from 'node:timers/promises';
 import { isHidden, resolveInside } from '../../browser/static.ts';
 import type { Checkout } from '../../confinement/types.ts';
-import { unlessMissing } from '../../files.ts';
 import type { Run } from '../../run.ts';
 
 const READS_AT_ONCE = 32;
+/** Reading a small file in one blocking call is several times faster than streaming it. */
+const SMALL_BYTES = 2 ** 20;
+
+interface Entry {
+  name: string;
+  real: string;
+  isFile: boolean;
+}
 
 /** Every name that can be served from `dir`, with the real path behind it. A folder reached twice is entered once. */
 async function* served(root: string, dir: string, name = '', seen = new Set([dir])): AsyncGenerator<Entry> {
@@ -23,15 +31,10 @@ async function* served(root: string, dir: string, name = '', seen = new Set([dir
   }
 }
 
-interface Entry {
-  name: string;
-  real: string;
-  isFile: boolean;
-}
-
 async function digest(path: string) {
   const hash = createHash('sha256');
-  await pipeline(createReadStream(path), hash);
+  if (statSync(path).size <= SMALL_BYTES) hash.update(readFileSync(path));
+  else await pipeline(createReadStream(path), hash);
   return hash.digest('hex');
 }
 
@@ -41,7 +44,7 @@ const isAmong = (paths: Set<string>, path: string): boolean =>
 
 /** Equal for two builds of one run only if `serve` holds the same bytes under the same names. */
 export async function fingerprintFolder(run: Run, build: Checkout, serve: string): Promise<string | undefined> {
-  const dir = await unlessMissing(realpath(join(build.dir, serve)));
+  const dir = await resolveInside(build.root, join(build.dir, serve));
   if (!dir || !(await stat(dir)).isDirectory()) return undefined;
   const project = await realpath(build.dir);
   // Where no command writes files, git knows which ones differ from the start, and the rest need not be read.
@@ -57,6 +60,7 @@ export async function fingerprintFolder(run: Run, build: Checkout, serve: string
   const hash = createHash('sha256').update(run.start);
   for (let at = 0; at < entries.length; at += READS_AT_ONCE) {
     hash.update((await Promise.all(entries.slice(at, at + READS_AT_ONCE).map(describe))).join());
+    await breathe();
   }
   return hash.digest('hex');
 }
