@@ -21,12 +21,7 @@ export const privateFolder = async () => mkdtempDisposable(join(await realpath(t
 export async function runCli(
   agent: AgentOf<'codex' | 'claude'>,
   call: AgentCall,
-  {
-    args,
-    scratch,
-    writable = [],
-    ...grants
-  }: { args: string[]; scratch: string } & Pick<Step, 'env' | 'secrets' | 'writable'>,
+  { args, scratch, ...grants }: { args: string[]; scratch: string } & Pick<Step, 'env' | 'secrets'>,
 ) {
   const program = findTool(agent.bin ?? agent.kind);
   if (!program) {
@@ -41,7 +36,7 @@ export async function runCli(
     command: [program, ...args],
     checkout: edits(call) ? call.checkout : { ...call.checkout, dir: outside },
     readOnly: !edits(call),
-    writable: [scratch, ...writable],
+    writable: [scratch],
     endpoints: agent.baseUrl ? [agent.baseUrl] : [],
     stdin: edits(call) ? call.prompt : `Any files for this task are in ${call.checkout.dir}.\n\n${call.prompt}`,
     timeoutMs: agent.timeout,

@@ -1,11 +1,9 @@
-import { existsSync } from 'node:fs';
-import { mkdir, realpath, symlink, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { AgentOf } from '../../config/agents.ts';
-import { PawlError } from '../../domain/reasons.ts';
 import { answered, privateFolder, runCli } from './cli.ts';
+import { lendLogin } from './codex-login.ts';
 import { failed, failure, processFailure } from './failures.ts';
 import { keyOf, usageOf } from './hosted.ts';
 import { linesOf } from './reply.ts';
@@ -73,27 +71,16 @@ ${login ? `${quoted(login)} = "deny"` : ''}
 `;
 }
 
-async function loginFile(): Promise<string> {
-  const path = join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'auth.json');
-  if (existsSync(path)) return realpath(path);
-  throw new PawlError(
-    'agent-unavailable',
-    `it has no credentials: set OPENAI_API_KEY, or run \`codex login\` to write ${path}`,
-  );
-}
-
 /** Runs `codex exec`. Codex's own sandbox, inside pawl's, keeps the credential and the network from the model's commands. */
 export async function runCodex(agent: AgentOf<'codex'>, call: AgentCall): Promise<AgentResult> {
   const key = agent.login ? undefined : keyOf(agent, 'CODEX_API_KEY', 'OPENAI_API_KEY');
-  const login = agent.login || !(key || agent.baseUrl) ? await loginFile() : undefined;
-
   await using scratch = await privateFolder();
   // Side by side, since Codex installs its helpers in no home below the temp folder.
   const [home, temp] = [join(scratch.path, 'codex'), join(scratch.path, 'tmp')];
+  const login = agent.login || !(key || agent.baseUrl) ? join(home, 'auth.json') : undefined;
   await Promise.all([mkdir(home), mkdir(temp)]);
   await writeFile(join(home, 'config.toml'), settings(agent, call, { key, login, temp }));
-  // A refresh token works once. Through a link, its successor lands in the user's own file, even if pawl is killed.
-  if (login) await symlink(login, join(home, 'auth.json'));
+  using _lent = login ? await lendLogin(login, agent.timeout, call.signal) : undefined;
 
   const codex = (...args: string[]) =>
     runCli(agent, call, {
@@ -101,7 +88,6 @@ export async function runCodex(agent: AgentOf<'codex'>, call: AgentCall): Promis
       scratch: scratch.path,
       env: { CODEX_HOME: home, TMPDIR: temp },
       secrets: key ? { [KEY]: key } : {},
-      writable: login ? [login] : [],
     });
 
   const step = await codex('exec', '--json', '--ephemeral', '--ignore-rules', '--skip-git-repo-check', '-');

@@ -161,7 +161,7 @@ describe('codex', () => {
     expect(await call(on(mock, { kind: 'codex' }))).toMatchObject({ text: 'Nothing to do', ifEmpty: undefined });
   });
 
-  test("with a login, a refreshed token reaches the user's file, which the model's commands cannot read", async () => {
+  test("with a login, one refresh serves two calls and reaches the user's file; the model's commands see none of it", async () => {
     const jwt = (claims) => `e30.${Buffer.from(JSON.stringify(claims)).toString('base64url')}.sig`;
     const tokens = (exp, refresh_token) => ({
       id_token: jwt({}),
@@ -174,12 +174,14 @@ describe('codex', () => {
     using mock = await mockModels((request) =>
       request.route === 'token'
         ? { body: tokens(4e9, 'new-token') }
-        : codexRuns(request, `cat ${home}/auth.json > seen`),
+        : codexRuns(request, `cat ${home}/auth.json $TMPDIR/../codex/auth.json > seen`),
     );
     vi.stubEnv('CODEX_HOME', home).stubEnv('CODEX_REFRESH_TOKEN_URL_OVERRIDE', `${mock.baseUrl}/token`);
     const confinement = { env: ['CODEX_REFRESH_TOKEN_URL_OVERRIDE'] };
-    const result = await call(on(mock, { kind: 'codex', login: true, apiKeyEnv: undefined }), { confinement });
-    expect(result.read('seen')).toBe('');
+    const agent = on(mock, { kind: 'codex', login: true, apiKeyEnv: undefined });
+    const results = await Promise.all([call(agent, { confinement }), call(agent, { confinement })]);
+    expect(results.map(({ read }) => read('seen'))).toEqual(['', '']);
+    expect(mock.requests.filter(({ route }) => route === 'token')).toHaveLength(1);
     expect(mock.requests.at(-1).key).toBe(jwt({ exp: 4e9 }));
     expect(readFileSync(join(home, 'auth.json'), 'utf8')).toContain('new-token');
   });
