@@ -1,11 +1,16 @@
 import type { Config } from '../config/schema.ts';
 import type { Checkout, Confinement } from './confinement/types.ts';
+import type { Mirror } from './git/mirror.ts';
+import type { Repository } from './git/repository.ts';
 import type { Store } from './store/store.ts';
 
 /** What every activity of one run works with. An activity takes the run's id, and opens this. */
 export interface Run {
   id: string;
   config: Config;
+  /** The user's repository, as it was when the run began. */
+  repository: Repository;
+  mirror: Mirror;
   /** The commit that the run began on. */
   start: string;
   store: Store;
@@ -13,14 +18,21 @@ export interface Run {
   key(...parts: (string | number)[]): string;
   confinement: Confinement;
   /** A clean checkout with its dependencies and nothing built. For the holder alone, until disposed. */
-  checkout(commit: string, signal?: AbortSignal): Promise<Checkout & AsyncDisposable>;
+  checkout(commit: string, signal?: AbortSignal): Promise<DraftCheckout>;
   /** A checkout after a clean build, reused while this worker has it. Throws `check-failed`. Take it outside any lock. */
   build(commit: string, signal?: AbortSignal): Promise<Checkout & AsyncDisposable>;
+  /** Builds a commit and runs the checks. Throws `check-failed`. */
+  check(commit: string, signal?: AbortSignal): Promise<void>;
   /** The paths that differ between two commits, relative to the project's folder. */
   changedPaths(from: string, to: string): Promise<string[]>;
   /** A file of a commit, by its path in the project's folder. */
   readFile(commit: string, path: string): Promise<Buffer | undefined>;
   machine: Machine;
+}
+
+interface DraftCheckout extends Checkout, AsyncDisposable {
+  /** The id of the tree that it holds now. */
+  capture(): Promise<string>;
 }
 
 /** Keeps measurements apart from all other heavy work, across pawl's processes. Neither lock can be nested. */

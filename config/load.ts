@@ -16,7 +16,7 @@ const NEEDS: Record<Need, { met(config: ConfigFile): boolean; message: string }>
     message: 'fitness: there is nothing to measure; set fitness.lighthouse or fitness.command',
   },
   builder: {
-    met: ({ roles }) => roles.builder.length > 0,
+    met: ({ roles, fusion }) => roles.builder.length > 0 || fusion.asBuilder,
     message: 'roles.builder: there is no builder; name one of the agents here',
   },
 };

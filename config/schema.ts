@@ -4,6 +4,11 @@ import { BehaviourConfig } from './behaviour.ts';
 import { BudgetConfig } from './budget.ts';
 import { ConfinementConfig } from './confinement.ts';
 import { FitnessConfig } from './fitness.ts';
+import { FusionConfig } from './fusion.ts';
+import { checkJudging } from './judging.ts';
+import { PublishConfig } from './publish.ts';
+import { ReviewConfig } from './review.ts';
+import { ScanConfig } from './scan.ts';
 import { ScopeConfig } from './scope.ts';
 import { command, duration, listOf, projectPath } from './values.ts';
 
@@ -24,6 +29,10 @@ export const ConfigFile = z
     confinement: ConfinementConfig.prefault({}),
     agents: z.record(z.string(), AgentConfig).default({}),
     roles: z.strictObject({ builder: role, judge: role, writer: role, validator: role, analyst: role }).prefault({}),
+    fusion: FusionConfig.prefault({}),
+    review: ReviewConfig.prefault({}),
+    scan: ScanConfig.prefault({}),
+    publish: PublishConfig.prefault({}),
     budget: BudgetConfig.prefault({}),
     parallel: z.int().min(1).max(32).default(2).describe('How many candidates are under way at once'),
     approval: z.strictObject({ expires: duration.prefault('14d') }).prefault({}),
@@ -38,7 +47,8 @@ export const ConfigFile = z
             path: ['roles', name, index],
             message: `no agent is named "${agent}" (agents: ${known})`,
           });
-  });
+  })
+  .superRefine(checkJudging);
 export type ConfigFile = z.infer<typeof ConfigFile>;
 
 /** A run's config: the file, and the files that judge a candidate, as found in the starting commit. */

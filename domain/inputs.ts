@@ -21,6 +21,9 @@ export const ExperimentInput = RunInput.extend({
 
 export const EvolveInput = RunInput.extend({ iterations: Iterations.optional() });
 
+/** The payload of the `hint` signal. */
+export const Hint = z.strictObject({ text: z.string().trim().max(2000) });
+
 export const describeIssues = (error: z.ZodError) =>
   error.issues.map(({ path, message }) => (path.length ? `${path.join('.')}: ${message}` : message)).join('; ');
 

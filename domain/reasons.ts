@@ -17,6 +17,7 @@ export const REASONS = {
   selected: 'The judge chose this draft',
   outranked: 'The judge chose another draft',
   unjudged: 'No judge could choose among the drafts',
+  unproven: 'The winner lacks a validation or a proof',
   empty: 'The agent changed nothing',
   timeout: 'The step ran out of time',
   'agent-error': 'The agent failed',

@@ -1,5 +1,5 @@
 import { realpath } from 'node:fs/promises';
-import { join, posix } from 'node:path';
+import { posix } from 'node:path';
 import type { Notice } from '../../domain/events.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { shortCommit } from '../../domain/text.ts';
@@ -12,10 +12,10 @@ export interface Repository {
   root: string;
   /** The project's folder below the root, with `/`; `.` unless this is a monorepo. */
   subdir: string;
+  /** That folder, as a whole path. */
+  project: string;
   head: string;
 }
-
-export const projectDir = ({ root, subdir }: Pick<Repository, 'root' | 'subdir'>) => join(root, subdir);
 
 export async function findRepository(path: string): Promise<Repository> {
   const dir = await unlessMissing(realpath(`${path}/`));
@@ -30,20 +30,20 @@ export async function findRepository(path: string): Promise<Repository> {
   if (!head) throw new PawlError('bad-input', `${root} has no commit yet. pawl works on HEAD, so commit first.`);
   if (prefix && !(await git.ask(['rev-parse', '--verify', `HEAD:${prefix}`])))
     throw new PawlError('bad-input', `HEAD holds nothing in ${dir}. pawl works on HEAD, so commit that folder first.`);
-  return { root, subdir: prefix.slice(0, -1) || '.', head };
+  return { root, subdir: prefix.slice(0, -1) || '.', project: dir, head };
 }
 
 /** Says so if the work tree differs from HEAD. The config is read from the work tree, so it does not count. */
 export async function uncommittedWork(repository: Repository): Promise<Notice[]> {
   const status = ['status', '--porcelain', '--ignore-submodules', '--', '.', ':!pawl.yaml'];
-  if (!(await gitIn(projectDir(repository)).ask(status))) return [];
+  if (!(await gitIn(repository.project).ask(status))) return [];
   const message = `The work tree has uncommitted changes. pawl leaves them alone and measures HEAD (${shortCommit(repository.head)}).`;
   return [{ code: 'notice', message }];
 }
 
 /** A checkout of HEAD would have holes where submodules and LFS files are, unless `copy` fills them. */
 export async function refuseHoles(repository: Repository, copy: string[]): Promise<void> {
-  const git = gitIn(projectDir(repository));
+  const git = gitIn(repository.project);
   const entries = (await git.fields(['ls-tree', '-r', '-z', repository.head])).map((entry) => ({
     submodule: entry.startsWith('160000'),
     path: entry.slice(entry.indexOf('\t') + 1),

@@ -1,0 +1,89 @@
+import { createHash } from 'node:crypto';
+import type { Change } from '../../domain/candidate.ts';
+import { type ChangedFile, scopeViolation } from '../../domain/scope.ts';
+import { clip, firstLine } from '../../domain/text.ts';
+import { scopeObjection } from '../gates/scope.ts';
+import type { Git } from '../git/git.ts';
+import { inProject } from '../git/repository.ts';
+import type { Run } from '../run.ts';
+
+const KINDS: Record<string, ChangedFile['kind']> = { '000000': 'deleted', '120000': 'symlink', '160000': 'submodule' };
+const EXCERPT = { characters: 20_000, line: 400 };
+
+/** One entry a path, with no renames, so that both ends of one are checked. */
+async function changedFiles(git: Git, base: string, commit: string) {
+  const fields = await git.fields(['diff-tree', '-r', '-z', '--no-renames', base, commit]);
+  return Array.from({ length: fields.length / 2 }, (_, index) => {
+    const [, mode = '', , blob = ''] = (fields[2 * index] as string).split(' ');
+    return { path: fields[2 * index + 1] as string, kind: KINDS[mode] ?? 'file', blob };
+  });
+}
+
+/** The text of the diff, and its size: that text, plus each binary file that it brings. */
+async function measureDiff(git: Git, base: string, commit: string, mostBytes: number) {
+  const diff = await git
+    .text(['diff-tree', '-p', '--full-index', base, commit], { maxBuffer: mostBytes + 1 })
+    .catch((error) => (error.isMaxBuffer ? undefined : Promise.reject(error)));
+  if (diff === undefined) return { diff: '', bytes: Infinity };
+  const binaries = [...diff.matchAll(/^index \w+\.\.(\w+).*\nBinary files /gm)].map(([, blob]) => `${blob}\n`);
+  const sizes = binaries.length
+    ? await git.text(['cat-file', '--batch-check=%(objectsize)'], { input: binaries.join('') })
+    : '';
+  return { diff, bytes: sizes.split('\n').reduce((sum, size) => sum + (Number(size) || 0), Buffer.byteLength(diff)) };
+}
+
+/** Leaves out line numbers, and the ids of text files: both shift when another change lands first. */
+const fingerprintOf = (diff: string) =>
+  createHash('sha256')
+    .update(diff.replace(/^index .*\n(?!Binary files )|^@@ .*\n/gm, ''))
+    .digest('hex')
+    .slice(0, 16);
+
+/** A patch for people and judges to read: without binary data or minified lines. */
+const excerptOf = (diff: string) =>
+  clip(
+    diff
+      .replace(/^index .*\n/gm, '')
+      .split('\n')
+      .map((line) => clip(line, EXCERPT.line))
+      .join('\n'),
+    EXCERPT.characters,
+  );
+
+export const patchBetween = (git: Git, base: string, commit: string) =>
+  git.bytes(['diff-tree', '-p', '--binary', '--full-index', base, commit]);
+
+/**
+ * Turns a tree into a candidate's change: one commit on `base`, its patch in the store, and the scope guard's opinion.
+ * Undefined if the tree is that of `base`.
+ */
+export async function commitChange(
+  run: Run,
+  draft: { candidate: number; base: string; tree: string; summary: string },
+): Promise<Change | undefined> {
+  const { git } = run.mirror;
+  const { base, candidate } = draft;
+  const { scope } = run.config;
+  const summary = firstLine(run.confinement.mask(draft.summary)) || `Candidate ${candidate}`;
+  const message = `${clip(summary, 72)}\n\nCandidate ${candidate} of the pawl run ${run.id}.`;
+  const commit = await run.mirror.commit(draft.tree, base, message);
+  if (!commit) return undefined;
+
+  const entries = await changedFiles(git, base, commit);
+  const tooMany = entries.length > scope.maxFiles;
+  const files: ChangedFile[] = [];
+  for (const { path, kind, blob } of entries) {
+    const linkTarget = kind === 'symlink' && !tooMany ? await git.text(['cat-file', 'blob', blob]) : undefined;
+    files.push({ path: inProject(run.repository.subdir, path), kind, linkTarget });
+  }
+  const mostBytes = scope.maxMegabytes * 1e6;
+  const { diff, bytes } = await measureDiff(git, base, commit, mostBytes);
+  const violation = scopeViolation(files, bytes, { ...scope, objection: scopeObjection(run.config) });
+  const change = { commit, base, summary, files: files.length, fingerprint: fingerprintOf(diff || commit), violation };
+  if (bytes > mostBytes) return change;
+
+  const patch = run.key('candidates', candidate, `${commit.slice(0, 12)}.patch`);
+  await run.store.put(patch, await patchBetween(git, base, commit));
+  await run.store.put(`${patch}.excerpt`, run.confinement.mask(excerptOf(diff)));
+  return { ...change, patch };
+}

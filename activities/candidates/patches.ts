@@ -1,0 +1,114 @@
+import { readFile, stat } from 'node:fs/promises';
+import { basename, resolve } from 'node:path';
+import type { Change } from '../../domain/candidate.ts';
+import { PawlError, type Reason } from '../../domain/reasons.ts';
+import { shortCommit, tail } from '../../domain/text.ts';
+import { unlessMissing } from '../files.ts';
+import { complaint } from '../git/git.ts';
+import { patchOfRef } from '../git/repository.ts';
+import type { Run, Services } from '../run.ts';
+import { once } from '../store/store.ts';
+import { commitChange, patchBetween } from './change.ts';
+
+const MOST_PATCH_BYTES = 300e6;
+
+export type Applied = { change: Change } | { change?: undefined; reason: Reason };
+
+interface Reading {
+  patch: Buffer;
+  /** The folder that the patch's paths start from, if not the top of the repository. */
+  directory?: string;
+}
+
+/** The tree that the first reading that applies makes of `base`. No file is checked out. */
+async function applyPatch(run: Run, base: string, readings: Reading[]): Promise<{ tree: string } | { error: string }> {
+  await run.mirror.ensure(base);
+  await using index = run.mirror.scratchFile();
+  const git = run.mirror.git.with({ GIT_INDEX_FILE: index.path });
+  const errors: string[] = [];
+  for (const { patch, directory } of readings) {
+    await git.text(['read-tree', base]);
+    const args = [
+      'apply',
+      '--cached',
+      '--3way',
+      '--whitespace=nowarn',
+      ...(directory ? [`--directory=${directory}`] : []),
+    ];
+    try {
+      if (patch.length > 0) await git.text(args, { input: patch });
+      return { tree: await git.text(['write-tree']) };
+    } catch (error) {
+      errors.push(complaint(error));
+    }
+  }
+  return { error: tail(errors[0] ?? '', 1000) };
+}
+
+async function changeFrom(
+  run: Run,
+  candidate: number,
+  base: string,
+  summary: string,
+  readings: Reading[],
+): Promise<Applied> {
+  const applied = await applyPatch(run, base, readings);
+  if ('error' in applied)
+    return { reason: { code: 'conflict', message: `It does not apply to ${shortCommit(base)}: ${applied.error}` } };
+  const change = await commitChange(run, { candidate, base, tree: applied.tree, summary });
+  return change ? { change } : { reason: { code: 'empty', message: `It changes nothing in ${shortCommit(base)}.` } };
+}
+
+/**
+ * The ways to read a patch file. An editor may have added a BOM, or turned every line ending into CRLF, which shows
+ * in the lines that belong to the patch itself. In a monorepo its paths may start from the project's folder.
+ */
+function readingsOf(file: Buffer, subdir: string): Reading[] {
+  const text = file
+    .toString('latin1')
+    .replace(/^\xEF\xBB\xBF/, '')
+    .replace(/[^\n]$/, '$&\n');
+  const texts = /^(diff --git|@@) .*\r$/m.test(text) ? [text.replaceAll('\r\n', '\n'), text] : [text];
+  return texts
+    .map((version) => Buffer.from(version, 'latin1'))
+    .flatMap((patch) => (subdir === '.' ? [{ patch }] : [{ patch }, { patch, directory: subdir }]));
+}
+
+async function readPatchFile(path: string): Promise<Buffer> {
+  const found = await unlessMissing(stat(path));
+  if (!found?.isFile()) throw new PawlError('bad-input', `There is no patch file at ${path}.`);
+  if (found.size > MOST_PATCH_BYTES) throw new PawlError('bad-input', `${path} is larger than the limit of 300 MB.`);
+  const file = await readFile(path);
+  if (file.length > 0 && !['diff --git ', '\n+++ '].some((mark) => file.includes(mark)))
+    throw new PawlError(
+      'bad-input',
+      `${path} is not a patch in UTF-8. Make one with \`git diff --binary --output=FILE\`.`,
+    );
+  return file;
+}
+
+export const createPatchActivities = ({ openRun }: Services) => ({
+  /** Makes a change of a patch file or a ref of the user's, on the starting commit. */
+  async importChange(input: { run: string; patch?: string; ref?: string }): Promise<Applied> {
+    const run = await openRun(input.run);
+    return once(run.store, run.key('candidates', 1, 'import.json'), async () => {
+      if (input.ref) {
+        const { patch, summary } = await patchOfRef(run.repository, input.ref);
+        return changeFrom(run, 1, run.start, summary, [{ patch }]);
+      }
+      const path = resolve(run.repository.project, input.patch ?? '');
+      const readings = readingsOf(await readPatchFile(path), run.repository.subdir);
+      return changeFrom(run, 1, run.start, `Apply ${basename(path)}`, readings);
+    });
+  },
+
+  async rebaseChange(input: { run: string; candidate: number; change: Change; onto: string }): Promise<Applied> {
+    const { candidate, change, onto } = input;
+    const run = await openRun(input.run);
+    return once(run.store, run.key('candidates', candidate, `rebase-${change.commit}-${onto}.json`), async () => {
+      await run.mirror.ensure(change.commit);
+      const patch = await patchBetween(run.mirror.git, change.base, change.commit);
+      return changeFrom(run, candidate, onto, change.summary, [{ patch }]);
+    });
+  },
+});

@@ -1,0 +1,145 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { PawlError } from '../../domain/reasons.ts';
+import { printable, tail } from '../../domain/text.ts';
+import type { Checkout, Confinement, Step } from '../confinement/types.ts';
+import { scriptsRunBy } from '../gates/scripts.ts';
+import type { Mirror } from '../git/mirror.ts';
+import type { Machine } from '../run.ts';
+import type { RunContext } from '../runs/context.ts';
+import { once, type Store } from '../store/store.ts';
+import { copyIn } from './copied.ts';
+import { dependencyCache, dependencyKey } from './dependencies.ts';
+import type { Pool, Slot } from './pool.ts';
+import { stampAt } from './scratch.ts';
+
+interface Dependencies {
+  context: RunContext;
+  mirror: Mirror;
+  confinement: Confinement;
+  machine: Machine;
+  pool: Pool;
+  store: Store;
+  cacheDir: string;
+}
+
+/** How one run gets a commit checked out, installed, built and checked. */
+export function createCheckouts({ context, mirror, confinement, machine, pool, store, cacheDir }: Dependencies) {
+  const { config, repository } = context;
+  const cache = dependencyCache(cacheDir);
+  const fromRoot = (path: string) => posix.join(repository.subdir, path);
+  const copied = config.copy.map(fromRoot);
+  const served = config.fitness.lighthouse?.serve;
+
+  const checkoutOf = (slot: Slot, commit: string): Checkout => ({
+    commit,
+    root: slot.root,
+    dir: join(slot.root, repository.subdir),
+    readable: [join(mirror.dir, 'objects')],
+    downloads: slot.dependencies?.downloads,
+  });
+
+  async function runStep(kind: Step['kind'], command: string, checkout: Checkout, signal?: AbortSignal) {
+    using _busy = await machine.busy(signal);
+    const result = await confinement.run({ kind, command, checkout, timeoutMs: config.stepTimeout, signal });
+    if (result.exitCode === 0) return;
+    const ending = result.timedOut
+      ? 'ran longer than stepTimeout allows'
+      : `failed with exit status ${result.exitCode}`;
+    const output = [result.stdout, result.stderr].map((text) => tail(printable(text).trim(), 2000)).filter(Boolean);
+    const message = [`The ${kind} \`${command}\` ${ending}.`, ...output].join('\n');
+    throw new PawlError('check-failed', message.replaceAll(`${checkout.dir}/`, ''));
+  }
+
+  /** A clean checkout with its dependencies. */
+  async function prepare(slot: Slot, commit: string, signal?: AbortSignal) {
+    const { setup } = config;
+    slot.built = undefined;
+    await mirror.ensure(repository.head, commit);
+    if (!setup) {
+      slot.dependencies = undefined;
+      return slot.reset(commit);
+    }
+    const scripts = scriptsRunBy([setup], {}).map(fromRoot);
+    const keyOf = (of: string) => dependencyKey(mirror, of, [setup, repository.subdir], scripts);
+    const key = await keyOf(commit);
+    const install = async () => {
+      // What other commits will share is installed from the user's code, never from a candidate's.
+      const source = key === (await keyOf(repository.head)) ? repository.head : commit;
+      await slot.reset(source);
+      await copyIn(config.copy, repository.project, checkoutOf(slot, source).dir);
+      await runStep('setup', setup, checkoutOf(slot, source), signal);
+      for (const path of copied) await rm(join(slot.root, path), { recursive: true, force: true });
+      const output = config.build && served !== undefined ? fromRoot(served) : undefined;
+      return (await slot.untracked()).filter((path) => path !== output);
+    };
+    await cache.fill(key, slot, install, signal);
+    await cache.resetWith(key, slot, commit);
+  }
+
+  async function buildIn(slot: Slot, commit: string, without: string[], signal?: AbortSignal) {
+    await prepare(slot, commit, signal);
+    const checkout = checkoutOf(slot, commit);
+    for (const path of without) await rm(join(slot.root, path), { force: true });
+    await copyIn(config.copy, repository.project, checkout.dir);
+    if (config.build) await runStep('build', config.build, checkout, signal);
+  }
+
+  /**
+   * The committed files of the served folder that the build makes. They are removed before each build, so that neither
+   * stale output nor an edit to it is measured. To find them, the start is built once without any of them.
+   */
+  function generatedFiles(slot: Slot, signal?: AbortSignal): Promise<string[]> {
+    return once(store, `runs/${context.id}/generated.json`, async () => {
+      if (!config.build || served === undefined || served === '.') return [];
+      await mirror.ensure(repository.head);
+      const list = ['ls-tree', '-r', '-z', '--name-only', repository.head, '--', fromRoot(served)];
+      const committed = await mirror.git.fields(list);
+      if (committed.length === 0) return [];
+      // A build that fails without them reads them as sources; what it had made by then still counts.
+      await buildIn(slot, repository.head, committed, signal).catch((error) => {
+        if (!(error instanceof PawlError)) throw error;
+      });
+      return committed.filter((path) => existsSync(join(slot.root, path)));
+    });
+  }
+
+  function leaseBuild(commit: string, signal?: AbortSignal) {
+    const build = `${context.id} ${commit}`;
+    return pool.lease({ mirror, purpose: 'build', build }, async (slot) => {
+      if (slot.built === build) return;
+      await buildIn(slot, commit, await generatedFiles(slot, signal), signal);
+      slot.built = build;
+    });
+  }
+
+  return {
+    async checkout(commit: string, signal?: AbortSignal) {
+      const { slot, ...lease } = await pool.lease({ mirror, purpose: 'draft' }, (own) => prepare(own, commit, signal));
+      return {
+        ...checkoutOf(slot, commit),
+        ...lease,
+        capture: () => slot.capture([...copied, ...(slot.dependencies?.paths ?? [])]),
+      };
+    },
+
+    async build(commit: string, signal?: AbortSignal) {
+      const { slot, ...lease } = await leaseBuild(commit, signal);
+      return { ...checkoutOf(slot, commit), ...lease };
+    },
+
+    async check(commit: string, signal?: AbortSignal) {
+      await using lease = await leaseBuild(commit, signal);
+      if (config.checks.length === 0) return;
+      const { slot } = lease;
+      const { built } = slot;
+      const stamp = stampAt(join(slot.home, 'built'));
+      slot.built = undefined;
+      await stamp.set();
+      for (const check of config.checks) await runStep('check', check, checkoutOf(slot, commit), signal);
+      // What gets measured is the build's output, so a checkout that a check wrote to is built again.
+      if ((await stamp.changed(slot.root, [''], ['.git'])).length === 0) slot.built = built;
+    },
+  };
+}

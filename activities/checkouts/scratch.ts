@@ -1,0 +1,49 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { lock, tryLock } from '../locks.ts';
+
+/** Also removes folders that were made read-only, as Go's module cache is. */
+export async function removeTree(path: string): Promise<void> {
+  await rm(path, { recursive: true, force: true }).catch(async () => {
+    await execa('chmod', ['-R', 'u+rwX', path], { reject: false });
+    await rm(path, { recursive: true, force: true, maxRetries: 3 });
+  });
+}
+
+/** A folder for this process's checkouts and temp files. It first clears away those of processes that have died. */
+export async function claimScratch(home: string): Promise<{ dir: string } & AsyncDisposable> {
+  const root = join(home, 'work');
+  using _sweeping = await lock(join(home, 'locks', 'work'), 'exclusive');
+  await mkdir(root, { recursive: true });
+  for (const name of await readdir(root)) {
+    using abandoned = tryLock(join(root, name, 'owner'), 'exclusive');
+    if (abandoned) await removeTree(join(root, name));
+  }
+  const dir = join(root, randomUUID().slice(0, 8));
+  const owner = await lock(join(dir, 'owner'), 'exclusive');
+  return {
+    dir,
+    async [Symbol.asyncDispose]() {
+      using _owner = owner;
+      await removeTree(dir);
+    },
+  };
+}
+
+/** Marks a moment, to ask later what has changed since. It goes by inode change times, which no program can set back. */
+export const stampAt = (file: string) => ({
+  set: () => writeFile(file, randomUUID()),
+  async changed(cwd: string, paths: string[], ignored: string[] = []): Promise<string[]> {
+    const skip = ignored.flatMap((path) => ['-path', `./${path}`, '-prune', '-o']);
+    const args = [...paths.map((path) => `./${path}`), ...skip, '-cnewer', file, '-print0'];
+    const { stdout, failed } = await execa('find', args, { cwd, reject: false });
+    return failed
+      ? paths
+      : stdout
+          .split('\0')
+          .slice(0, -1)
+          .map((path) => path.slice(2));
+  },
+});

@@ -1,0 +1,57 @@
+import { isAbsolute, posix, relative, resolve } from 'node:path';
+import { loadConfig, type Need } from '../../config/load.ts';
+import type { Config, ConfigFile } from '../../config/schema.ts';
+import type { Notice } from '../../domain/events.ts';
+import type { RunInput } from '../../domain/inputs.ts';
+import { PawlError } from '../../domain/reasons.ts';
+import { scriptsRunBy } from '../gates/scripts.ts';
+import { gitIn } from '../git/git.ts';
+import { findRepository, type Repository, refuseHoles, uncommittedWork } from '../git/repository.ts';
+import type { Services } from '../run.ts';
+import { once } from '../store/store.ts';
+import { contextKey, readContext } from './context.ts';
+
+async function findJudges(repository: Repository, config: ConfigFile, file: string): Promise<Config['judges']> {
+  const manifest = `${repository.head}:${posix.join(repository.subdir, 'package.json')}`;
+  const text = await gitIn(repository.root).ask(['cat-file', 'blob', manifest]);
+  const packageScripts = await Promise.try(() => JSON.parse(text?.trim() ?? '{}').scripts).catch(() => undefined);
+  const { checks, fitness, fusion } = config;
+  const commands = [...checks, fitness.command?.run, fusion.test].filter((line) => typeof line === 'string');
+  return { configFile: relative(repository.project, file), scripts: scriptsRunBy(commands, packageScripts ?? {}) };
+}
+
+interface Preparation extends RunInput {
+  run: string;
+  /** `checkouts` is for a run that works on commits; a run that only reads needs no copy of the repository. */
+  needs: (Need | 'checkouts')[];
+  /** Keys of `fusion` that the start input replaces. */
+  fusion?: Partial<ConfigFile['fusion']>;
+}
+
+export const createPrepareActivities = ({ store, openRun }: Services, searchable: boolean) => ({
+  /** Fixes the run's commit and config. From here on, nothing that the user does in the repository affects it. */
+  async prepareRun({ run: id, repo, config: named, needs, fusion }: Preparation) {
+    if (!isAbsolute(repo)) throw new PawlError('bad-input', `repo must be an absolute path, not "${repo}".`);
+    const context = await once(store, contextKey(id), async () => {
+      const repository = await findRepository(repo);
+      const project = repository.project;
+      const keys = needs.filter((need) => need !== 'checkouts');
+      const { file, config: written } = await loadConfig(project, named && resolve(project, named), keys);
+      const config = { ...written, fusion: { ...written.fusion, ...fusion } };
+      return { id, repository, config: { ...config, judges: await findJudges(repository, config, file) } };
+    });
+    const notices: Notice[] = await uncommittedWork(context.repository);
+    const { mirror } = await openRun(id);
+    if (needs.includes('checkouts')) {
+      await refuseHoles(context.repository, context.config.copy);
+      await mirror.importHead(context.repository);
+    }
+    return { ...context, notices, searchable };
+  },
+
+  /** Prepares a run on the commit and config of an earlier one. */
+  async prepareFollowUp({ run: id, of }: { run: string; of: string }) {
+    const context = await once(store, contextKey(id), async () => ({ ...(await readContext(store, of)), id }));
+    return { ...context, notices: [] as Notice[], searchable };
+  },
+});

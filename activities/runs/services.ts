@@ -1,0 +1,70 @@
+import { join, posix } from 'node:path';
+import { secretsOf } from '../checkouts/copied.ts';
+import { createCheckouts } from '../checkouts/index.ts';
+import { createPool } from '../checkouts/pool.ts';
+import { claimScratch } from '../checkouts/scratch.ts';
+import { createConfinement } from '../confinement/index.ts';
+import { openMirror } from '../git/mirror.ts';
+import { inProject } from '../git/repository.ts';
+import { machineLocks } from '../locks.ts';
+import type { Run, Services } from '../run.ts';
+import type { Store } from '../store/store.ts';
+import { readContext, repositoryKey } from './context.ts';
+
+const RUNS_KEPT_OPEN = 100;
+
+/** Everything that one worker's activities share. */
+export async function createServices(home: string, store: Store): Promise<Services & AsyncDisposable> {
+  const { dir: scratch, ...claim } = await claimScratch(home);
+  const pool = createPool(scratch);
+  const machine = machineLocks(home);
+  const open = new Map<string, Run>();
+
+  async function loadRun(id: string): Promise<Run> {
+    const context = await readContext(store, id);
+    const { config, repository } = context;
+    const name = repositoryKey(repository.root);
+    const mirrorDir = join(home, 'mirrors', `${name}.git`);
+    const mirror = await openMirror(mirrorDir, store, `repositories/${name}/commits`, repository.head);
+    const confinement = createConfinement({
+      config: config.confinement,
+      hidden: [home, repository.root],
+      secrets: await secretsOf(config.copy, repository.project),
+      tempRoot: scratch,
+    });
+    const cacheDir = join(home, 'dependencies');
+    return {
+      ...context,
+      ...createCheckouts({ context, mirror, confinement, machine, pool, store, cacheDir }),
+      start: repository.head,
+      store,
+      mirror,
+      confinement,
+      machine,
+      key: (...parts) => ['runs', id, ...parts].join('/'),
+      async changedPaths(from, to) {
+        await mirror.ensure(from, to);
+        const paths = await mirror.git.fields(['diff-tree', '-r', '-z', '--name-only', from, to]);
+        return paths.map((path) => inProject(repository.subdir, path));
+      },
+      async readFile(commit, path) {
+        await mirror.ensure(commit);
+        const blob = `${commit}:${posix.join(repository.subdir, path)}`;
+        const isFile = (await mirror.git.ask(['cat-file', '-t', blob])) === 'blob';
+        return isFile ? mirror.git.bytes(['cat-file', 'blob', blob]) : undefined;
+      },
+    };
+  }
+
+  return {
+    ...claim,
+    store,
+    async openRun(id) {
+      const run = open.get(id) ?? (await loadRun(id));
+      open.delete(id);
+      open.set(id, run);
+      for (const oldest of [...open.keys()].slice(0, -RUNS_KEPT_OPEN)) open.delete(oldest);
+      return run;
+    },
+  };
+}

@@ -1,0 +1,47 @@
+import type { Command } from 'commander';
+import { command } from '../options.ts';
+
+const control = () => import('../control.ts');
+
+export function registerControl(program: Command) {
+  const withJson = (base: Command) => base.option('--json', 'print the run record alone on stdout');
+  const decision = (base: Command) =>
+    withJson(base)
+      .option('--reason <text>', 'why, for the record')
+      .option('--by <name>', 'who decides (default: your login name)');
+
+  decision(command(program, 'approve <id>', 'Approve what a run offers', 'pawl approve evolve-20270102-3fa9c1 --apply'))
+    .option('--apply', 'also write it to a pawl/* branch of the repository')
+    .action(async (id, options) => (await control()).sendDecision('approve', id, options));
+
+  decision(
+    command(
+      program,
+      'reject <id>',
+      'Reject what a run offers',
+      'pawl reject evolve-20270102-3fa9c1 --reason "Too large"',
+    ),
+  ).action(async (id, options) => (await control()).sendDecision('reject', id, options));
+
+  command(program, 'pause <id>', 'Let a run begin no further step', 'pawl pause nightly').action(async (id) =>
+    (await control()).steer(id, 'pause'),
+  );
+
+  command(
+    program,
+    'hint <id> <text>',
+    'Tell the builders of the next candidates something',
+    'pawl hint nightly "Try the fonts"',
+  ).action(async (id, text) => {
+    const { Hint, parseInput } = await import('../../domain/inputs.ts');
+    await (await control()).steer(id, 'hint', parseInput(Hint, { text }));
+  });
+
+  withJson(
+    command(program, 'resume <id>', 'Go on with a paused or interrupted run, and follow it', 'pawl resume nightly'),
+  ).action(async (id, options) => (await control()).resume(id, options));
+
+  withJson(command(program, 'cancel <id>', 'End a run for good; its record stays', 'pawl cancel nightly')).action(
+    async (id, options) => (await control()).cancel(id, options),
+  );
+}

@@ -1,0 +1,42 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { command, type RunOptions, runCommand, wholeNumber } from '../options.ts';
+
+export function registerLoop(program: Command) {
+  runCommand(program, 'baseline', 'Measure HEAD: the median and spread of each metric', 'pawl baseline').action(
+    async (options: RunOptions) => {
+      const { runWorkflow } = await import('../runs.ts');
+      await runWorkflow('baseline', options, { needs: ['fitness'] });
+    },
+  );
+
+  runCommand(program, 'try', 'Give one change one verdict', 'pawl try --ref my-branch')
+    .option('--patch <file>', 'a patch to try')
+    .option('--ref <ref>', 'a branch, tag or commit to try')
+    .option('--hypothesis <text>', 'an idea for the builder to carry out')
+    .action(
+      async ({
+        patch,
+        ref,
+        hypothesis,
+        ...options
+      }: RunOptions & { patch?: string; ref?: string; hypothesis?: string }) => {
+        const { ExperimentInput, parseInput } = await import('../../domain/inputs.ts');
+        const { runWorkflow } = await import('../runs.ts');
+        const input = { patch: patch && resolve(patch), ref, hypothesis };
+        parseInput(ExperimentInput, { ...input, repo: options.repo });
+        await runWorkflow('experiment', options, { needs: hypothesis ? ['fitness', 'builder'] : ['fitness'], input });
+      },
+    );
+
+  runCommand(program, 'evolve', 'Improve the project, one proven change at a time', 'pawl evolve --iterations 10')
+    .option('--iterations <n>', 'try this many candidates, with no stop for a plateau', wholeNumber(1, 100_000))
+    .action(async ({ iterations, ...options }: RunOptions & { iterations?: number }) => {
+      const { runWorkflow } = await import('../runs.ts');
+      await runWorkflow('evolve', options, { needs: ['fitness', 'builder'], input: { iterations } });
+    });
+
+  command(program, 'demo', 'Evolve a small example site; needs no model or key', 'pawl demo')
+    .option('--json', 'print the run record alone on stdout')
+    .action(async (options: { json?: boolean }) => (await import('../demo.ts')).demo(options));
+}

@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs';
+import { access, constants, mkdir } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { findBrowser } from '../activities/browser/find.ts';
+import { checkConfinement } from '../activities/confinement/index.ts';
+import { gitIn } from '../activities/git/git.ts';
+import { findRepository, refuseHoles } from '../activities/git/repository.ts';
+import { findTool } from '../activities/tools.ts';
+import type { AgentConfig } from '../config/agents.ts';
+import { pawlHome } from '../config/home.ts';
+import { loadConfig } from '../config/load.ts';
+import type { ConfigFile } from '../config/schema.ts';
+import { connectTemporal } from '../workers/temporal.ts';
+import { findTemporalCli, TEMPORAL_REMEDY } from '../workers/temporal-cli.ts';
+import { printRow } from './terminal.ts';
+
+/** `git apply --cached --3way` came with this version. */
+const OLDEST_GIT = '2.32';
+
+const INSTALL = { codex: 'npm install -g @openai/codex', claude: 'npm install -g @anthropic-ai/claude-code' };
+
+/** Says what it found, or throws what is missing and how to get it. */
+type Check = () => string | Promise<string>;
+
+function missing(remedy: string): never {
+  throw new Error(remedy);
+}
+
+async function checkGit() {
+  const version = /[\d.]+/.exec(await gitIn('/').text(['version']))?.[0] ?? '';
+  const isOld = version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0;
+  return isOld ? missing(`git ${version} is too old. Install ${OLDEST_GIT} or later.`) : version;
+}
+
+async function checkTemporal() {
+  if (!process.env.TEMPORAL_ADDRESS)
+    return findTemporalCli(pawlHome()) ?? missing(`${TEMPORAL_REMEDY} Otherwise the first run downloads it.`);
+  await using temporal = await connectTemporal(pawlHome());
+  return temporal.connectionOptions.address;
+}
+
+async function checkHome() {
+  await mkdir(pawlHome(), { recursive: true, mode: 0o700 });
+  await access(pawlHome(), constants.W_OK);
+  return pawlHome();
+}
+
+function checkAgent(agent: AgentConfig): string {
+  const variables = agent.kind === 'command' ? agent.env : agent.kind === 'recipes' ? [] : [agent.apiKeyEnv];
+  const unset = variables.find((name) => name && !process.env[name]);
+  if (unset) missing(`${unset} is not set.`);
+  if (agent.kind !== 'codex' && agent.kind !== 'claude') return agent.kind;
+  const program = agent.bin ?? agent.kind;
+  return findTool(program) ?? missing(`${program} is not installed. Run \`${INSTALL[agent.kind]}\`.`);
+}
+
+export async function doctor(options: { repo: string; config?: string }) {
+  async function report(name: string, check: Check) {
+    try {
+      printRow('ok', `${name}: ${await check()}`, 'green');
+    } catch (error) {
+      printRow('missing', `${name}: ${(error as Error).message}`, 'red');
+      process.exitCode = 1;
+    }
+  }
+
+  let config: ConfigFile | undefined;
+  await report('node', () => process.version);
+  await report('git', checkGit);
+  await report('state folder', checkHome);
+  await report('temporal', checkTemporal);
+  if (options.config || existsSync(join(options.repo, 'pawl.yaml')))
+    await report('project', async () => {
+      const repository = await findRepository(resolve(options.repo));
+      const loaded = await loadConfig(repository.project, options.config && resolve(options.config));
+      config = loaded.config;
+      await refuseHoles(repository, config.copy);
+      return loaded.file;
+    });
+  else printRow('note', 'There is no pawl.yaml here. `pawl init` writes one.');
+  if (!config || config.fitness.lighthouse) await report('browser', findBrowser);
+  if (config?.confinement.enabled === false)
+    printRow('note', 'Confinement is off: agent-written code runs with your rights.');
+  else
+    await report('confinement', async () =>
+      checkConfinement().then((reason) => (reason ? missing(reason.message) : 'works')),
+    );
+  for (const [name, agent] of Object.entries(config?.agents ?? {}))
+    await report(`agent ${name}`, () => checkAgent(agent));
+}

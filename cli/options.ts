@@ -1,0 +1,28 @@
+import { type Command, InvalidArgumentError } from 'commander';
+
+export interface RunOptions {
+  repo: string;
+  config?: string;
+  id?: string;
+  json?: boolean;
+}
+
+/** A command with an example in its help. Its action imports what it needs, so that `--help` loads none of it. */
+export const command = (program: Command, usage: string, description: string, example: string) =>
+  program.command(usage).description(description).addHelpText('after', `\nExample:\n  ${example}`);
+
+export const withRepository = (base: Command) =>
+  base
+    .option('--repo <dir>', 'the project, in a git repository', '.')
+    .option('--config <file>', 'the config (default: pawl.yaml in the project)');
+
+/** A command that starts a workflow on a repository. */
+export const runCommand = (...args: Parameters<typeof command>) =>
+  withRepository(command(...args))
+    .option('--id <id>', "the run's id (default: made up)")
+    .option('--json', 'print the run record alone on stdout');
+
+export const wholeNumber = (least: number, most: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+};

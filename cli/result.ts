@@ -1,0 +1,26 @@
+import { recordKeys } from '../activities/runs/records.ts';
+import type { Store } from '../activities/store/store.ts';
+import type { ReasonCode } from '../domain/reasons.ts';
+import type { RunRecord } from '../domain/record.ts';
+import { describeGain, describeStatus } from '../domain/status.ts';
+import { describeSpend } from '../domain/usage.ts';
+import { print, printRow } from './terminal.ts';
+
+/** 2 for bad usage or config, 1 for any other failure. */
+export const exitStatusOf = (code: ReasonCode | undefined) => (code === 'bad-config' || code === 'bad-input' ? 2 : 1);
+
+/** How to call pawl from the shell that started this command. */
+const PAWL = process.env.npm_lifecycle_event === 'start' ? 'npx pawl' : 'pawl';
+
+export function printResult(record: RunRecord, store: Store) {
+  const { id, approval, total, failure } = record;
+  print();
+  printRow(id, describeStatus(record), 'bold');
+  if (failure) printRow('cause', failure.message, 'red');
+  if (total) printRow('total', describeGain(total.metrics));
+  for (const [agent, spend] of Object.entries(record.spend)) printRow('agent', `${agent}: ${describeSpend(spend)}`);
+  if (record.outcome !== 'running') printRow('report', store.locate(recordKeys(id).markdown));
+  if (approval?.branch) printRow('branch', approval.branch);
+  if (approval?.state === 'waiting') printRow('decide', `${PAWL} approve ${id} --apply\n${PAWL} reject ${id}`, 'cyan');
+  if (record.phase === 'paused') printRow('go on', `${PAWL} resume ${id}`, 'cyan');
+}

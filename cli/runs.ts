@@ -1,0 +1,83 @@
+import { randomBytes } from 'node:crypto';
+import { resolve } from 'node:path';
+import type { WorkflowHandle } from '@temporalio/client';
+import { findRepository } from '../activities/git/repository.ts';
+import { readStatus } from '../activities/runs/records.ts';
+import { loadConfig, type Need } from '../config/load.ts';
+import { runIdOf } from '../domain/inputs.ts';
+import { QUEUES } from '../domain/queues.ts';
+import { PawlError } from '../domain/reasons.ts';
+import type { RunRecord } from '../domain/record.ts';
+import { follow } from './follow.ts';
+import type { RunOptions } from './options.ts';
+import { exitStatusOf, printResult } from './result.ts';
+import { openSession, type Session } from './session.ts';
+import { print, printJson } from './terminal.ts';
+
+const INTERRUPTED = 130;
+
+/** What a command adds to the way that a result is shown. */
+export interface Presentation {
+  json?: boolean;
+  /** Prints a workflow's own findings, above the lines that all share. */
+  show?(record: RunRecord): void;
+}
+
+/** Follows a run to its result, prints that, and sets the exit status. */
+export async function seeThrough(
+  session: Session,
+  handle: WorkflowHandle,
+  { id, from, json, show }: Presentation & { id: string; from?: number },
+): Promise<RunRecord | undefined> {
+  const record = await follow(session, handle, { id, from, stream: json ? process.stderr : process.stdout });
+  if (!record) {
+    print(`\nThe run is paused. \`pawl resume ${id}\` goes on, and \`pawl cancel ${id}\` ends it.`, process.stderr);
+    process.exitCode = INTERRUPTED;
+    return undefined;
+  }
+  if (json) printJson(record);
+  else {
+    if (!record.failure) show?.(record);
+    printResult(record, session.store);
+  }
+  if (record.outcome === 'failed' || record.outcome === 'cancelled')
+    process.exitCode = exitStatusOf(record.failure?.code);
+  // With nothing to wait for, the workflow closes now; it should not be left open for want of a worker.
+  if (record.phase === 'finished') await Promise.race([handle.result().catch(() => {}), session.stopRequested]);
+  return record;
+}
+
+function idFor(type: string, wanted: string | undefined): string {
+  const day = new Date().toISOString().slice(0, 10).replaceAll('-', '');
+  const id = wanted ?? `${type}-${day}-${randomBytes(3).toString('hex')}`;
+  if (id && id.length <= 100 && runIdOf(id) === id) return id;
+  throw new PawlError('bad-input', `--id names a branch too: use up to 100 letters, digits, "-", "_" and single dots.`);
+}
+
+/** Starts a workflow with this input and sees it through. */
+export async function startAndFollow(type: string, input: object, options: Presentation & { id?: string }) {
+  const id = idFor(type, options.id);
+  await using session = await openSession();
+  const taken = new PawlError(
+    'bad-input',
+    `There is already a run "${id}". See \`pawl status ${id}\`, or choose another --id.`,
+  );
+  if (await readStatus(session.store, id)) throw taken;
+  const handle = await session.client.workflow
+    .start(type, { taskQueue: QUEUES.main, workflowId: id, args: [input], workflowIdReusePolicy: 'REJECT_DUPLICATE' })
+    .catch((error) => Promise.reject(error.name === 'WorkflowExecutionAlreadyStartedError' ? taken : error));
+  print(`Started ${id}.`, options.json ? process.stderr : process.stdout);
+  return await seeThrough(session, handle, { ...options, id });
+}
+
+/** Runs a workflow on a repository. A bad repository or config is refused before anything is started. */
+export async function runWorkflow(
+  type: string,
+  options: RunOptions & Presentation,
+  { needs = [], input = {} }: { needs?: Need[]; input?: object } = {},
+) {
+  const { project: repo } = await findRepository(resolve(options.repo));
+  const config = options.config && resolve(options.config);
+  await loadConfig(repo, config, needs);
+  return startAndFollow(type, { repo, config, ...input }, options);
+}

@@ -1,0 +1,56 @@
+import { openStore } from '../activities/store/index.ts';
+import { pawlHome } from '../config/home.ts';
+import type { Queue } from '../domain/queues.ts';
+import { unservedQueues } from '../workers/presence.ts';
+import { connectTemporal } from '../workers/temporal.ts';
+
+export type Session = Awaited<ReturnType<typeof openSession>>;
+
+/** A command's connection to Temporal and the store, and the workers that it runs. Disposing of it stops them all. */
+export async function openSession() {
+  const home = pawlHome();
+  const asked = Promise.withResolvers<void>();
+  const interruption = new AbortController();
+  const serving = new Set<Queue>();
+  const failures = Promise.withResolvers<never>();
+  let closing = false;
+
+  const stack = new AsyncDisposableStack();
+  const temporal = stack.use(await connectTemporal(home));
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+    process.on(signal, () => (closing ? interruption.abort() : asked.resolve()));
+
+  async function serve(queues: Queue[], standing: boolean) {
+    if (queues.length === 0) return;
+    const { installRuntime, startWorker } = await import('../workers/worker.ts');
+    if (serving.size === 0) installRuntime(standing);
+    for (const queue of queues) serving.add(queue);
+    const worker = stack.use(await startWorker(temporal, { home, queues, standing, interrupted: interruption.signal }));
+    worker.stopped.catch(failures.reject);
+  }
+
+  return {
+    home,
+    temporal,
+    client: temporal.client,
+    store: await openStore(home),
+    /** Resolves on Ctrl-C or another request to stop, and rejects if a worker fails. */
+    stopRequested: Promise.race([asked.promise, failures.promise]),
+    /** Cuts this process's steps short. Temporal gives them to the next worker. */
+    interrupt: () => interruption.abort(),
+    /** Serves these queues for all comers, until the session ends. */
+    serve: (queues: Queue[]) => serve(queues, true),
+    /** Serves those of these queues (default: all) that have no worker. */
+    async ensureWorker(queues?: Queue[]) {
+      await serve(
+        (await unservedQueues(temporal, queues)).filter((queue) => !serving.has(queue)),
+        false,
+      );
+    },
+    /** Steps under way, which may be another run's, are finished first, unless Ctrl-C is pressed. */
+    [Symbol.asyncDispose]() {
+      closing = true;
+      return stack.disposeAsync();
+    },
+  };
+}

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { describeIssues } from './inputs.ts';
+
+/** What comes with `approve` or `reject`. All of it is optional, and so is the payload itself. */
+export const DecisionInput = z.strictObject({
+  apply: z.boolean().optional(),
+  by: z.string().max(200).optional(),
+  reason: z.string().max(2000).optional(),
+  /** What the sender looked at: a commit, or the start of its id. The decision counts for nothing else. */
+  subject: z.string().min(7).optional(),
+});
+export type DecisionInput = z.infer<typeof DecisionInput>;
+
+export const Approval = z.object({
+  state: z.enum(['waiting', 'approved', 'rejected', 'expired', 'withdrawn']),
+  /** The commit, or the fingerprint of a proposal's evidence. */
+  subject: z.string(),
+  /** One line for the inbox. */
+  title: z.string(),
+  expiresAt: z.iso.datetime(),
+  by: z.string().optional(),
+  at: z.iso.datetime().optional(),
+  reason: z.string().optional(),
+  apply: z.boolean().optional(),
+  /** The branch in the user's repository, once it is written. */
+  branch: z.string().optional(),
+});
+export type Approval = z.infer<typeof Approval>;
+
+export type Decided = { accepted: true; approval: Approval } | { accepted: false; why: string };
+
+/** The one rule for signals and updates. It never throws: a decision that does not count is refused with the reason. */
+export function decide(
+  approval: Approval | undefined,
+  action: 'approve' | 'reject',
+  payload: unknown,
+  at: string,
+): Decided {
+  const refuse = (why: string): Decided => ({ accepted: false, why });
+  const parsed = DecisionInput.safeParse(payload ?? {});
+  if (!parsed.success) return refuse(`its input is not valid (${describeIssues(parsed.error)})`);
+  if (!approval) return refuse('there is nothing to decide yet');
+  if (approval.state !== 'waiting') return refuse(`this is already ${approval.state}`);
+  const { apply = false, by = 'unknown', reason, subject } = parsed.data;
+  if (subject && !approval.subject.startsWith(subject)) return refuse(`it is for ${subject}, not ${approval.subject}`);
+  if (action === 'reject' && apply) return refuse('a rejection cannot be applied');
+  const state = action === 'approve' ? 'approved' : 'rejected';
+  return { accepted: true, approval: { ...approval, state, by, at, reason, apply } };
+}

@@ -1,0 +1,13 @@
+export const QUEUES = {
+  /** Workflows, and light work. Its workers are on the repositories' host. */
+  main: 'pawl',
+  /** Agents, builds and checks. */
+  agent: 'pawl-agent',
+  /** One measurement at a time. */
+  measure: 'pawl-measure',
+} as const;
+
+export type Queue = (typeof QUEUES)[keyof typeof QUEUES];
+
+/** Keyword attributes that a worker registers, for filtering in Temporal's UI. */
+export const SEARCH_ATTRIBUTES = { repo: 'PawlRepo', phase: 'PawlPhase' } as const;

@@ -1,0 +1,21 @@
+import { describeChange } from './measurement/describe.ts';
+import type { MetricChange } from './measurement/results.ts';
+import type { RunStatus } from './record.ts';
+
+export function describeCounts(counts: RunStatus['counts']): string {
+  const some = Object.entries(counts).filter(([, amount]) => amount > 0);
+  return some.map(([verdict, amount]) => `${amount} ${verdict}`).join(', ');
+}
+
+/** Where a run stands, in one line: `improved, waiting · 2 kept, 5 discarded`. */
+export function describeStatus({ phase, outcome, approval, counts }: RunStatus): string {
+  const state = outcome === 'running' ? phase : [outcome, approval?.state].filter(Boolean).join(', ');
+  return [state, describeCounts(counts)].filter(Boolean).join(' · ');
+}
+
+/** The first thing that got better from the start to the best commit, and all that got worse. */
+export function describeGain(total: MetricChange[]): string {
+  const gain = total.find(({ status }) => status === 'improved');
+  const losses = total.filter(({ status }) => status === 'regressed').map((loss) => `but ${describeChange(loss)}`);
+  return [gain ? describeChange(gain) : 'the final measurement shows no gain', ...losses].join('; ');
+}

@@ -1,0 +1,28 @@
+import { printable } from '../domain/text.ts';
+
+/** Text for one line or table cell of Markdown, in which nothing is markup, HTML or a mention. */
+export const plain = (text: string) =>
+  printable(text)
+    .replace(/\s+/g, ' ')
+    .replace(/[\\`*_[\]<>|~&!#$@]|:(?=\/\/)|(?<=www)\./gi, '\\$&');
+
+/** A code block that its content cannot end. */
+export function fenced(text: string, language = ''): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${printable(text).trimEnd()}\n${fence}`;
+}
+
+/** The cells are plain text. */
+export function table(head: string[], rows: string[][]): string {
+  const line = (cells: string[]) => `| ${cells.map(plain).join(' | ')} |`;
+  return [line(head), `|${head.map(() => '---').join('|')}|`, ...rows.map(line)].join('\n');
+}
+
+type Block = string | false | undefined;
+
+export const blocks = (...parts: Block[]) => parts.filter(Boolean).join('\n\n');
+
+/** A heading and its content, or nothing if there is none. */
+export const section = (title: string, ...parts: Block[]) =>
+  parts.some(Boolean) ? blocks(`## ${title}`, ...parts) : '';

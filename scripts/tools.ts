@@ -1,0 +1,95 @@
+// Gets the programs that pawl needs: those that are installed, else from a package manager that is here, else from
+// their makers. Only this script installs system packages; pawl itself never does.
+import { mkdir, rm, symlink } from 'node:fs/promises';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { findBrowser } from '../activities/browser/find.ts';
+import { PACKAGE_ROOT } from '../activities/files.ts';
+import { findTool } from '../activities/tools.ts';
+import { workflowBundle } from '../workers/bundle.ts';
+import { downloadTemporalCli } from '../workers/temporal-cli.ts';
+
+const TOOLS = join(PACKAGE_ROOT, '.tools');
+const run = execa({ stdout: 'ignore', stderr: 'inherit', stdin: 'inherit' });
+
+/** One way to get a program. It throws if it cannot. */
+type Source = () => Promise<unknown>;
+
+function manager(...names: string[]): string {
+  const found = findTool(...names);
+  if (!found) throw new Error(`no ${names[0]}`);
+  return found;
+}
+
+const conda =
+  (name: string, program: string): Source =>
+  async () => {
+    const prefix = join(TOOLS, name);
+    await run(manager('micromamba', 'mamba', 'conda'), [
+      'create',
+      '-y',
+      '-q',
+      '-p',
+      prefix,
+      '--override-channels',
+      '-c',
+      'conda-forge',
+      name,
+    ]);
+    await mkdir(join(TOOLS, 'bin'), { recursive: true });
+    await rm(join(TOOLS, 'bin', program), { force: true });
+    await symlink(join(prefix, 'bin', program), join(TOOLS, 'bin', program));
+  };
+
+const debian =
+  (name: string): Source =>
+  async () => {
+    const apt = ['env', 'DEBIAN_FRONTEND=noninteractive', manager('apt-get'), '-qq'];
+    const [program = '', ...args] =
+      process.getuid?.() === 0 ? apt : [manager('sudo'), ...(process.stdin.isTTY ? [] : ['-n']), ...apt];
+    await run(program, [...args, 'update']);
+    // Ubuntu has no such package of Chromium, only a pointer to a snap; an exact name does not follow it.
+    await run(program, [...args, 'install', '-y', '--no-install-recommends', `^${name}$`]);
+  };
+
+const homebrew =
+  (...args: string[]): Source =>
+  async () =>
+    run(manager('brew'), ['install', ...args]);
+
+async function downloadChrome() {
+  const { Browser, detectBrowserPlatform, install, resolveBuildId } = await import('@puppeteer/browsers');
+  const platform = detectBrowserPlatform();
+  if (!platform) throw new Error('no download for this platform');
+  const buildId = await resolveBuildId(Browser.CHROME, platform, 'stable');
+  await install({ browser: Browser.CHROME, buildId, cacheDir: join(TOOLS, 'browsers') });
+}
+
+async function ensure(name: string, find: () => string | undefined, sources: Source[]) {
+  const isThere = () => Promise.try(find).catch(() => undefined);
+  if (await isThere()) return;
+  console.log(`Installing ${name}…`);
+  const failures: string[] = [];
+  for (const source of sources) {
+    await source().catch((error) => failures.push(error.shortMessage ?? error.message));
+    if (await isThere()) return;
+  }
+  console.error(`${name} could not be installed (${failures.join('; ')}). Install it, then run this again.`);
+  process.exit(1);
+}
+
+await ensure('the Temporal CLI', () => findTool('temporal'), [
+  conda('temporalio-cli', 'temporal'),
+  homebrew('temporal'),
+  () => downloadTemporalCli(join(TOOLS, 'bin')),
+]);
+await ensure('Chromium', findBrowser, [debian('chromium'), homebrew('--cask', 'google-chrome'), downloadChrome]);
+if (process.platform === 'linux')
+  await ensure('bubblewrap', () => findTool('bwrap'), [
+    conda('bubblewrap', 'bwrap'),
+    debian('bubblewrap'),
+    homebrew('bubblewrap'),
+  ]);
+if (process.argv.includes('--tests'))
+  await ensure('Gitea', () => findTool('gitea'), [conda('gitea', 'gitea'), homebrew('gitea')]);
+await workflowBundle();

@@ -1,0 +1,92 @@
+// The process that runs the embedded Temporal server for as long as any pawl command uses it. It restarts a server
+// that dies, and stops it when the last user has gone, even one that was killed.
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import getPort from 'get-port';
+import { lock, tryLock } from '../activities/locks.ts';
+import { SEARCH_ATTRIBUTES } from '../domain/queues.ts';
+import { type ServerInfo, serverFiles } from './server-files.ts';
+
+const HOST = '127.0.0.1';
+const MOST_FAILED_STARTS = 3;
+const LONGEST_START_MS = 60_000;
+
+const [home = '', executable = ''] = process.argv.slice(2);
+const files = serverFiles(home);
+const log = openSync(files.log, 'w');
+
+/** A keeper that was killed leaves its server behind, and two servers must not share a database. */
+function endOrphan() {
+  if (!existsSync(files.info)) return;
+  const { serverPid } = JSON.parse(readFileSync(files.info, 'utf8')) as ServerInfo;
+  try {
+    const command = execFileSync('ps', ['-ww', '-o', 'args=', '-p', String(serverPid)], { encoding: 'utf8' });
+    if (serverPid && command.includes(files.database)) process.kill(serverPid, 'SIGKILL');
+  } catch {
+    // There is no such process.
+  }
+}
+
+const freePorts = async () => ({
+  port: await getPort({ host: HOST, port: 7233 }),
+  uiPort: await getPort({ host: HOST, port: 8233 }),
+});
+
+/** Resolves to whether the server came up. */
+async function start({ port, uiPort }: { port: number; uiPort: number }): Promise<boolean> {
+  const args = [
+    ...['server', 'start-dev', '--disable-config-file', '--log-level', 'error', '--db-filename', files.database],
+    ...['--ip', HOST, '--port', String(port), '--ui-port', String(uiPort)],
+    ...Object.values(SEARCH_ATTRIBUTES).flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
+    // The default of 20 polls a second makes up half of an activity's latency.
+    ...['--dynamic-config-value', 'history.transferProcessorMaxPollRPS=1000'],
+  ];
+  server = spawn(executable, args, { env: { HOME: home }, stdio: ['ignore', 'pipe', log] });
+  const info: ServerInfo = {
+    address: `${HOST}:${port}`,
+    ui: `http://${HOST}:${uiPort}`,
+    keeperPid: process.pid,
+    serverPid: server.pid,
+  };
+  writeFileSync(`${files.info}.new`, JSON.stringify(info));
+  renameSync(`${files.info}.new`, files.info);
+  const hung = server;
+  using _deadline = setTimeout(() => hung.kill('SIGKILL'), LONGEST_START_MS);
+  for await (const line of createInterface(server.stdout as NodeJS.ReadableStream))
+    if (line.endsWith(`:${port}`)) return true;
+  return false;
+}
+
+const isAlive = () => server?.exitCode === null && server.signalCode === null;
+
+/** The database is safe at any moment, and an orderly stop takes seconds. */
+async function stop(): Promise<never> {
+  if (server && isAlive() && server.kill('SIGKILL')) await once(server, 'exit');
+  process.exit(0);
+}
+
+let server: ChildProcess | undefined;
+using _keeper = await lock(files.keeper, 'exclusive');
+process.on('SIGTERM', stop);
+endOrphan();
+
+// Another program may take a port between the look and the start.
+let ports = await freePorts();
+for (let failures = 1; !(await start(ports)); failures++) {
+  if (failures === MOST_FAILED_STARTS) process.exit(1);
+  ports = await freePorts();
+}
+if (process.connected) process.send?.('ready');
+
+for (;;) {
+  await sleep(500);
+  {
+    using door = tryLock(files.door, 'exclusive');
+    using unused = door && tryLock(files.users, 'exclusive');
+    if (unused) await stop();
+  }
+  if (!isAlive()) await start(ports);
+}

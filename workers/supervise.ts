@@ -1,0 +1,43 @@
+import { ApplicationFailure, type Context } from '@temporalio/activity';
+import type { ActivityInterceptorsFactory } from '@temporalio/worker';
+import { recordKeys } from '../activities/runs/records.ts';
+import { putJson, type Store } from '../activities/store/store.ts';
+import type { RunEvent } from '../domain/events.ts';
+import { runIdOf } from '../domain/inputs.ts';
+import { PawlError } from '../domain/reasons.ts';
+import { clip } from '../domain/text.ts';
+
+const HEARTBEAT_MS = 1000;
+
+async function noteRetry(store: Store, { attempt, activityId, activityType, workflowExecution }: Context['info']) {
+  if (attempt === 1 || !workflowExecution) return;
+  const message = `The step ${activityType} was cut short or failed, and runs again (attempt ${attempt}).`;
+  const event: RunEvent = { at: new Date().toISOString(), code: 'retry', message };
+  const { retries } = recordKeys(runIdOf(workflowExecution.workflowId));
+  await putJson(store, `${retries}/${workflowExecution.runId}-${activityId}-${attempt}.json`, event);
+}
+
+/**
+ * What every activity gets without asking: a heartbeat, a note in the record when it is retried, no retry for a
+ * `PawlError`, and a cancellation signal that also fires when the worker is interrupted.
+ */
+export const supervise =
+  (store: Store, interrupted: AbortSignal): ActivityInterceptorsFactory =>
+  (context) => ({
+    inbound: {
+      async execute(input, next) {
+        Object.assign(context, { cancellationSignal: AbortSignal.any([context.cancellationSignal, interrupted]) });
+        using _heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+        try {
+          await noteRetry(store, context.info);
+          return await next(input);
+        } catch (error) {
+          // Whatever an interrupted step says is not a finding about the candidate.
+          if (interrupted.aborted) throw ApplicationFailure.retryable('The worker was stopped.');
+          if (error instanceof PawlError)
+            throw ApplicationFailure.nonRetryable(clip(error.message, 10_000), error.code);
+          throw error;
+        }
+      },
+    },
+  });

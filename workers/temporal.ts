@@ -1,0 +1,49 @@
+import type { Client } from '@temporalio/client';
+import type { NativeConnectionOptions } from '@temporalio/worker';
+import { PawlError } from '../domain/reasons.ts';
+import { useEmbeddedServer } from './embedded.ts';
+import { connectionSettings } from './settings.ts';
+
+const RETENTION_SECONDS = 90 * 24 * 3600;
+
+export interface Temporal extends AsyncDisposable {
+  client: Client;
+  namespace: string;
+  connectionOptions: NativeConnectionOptions & { address: string };
+  /** The address of its UI, where that is known. */
+  ui?: string;
+}
+
+/** The server that `TEMPORAL_ADDRESS` and the other standard settings name; without one, the embedded server. */
+export async function connectTemporal(home: string): Promise<Temporal> {
+  await using stack = new AsyncDisposableStack();
+  // The client loads while the server starts.
+  const [embedded, { Client, Connection }] = await Promise.all([
+    process.env.TEMPORAL_ADDRESS ? undefined : useEmbeddedServer(home),
+    import('@temporalio/client'),
+  ]);
+  stack.use(embedded);
+  const { namespace, options: connectionOptions } = connectionSettings(
+    embedded ? { TEMPORAL_ADDRESS: embedded.address } : process.env,
+  );
+  const { address } = connectionOptions;
+  const connection = await Connection.connect(connectionOptions).catch((error) => {
+    throw new PawlError(
+      'missing-tool',
+      `Temporal does not answer at ${address} (${error.message}). Check TEMPORAL_ADDRESS.`,
+    );
+  });
+  stack.defer(() => connection.close());
+  if (embedded?.started) {
+    const config = { workflowExecutionRetentionTtl: { seconds: RETENTION_SECONDS as never } };
+    await connection.workflowService.updateNamespace({ namespace, config });
+  }
+  const resources = stack.move();
+  return {
+    client: new Client({ connection, namespace }),
+    namespace,
+    connectionOptions,
+    ui: embedded?.ui ?? process.env.TEMPORAL_UI_URL,
+    [Symbol.asyncDispose]: () => resources.disposeAsync(),
+  };
+}

@@ -1,0 +1,96 @@
+import type { Connection } from '@temporalio/client';
+import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
+import { createActivities } from '../activities/index.ts';
+import { createServices } from '../activities/runs/services.ts';
+import { openStore } from '../activities/store/index.ts';
+import { QUEUES, type Queue, SEARCH_ATTRIBUTES } from '../domain/queues.ts';
+import { workflowBundle } from './bundle.ts';
+import { workerIdentity } from './presence.ts';
+import { supervise } from './supervise.ts';
+import type { Temporal } from './temporal.ts';
+
+const KEYWORD = 2;
+
+/** Agents mostly wait for a model, so many fit. Builds among them queue for the machine by themselves. */
+const SLOTS: Record<Queue, number> = { [QUEUES.main]: 64, [QUEUES.agent]: 32, [QUEUES.measure]: 1 };
+
+/** Whether the namespace has pawl's search attributes now. Some servers let only an operator add them. */
+async function registerSearchAttributes({ client, namespace }: Temporal): Promise<boolean> {
+  const operator = (client.connection as Connection).operatorService;
+  try {
+    const { customAttributes } = await operator.listSearchAttributes({ namespace });
+    const missing = Object.values(SEARCH_ATTRIBUTES).filter((name) => !(name in customAttributes));
+    const searchAttributes = Object.fromEntries(missing.map((name) => [name, KEYWORD]));
+    if (missing.length > 0) await operator.addSearchAttributes({ namespace, searchAttributes });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Call it once in a process, before the first worker. The command line handles signals itself. */
+export function installRuntime(standing: boolean) {
+  const logger = new DefaultLogger(standing || process.env.PAWL_DEBUG ? 'WARN' : 'ERROR');
+  Runtime.install({
+    logger,
+    shutdownSignals: [],
+    telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
+  });
+}
+
+export interface RunningWorker extends AsyncDisposable {
+  /** Settles when the worker has stopped; it rejects if the worker failed. */
+  stopped: Promise<unknown>;
+}
+
+interface Options {
+  home: string;
+  queues: Queue[];
+  standing: boolean;
+  /** Cuts the steps under way short. Without it, disposing waits for them. */
+  interrupted: AbortSignal;
+}
+
+export async function startWorker(
+  temporal: Temporal,
+  { home, queues, standing, interrupted }: Options,
+): Promise<RunningWorker> {
+  await using stack = new AsyncDisposableStack();
+  const store = await openStore(home);
+  const services = stack.use(await createServices(home, store));
+  const { activities } = stack.use(
+    createActivities(services, { searchable: await registerSearchAttributes(temporal) }),
+  );
+  const connection = await NativeConnection.connect(temporal.connectionOptions);
+  stack.defer(() => connection.close());
+
+  const workflowOptions = async (): Promise<Partial<WorkerOptions>> => ({
+    workflowBundle: { code: await workflowBundle() },
+    maxCachedWorkflows: 64,
+    // How long a workflow waits for a worker that has died before another may take it.
+    stickyQueueScheduleToStartTimeout: '2s',
+  });
+  const workers = await Promise.all(
+    queues.map(async (taskQueue) =>
+      Worker.create({
+        ...(taskQueue === QUEUES.main && (await workflowOptions())),
+        connection,
+        namespace: temporal.namespace,
+        identity: workerIdentity(standing),
+        taskQueue,
+        activities,
+        interceptors: { activity: [supervise(store, interrupted)] },
+        maxConcurrentActivityTaskExecutions: SLOTS[taskQueue],
+        maxHeartbeatThrottleInterval: '2s',
+        shutdownGraceTime: '2 days',
+      }),
+    ),
+  );
+  const runs = workers.map((worker) => worker.run());
+  stack.defer(async () => {
+    for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
+    await Promise.allSettled(runs);
+  });
+  const resources = stack.move();
+  return { stopped: Promise.all(runs), [Symbol.asyncDispose]: () => resources.disposeAsync() };
+}

@@ -1,0 +1,36 @@
+import { isCancellation } from '@temporalio/workflow';
+import { describeChange, describeSummary } from '../../domain/measurement/describe.ts';
+import type { Baseline } from '../../domain/measurement/results.ts';
+import { PawlError } from '../../domain/reasons.ts';
+import { describeGain } from '../../domain/status.ts';
+import { measureWork } from './activities.ts';
+import { checkCommit } from './attempt.ts';
+import { reasonOf } from './failures.ts';
+import type { RunState } from './run.ts';
+
+/** Checks and measures the starting commit, so that what is wrong with it is said before any agent is paid. */
+export async function takeBaseline(run: RunState, options: { brief?: boolean } = {}): Promise<Baseline> {
+  await run.steering.enter('baseline');
+  const failure = await checkCommit(run, run.start, 'HEAD');
+  if (failure) throw new PawlError(failure.code, `HEAD fails before any change is made. ${failure.message}`);
+  await run.steering.unpaused();
+  const { notices, ...baseline } = await measureWork('HEAD: measure').measureBaseline({ run: run.id, ...options });
+  run.journal.found({ baseline });
+  run.journal.note('baseline', baseline.metrics.map(describeSummary).join('\n'));
+  run.journal.noteAll(notices);
+  return baseline;
+}
+
+/** Measures the best commit against the start, afresh, and says what was gained. A failure here loses no work. */
+export async function confirmTotal(run: RunState, best: string): Promise<string> {
+  try {
+    const total = await measureWork('Measure the best commit against the start').measureTotal({ run: run.id, best });
+    run.journal.found({ total });
+    run.journal.note('total', total.metrics.map(describeChange).join('\n'));
+    return describeGain(total.metrics);
+  } catch (error) {
+    if (isCancellation(error)) throw error;
+    run.journal.note('failed', `The total gain could not be measured. ${reasonOf(error).message}`);
+    return 'the total gain is not confirmed';
+  }
+}

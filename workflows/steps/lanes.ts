@@ -1,0 +1,80 @@
+import { budgetStop, type Stop } from '../../domain/budget.ts';
+import type { LedgerEntry } from '../../domain/candidate.ts';
+import type { Lineage } from '../../domain/lineage.ts';
+import type { RunState } from './run.ts';
+import { Trial } from './trial.ts';
+
+/** The candidates under way. They are drafted side by side, and come out in the order of their numbers. */
+export class Lanes {
+  #run: RunState;
+  #lineage: Lineage;
+  #iterations: number | undefined;
+  #underWay: { trial: Trial; built: ReturnType<Trial['build']> }[] = [];
+
+  constructor(run: RunState, lineage: Lineage, iterations: number | undefined) {
+    this.#run = run;
+    this.#lineage = lineage;
+    this.#iterations = iterations;
+  }
+
+  /** Why no further candidate may begin, if there is a reason. */
+  stop(): Stop | undefined {
+    const { config, journal, steering, retired } = this.#run;
+    const { begun, lastKept, standing } = this.#lineage;
+    if (!this.#builder()) {
+      const failures = [...retired].flatMap(([agent, why]) => (why === 'exhausted' ? [] : `${agent}: ${why.message}`));
+      return failures.length > 0
+        ? { code: 'no-builder', message: `No builder is available. ${failures.join(' ')}` }
+        : { code: 'no-ideas', message: 'The builder has nothing left to try.' };
+    }
+    const asked = this.#iterations ? { iterations: this.#iterations, plateau: undefined } : {};
+    const spends = Object.values(journal.status.spend);
+    const sum = (key: 'tokens' | 'costUsd') => spends.reduce((total, spend) => total + spend[key], 0);
+    const { elapsedMs } = steering;
+    const spend = { tokens: sum('tokens'), costUsd: sum('costUsd') };
+    return budgetStop(
+      { ...config.budget, ...asked },
+      { begun, sinceKept: begun - lastKept, elapsedMs, spend, standing },
+    );
+  }
+
+  /** Begins as many candidates as the lanes and the budget allow. */
+  fill() {
+    const lineage = this.#lineage;
+    while (this.#underWay.length < this.#width() && !this.stop()) {
+      const trial = new Trial(this.#run, ++lineage.begun, lineage.tried);
+      const built = trial.build(lineage.best, {
+        hint: this.#run.steering.state.hint,
+        ledger: [...lineage.ledger, ...this.#pending()],
+      });
+      // A failure surfaces when its turn comes.
+      built.catch(() => {});
+      this.#underWay.push({ trial, built });
+    }
+  }
+
+  next() {
+    return this.#underWay.shift();
+  }
+
+  #builder() {
+    const { config, retired } = this.#run;
+    const builders = config.fusion.asBuilder ? config.fusion.rungs.flatMap(({ panel }) => panel) : config.roles.builder;
+    return builders.find((agent) => !retired.has(agent));
+  }
+
+  /** Recipes choose by what the last verdict left failing, so they take one step at a time. */
+  #width() {
+    const { agents, parallel } = this.#run.config;
+    return agents[this.#builder() ?? '']?.kind === 'recipes' ? 1 : parallel;
+  }
+
+  #pending(): LedgerEntry[] {
+    return this.#underWay.map(({ trial: { number, entry } }) => ({
+      number,
+      verdict: 'under way',
+      summary: entry.change?.summary ?? 'another builder is taking the most promising step',
+      reason: 'choose a different one',
+    }));
+  }
+}

@@ -1,0 +1,118 @@
+import {
+  ApplicationFailure,
+  allHandlersFinished,
+  ContinueAsNew,
+  condition,
+  continueAsNew,
+  defineQuery,
+  isCancellation,
+  setDefaultSignalHandler,
+  setHandler,
+} from '@temporalio/workflow';
+import type { z } from 'zod';
+import type { Activities } from '../../activities/index.ts';
+import type { Config } from '../../config/schema.ts';
+import { parseInput } from '../../domain/inputs.ts';
+import type { Reason } from '../../domain/reasons.ts';
+import type { RunStatus } from '../../domain/record.ts';
+import { lightWork } from './activities.ts';
+import { ApprovalGate } from './approval.ts';
+import { reasonOf } from './failures.ts';
+import { Journal, type JournalState } from './journal.ts';
+import { Steering, type SteeringState } from './steering.ts';
+
+/** What every step of a workflow works with. */
+export interface RunState {
+  id: string;
+  /** The commit that the run began on. */
+  start: string;
+  config: Config;
+  journal: Journal;
+  gate: ApprovalGate;
+  steering: Steering;
+  /** Agents that this run calls no more, and why. */
+  retired: Map<string, Reason | 'exhausted'>;
+}
+
+/** What a run hands to the one that continues it as new. */
+export interface CarriedRun {
+  journal: JournalState;
+  steering: SteeringState;
+  retired: [string, Reason | 'exhausted'][];
+}
+
+type Prepared = Awaited<ReturnType<Activities['prepareRun']>>;
+type Preparation = Parameters<Activities['prepareRun']>[0];
+
+interface Process<Schema extends z.ZodType> {
+  schema: Schema;
+  input: unknown;
+  carried?: CarriedRun;
+  /** What to prepare: a repository and what its config must hold, or the commit and config of an earlier run. */
+  prepare(input: z.infer<Schema>): Omit<Preparation, 'run'> | { of: string };
+}
+
+async function prepare(id: string, what: ReturnType<Process<z.ZodType>['prepare']>): Promise<Prepared> {
+  const activities = lightWork('Read the repository and the config');
+  return 'of' in what ? activities.prepareFollowUp({ ...what, run: id }) : activities.prepareRun({ ...what, run: id });
+}
+
+/** Records how a run ended early, and gives the error that closes its workflow. */
+async function abandon(journal: Journal, error: unknown): Promise<unknown> {
+  const { outcome, approval } = journal.status;
+  const failure = reasonOf(error);
+  const cancelled = isCancellation(error);
+  journal.note(cancelled ? 'cancelled' : 'failed', cancelled ? 'The run was cancelled.' : failure.message);
+  journal.update({
+    phase: 'finished',
+    approval: approval?.state === 'waiting' ? { ...approval, state: 'withdrawn' } : approval,
+    ...(cancelled ? { outcome: outcome === 'running' ? 'cancelled' : outcome } : { outcome: 'failed', failure }),
+  });
+  // If the store is what failed, Temporal's history is the only place left to say so.
+  await journal.flush().catch(() => {});
+  return cancelled ? error : ApplicationFailure.nonRetryable(failure.message, failure.code);
+}
+
+/**
+ * The frame of every workflow: it checks the input, answers signals and queries, prepares the run, and sees that any
+ * ending is on record. `body` ends by setting the outcome, with `journal.update` or `gate.ask`, or by throwing.
+ */
+export async function conduct<Schema extends z.ZodType>(
+  process: Process<Schema>,
+  body: (run: RunState, input: z.infer<Schema>) => Promise<void>,
+): Promise<RunStatus> {
+  const { carried } = process;
+  const journal = new Journal(String((process.input as { repo?: unknown } | null)?.repo ?? ''), carried?.journal);
+  const gate = new ApprovalGate(journal);
+  const steering = new Steering(journal, gate, carried?.steering);
+  setHandler(defineQuery<RunStatus>('status'), () => journal.status);
+  setDefaultSignalHandler((name) => gate.ignore(name, 'this workflow has no signal of that name'));
+  try {
+    const input = parseInput(process.schema, process.input);
+    const { id } = journal.status;
+    const { repository, config, notices, searchable } = await prepare(id, process.prepare(input));
+    if (!carried) {
+      journal.update({ repo: repository.project, startCommit: repository.head });
+      journal.noteAll(notices);
+      await journal.flush();
+    }
+    if (searchable) journal.makeSearchable();
+    await body(
+      { id, start: repository.head, config, journal, gate, steering, retired: new Map(carried?.retired) },
+      input,
+    );
+    journal.update({ phase: 'finished' });
+    await condition(allHandlersFinished);
+    await journal.flush();
+    return journal.status;
+  } catch (error) {
+    throw error instanceof ContinueAsNew ? error : await abandon(journal, error);
+  }
+}
+
+/** Goes on in a workflow with an empty history. It gets the same input, and then `{ run, ...more }`. */
+export async function continueRun({ journal, steering, retired }: RunState, input: unknown, more: object) {
+  await journal.flush();
+  const run: CarriedRun = { journal: journal.state, steering: steering.state, retired: [...retired] };
+  return continueAsNew(input, { run, ...more });
+}
