@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
-import { quote } from 'shell-quote';
 import { wordsOf } from '../agents/scripts.ts';
 import { entriesOf, follow, realPaths, statOf, within } from './paths.ts';
 
@@ -95,6 +94,6 @@ export function createToolchains(hidden: string[]) {
 
 /** The programs and scripts that a command names by absolute path. Its other arguments do not count. */
 export const filesRunBy = (command: string | string[]) =>
-  wordsOf(typeof command === 'string' ? command : quote(command))
+  wordsOf(typeof command === 'string' ? command : command.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' '))
     .filter(({ isScript, text }) => isScript && isAbsolute(text))
     .map(({ text }) => text);
