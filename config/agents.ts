@@ -28,7 +28,15 @@ const hosted = {
     .describe('US dollars for a million tokens'),
 };
 
-const cli = { ...hosted, model: model.optional(), bin: z.string().min(1).optional().describe('The program to run') };
+const cli = {
+  ...hosted,
+  model: model.optional(),
+  bin: z
+    .string()
+    .regex(/^(\/.+|[^/]+)$/, 'expected a name on PATH, or an absolute path')
+    .optional()
+    .describe('The program to run'),
+};
 
 export const AgentConfig = z.discriminatedUnion('kind', [
   z.strictObject({

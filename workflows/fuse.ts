@@ -69,7 +69,7 @@ function endingOf(hurdles: Hurdle[]): Ending {
   const saying = (wanted: Hurdle['result']) =>
     hurdles.flatMap(({ step, result, message }) => (result === wanted ? `${step}: ${message}` : [])).join('\n');
   if (saying('failed')) return { verdict: 'discarded', reason: { code: 'check-failed', message: saying('failed') } };
-  if (saying('doubtful')) return { verdict: 'escalated', reason: { code: 'unverified', message: saying('doubtful') } };
+  if (saying('doubtful')) return { verdict: 'escalated', reason: { code: 'unproven', message: saying('doubtful') } };
   return { verdict: 'kept', reason: { code: 'selected', message: 'It is chosen, validated and proven.' } };
 }
 

@@ -30,9 +30,9 @@ export async function runCommand(agent: AgentOf<'command'>, call: AgentCall): Pr
   const { run, signal } = call;
   const secrets = Object.fromEntries(agent.env.map((name) => [name, requiredVariable(name)]));
   const words = wordsOf(agent.run);
-  // An agent that does not edit starts in an empty folder, so the files among its arguments are the project's too.
+  // A judge starts in an empty folder, so the files among its arguments are the project's too.
   const wanted = words.filter(
-    (word) => isRelative(word) && (word.isScript || (!edits(call) && /\.\w+$/.test(word.text))),
+    (word) => isRelative(word) && (word.isScript || (call.role === 'judge' && /\.\w+$/.test(word.text))),
   );
   await using start =
     wanted.length > 0 || agent.run.includes('PAWL_START') ? await run.checkout(run.start, signal) : undefined;

@@ -7,6 +7,8 @@ const OPERATOR = /^[;&|()\n]$/;
 const PREFIX = /^(?:\w+=.*|-.*|\d+[smh]?|[!{]|if|then|else|do|env|exec|nice|nohup|time|timeout|npx|uv|run)$/s;
 const INTERPRETER = /^(?:\.|source|(?:ba|da|k|z)?sh|node|deno|bun|tsx|ts-node|python[\d.]*|ruby|perl|php)$/;
 const INLINE_PROGRAM = /^(?:-[a-z]*c|-[mp]|-|--eval|--print)$/;
+/** An interpreter's options that take the next word, which is therefore not its script. */
+const TAKES_VALUE = /^(?:-[a-z]*o|-[rWX]|--(?:import|require|loader|env-file))$/;
 
 export interface Word {
   /** Without its quotes. */
@@ -20,6 +22,7 @@ export interface Word {
 /** The words of a shell command. An argument such as the file in `sed -i … index.html` is no script. */
 export function wordsOf(command: string): Word[] {
   let expecting: 'program' | 'shell script' | 'script' | 'argument' = 'program';
+  let previous = '';
   return [...command.matchAll(TOKEN)].map(({ 0: token, index }) => {
     const text = token.replace(/'([^']*)'|"([^"]*)"|\\(.)/g, '$1$2$3');
     let isScript = false;
@@ -31,11 +34,14 @@ export function wordsOf(command: string): Word[] {
     } else if (expecting === 'program' && !PREFIX.test(text)) {
       isScript = text.includes('/');
       expecting = !INTERPRETER.test(basename(text)) ? 'argument' : text.endsWith('sh') ? 'shell script' : 'script';
-    } else if (expecting === 'script' || expecting === 'shell script') {
+    } else if (expecting.endsWith('script') && TAKES_VALUE.test(previous)) {
+      isScript = text.startsWith('./');
+    } else if (expecting.endsWith('script')) {
       const inline = INLINE_PROGRAM.test(text) || (text === '-e' && expecting === 'script');
       isScript = !text.startsWith('-') && text !== 'run';
       if (inline || isScript) expecting = 'argument';
     }
+    previous = text;
     return { text, index, isScript };
   });
 }

@@ -23,6 +23,8 @@ interface Question<Reply> extends Pick<AgentCall, 'role' | 'prompt' | 'env'> {
   reply: z.ZodType<Reply>;
   /** The change whose checkout the agent may read. Without one it is given an empty folder. */
   about?: Span;
+  /** What can still be taken from output that holds no valid reply. */
+  salvage?(transcript: string): Reply | undefined;
 }
 
 async function placeFor(
@@ -45,7 +47,7 @@ async function placeFor(
 export function consult<Reply>(
   run: Run,
   agent: string,
-  { about, ...question }: Question<Reply>,
+  { about, salvage, ...question }: Question<Reply>,
 ): Promise<Consulted<Reply>> {
   const { workflowExecution, activityId } = activityInfo();
   const key = run.key('judging', `${question.role}-${workflowExecution?.runId.slice(-8)}-${activityId}`);
@@ -59,7 +61,10 @@ export function consult<Reply>(
       signal: cancellationSignal(),
     });
     await run.store.put(`${key}.txt`, `${question.prompt}\n${'='.repeat(80)}\n${transcript}`);
-    if (result.status === 'failed') return result;
+    if (result.status === 'failed') {
+      const reply = result.reason.code === 'bad-reply' ? salvage?.(transcript) : undefined;
+      return reply ? { status: 'answered', reply, usage: result.usage } : result;
+    }
     if (result.status === 'exhausted') throw new Error(`${agent} can only build`);
     return { status: 'answered', reply: result.reply as Reply, usage: result.usage };
   });

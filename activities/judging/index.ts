@@ -6,7 +6,7 @@ import {
   validationPrompt,
 } from '../../domain/fusion/prompts.ts';
 import { Analysis, pickAmong, Validation } from '../../domain/fusion/replies.ts';
-import { noVote, Vote } from '../../domain/quorum/votes.ts';
+import { garbledDissent, noVote, Vote } from '../../domain/quorum/votes.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { readScript } from '../browser/script.ts';
 import type { Services } from '../run.ts';
@@ -106,7 +106,7 @@ export const createJudgingActivities = ({ openRun }: Services) => ({
     const run = await openRun(id);
     const { text, whole } = await showChange(run, change);
     const question = { prompt: reviewPrompt(lens, task, text), env: { PAWL_LENS: lens }, reply: Vote, about: change };
-    return mapReply(await consult(run, agent, { role: 'reviewer', ...question }), (vote) =>
+    return mapReply(await consult(run, agent, { role: 'reviewer', salvage: garbledDissent, ...question }), (vote) =>
       whole || vote.verdict !== 'accept'
         ? checkVote(run, change.commit, vote)
         : noVote(`It accepted a change that it saw only in part. ${TOO_LONG}`),

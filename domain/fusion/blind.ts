@@ -31,24 +31,25 @@ export function withoutPadding(patch: string): string {
 
 const SIGNATURE = /\b(?:by|authors?|authored|signed|i am|this is)\b|\/\/|\/\*|<!--|(?:^\+|\s)[#*]\s/i;
 
+/** Matches any of these names as a whole word, the longest first. */
+function patternFor(names: string[]): RegExp {
+  const literals = names.toSorted((a, b) => b.length - a.length).map((name) => name.replace(/\W/g, '\\$&'));
+  return new RegExp(`(?<![a-z0-9])(?:${literals.join('|') || '(?!)'})(?![a-z0-9])`, 'gi');
+}
+
 /**
  * Hides the names of agents, models and families in the lines that a patch adds. A plain word such as `main` may
  * just as well be code, so it is hidden only from where a comment or a signature begins.
  */
 export function withoutAuthors(patch: string, names: string[]): string {
-  const hide = (text: string, hidden: string[]) =>
-    hidden.reduce((rest, name) => {
-      const literal = name.replace(/[^\w]/g, '\\$&');
-      return rest.replace(new RegExp(`(?<![a-z0-9])${literal}(?![a-z0-9])`, 'gi'), '[name]');
-    }, text);
-  const longestFirst = names.filter((name) => name.length > 2).sort((a, b) => b.length - a.length);
-  const unusual = longestFirst.filter((name) => /[^a-z]/i.test(name));
+  const long = names.filter((name) => name.length > 2);
+  const [any, unusual] = [patternFor(long), patternFor(long.filter((name) => /[^a-z]/i.test(name)))];
   return patch
     .split('\n')
     .map((line) => {
       if (!isAdded(line)) return line;
       const at = SIGNATURE.exec(line)?.index ?? line.length;
-      return hide(line.slice(0, at), unusual) + hide(line.slice(at), longestFirst);
+      return line.slice(0, at).replace(unusual, '[name]') + line.slice(at).replace(any, '[name]');
     })
     .join('\n');
 }

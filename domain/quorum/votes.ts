@@ -15,6 +15,12 @@ export const Vote = z.object({
 });
 export type Vote = z.infer<typeof Vote>;
 
+/** A reply that is cut short, or that votes both ways, is never a yes; but a no in it is still heard. */
+export const garbledDissent = (output: string): Vote | undefined =>
+  /verdict\W{1,8}reject/i.test(output)
+    ? { verdict: 'reject', reason: 'Its reply is malformed or conflicting, and holds a rejection.', evidence: [] }
+    : undefined;
+
 const label = z.string().trim().min(1).max(200);
 
 /** Who votes. Two seats with one `reviewer` or one `model` are one voice. */

@@ -48,10 +48,14 @@ describe('command', () => {
   };
   const candidate = { 'a.sh': '#!/bin/sh\necho candidate > out', 'my dir/a.js': 'process.exit(1)' };
 
-  test.each(['./a.sh', 'sh -e a.sh', 'node --no-warnings "my dir/a.js"', 'true && X=1 timeout 60 ./a.sh 2>&1'])(
-    '`%s` runs the script of the starting commit',
-    async (run) =>
-      expect((await call({ kind: 'command', run }, { start, dir: folder(candidate) })).read('out')).toBe('start\n'),
+  test.each([
+    './a.sh',
+    'sh -e a.sh',
+    'bash -euo pipefail a.sh',
+    'node --no-warnings "my dir/a.js"',
+    'true && X=1 timeout 60 ./a.sh 2>&1',
+  ])('`%s` runs the script of the starting commit', async (run) =>
+    expect((await call({ kind: 'command', run }, { start, dir: folder(candidate) })).read('out')).toBe('start\n'),
   );
 
   test('a script that only a candidate has is not run', async () => {
@@ -123,7 +127,7 @@ describe.each([{ kind: 'codex' }, { kind: 'claude' }, { kind: 'api' }, { kind: '
 
     test("sends the maker's key to no other endpoint", async () => {
       using mock = await mockModels(() => ({ text: 'Hello' }));
-      expect((await call(on(mock, { ...agent, apiKeyEnv: undefined }), { role: 'analyst' })).text).toBe('Hello');
+      expect((await call(on(mock, { ...agent, apiKeyEnv: undefined }), { role: 'judge' })).text).toBe('Hello');
       expect(mock.requests[0].key).not.toBe(OTHER_KEY);
     });
 

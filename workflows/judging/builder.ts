@@ -1,9 +1,7 @@
-import type { Brief } from '../../domain/prompt.ts';
+import { type Brief, USUAL_TASK } from '../../domain/prompt.ts';
 import type { Attempt, Ending } from '../steps/attempt.ts';
 import { choose } from './choice.ts';
 import { Panel } from './panel.ts';
-
-const USUAL_TASK = 'Make one small change that improves what is measured, and changes nothing that a user relies on.';
 
 /**
  * A panel as the builder of one candidate of `evolve`. Undefined if the attempt now holds the chosen change. There is

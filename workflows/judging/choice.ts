@@ -1,4 +1,4 @@
-import { ordersOf } from '../../domain/fusion/blind.ts';
+import { labelAt, ordersOf } from '../../domain/fusion/blind.ts';
 import type { Fusion, Hurdle } from '../../domain/fusion/result.ts';
 import { type Identity, sameModel } from '../../domain/quorum/models.ts';
 import { agentWork } from '../steps/activities.ts';
@@ -31,11 +31,16 @@ export const silence = (role: string, answer: { status: string; reason?: { messa
 
 const spansOf = (drafts: Draft[]) => drafts.map(({ change: { base, commit } }) => ({ base, commit }));
 
-const judged = (agent: string, sure: boolean, reason: string): Hurdle => ({
-  step: 'judge',
-  result: sure ? 'passed' : 'doubtful',
-  message: `${agent}${sure ? '' : ', with low confidence'}: ${reason}`,
-});
+/** A judge's reason speaks of labels, so it comes with their meaning. */
+function judged(agent: string, { confidence, reason }: { confidence: string; reason: string }, order: Draft[]): Hurdle {
+  const sure = confidence === 'high';
+  const legend = order.map(({ authors }, place) => `${labelAt(place)} is by ${authors[0]}`).join(', ');
+  return {
+    step: 'judge',
+    result: sure ? 'passed' : 'doubtful',
+    message: `${agent}${sure ? '' : ', with low confidence'}: ${reason} (${legend})`,
+  };
+}
 
 /** The judge picks twice, the second time in another order and without padding. Only a pick that holds counts. */
 async function select(run: RunState, task: string, drafts: Draft[]): Promise<Outcome> {
@@ -49,8 +54,7 @@ async function select(run: RunState, task: string, drafts: Draft[]): Promise<Out
     const winner = order[reply.winner] as Draft;
     if (choice && choice.winner !== winner)
       return { why: `Low confidence: the pick of ${agent} flipped when the drafts were shown in another order.` };
-    if (choice?.judged.result !== 'doubtful')
-      choice = { winner, mode: 'select', judged: judged(agent, reply.confidence === 'high', reply.reason) };
+    if (choice?.judged.result !== 'doubtful') choice = { winner, mode: 'select', judged: judged(agent, reply, order) };
     judges = judges.slice(judges.indexOf(agent));
   }
   return choice as Choice;
@@ -74,7 +78,7 @@ async function synthesize(panel: Panel, task: string, drafts: Draft[]): Promise<
   return {
     winner: { ...written, authors },
     mode: 'synthesize',
-    judged: judged(agent, reply.confidence === 'high', reply.reason),
+    judged: judged(agent, reply, order),
   };
 }
 

@@ -95,6 +95,7 @@ export async function runApi(agent: AgentOf<'api'>, call: AgentCall): Promise<Ag
   const { keyVariable } = PROTOCOLS[agent.protocol];
   const apiKey = keyOf(agent, keyVariable);
   if (!apiKey && !agent.baseUrl) throw new PawlError('agent-unavailable', `it has no credentials: set ${keyVariable}`);
+  if (call.role === 'analyst') return ask(agent, call, `${await describeProject(call)}\n\n${call.prompt}`, apiKey);
   if (!edits(call)) return ask(agent, call, call.prompt, apiKey);
 
   const prompt = [
