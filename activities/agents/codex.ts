@@ -38,6 +38,7 @@ function settings(agent: AgentOf<'codex'>, call: AgentCall, access: { key?: stri
   const { key, login, temp } = access;
   return `
 ${agent.model ? `model = ${quoted(agent.model)}` : ''}
+${agent.baseUrl ? `chatgpt_base_url = ${quoted(agent.baseUrl)}` : ''}
 model_provider = "pawl"
 default_permissions = ${quoted(canNestSandbox(call) ? 'pawl' : ':danger-full-access')}
 approval_policy = "never"

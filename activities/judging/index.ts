@@ -17,11 +17,7 @@ import { changedProofFiles, type Proof, proofFailure } from './proof.ts';
 import { authorsOf, importRef, readVotes } from './subject.ts';
 import { syntaxProblem } from './syntax.ts';
 
-interface Ask {
-  run: string;
-  agent: string;
-  task: string;
-}
+type Ask = { run: string; agent: string; task: string };
 
 const TOO_LONG = 'It was too long to be shown whole.';
 

@@ -1,17 +1,16 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../activities/files.ts';
 import { claudeWrites, codexRuns, mockModels } from '../agents/model-mock.ts';
 import { commit, git, pawlAt, repository } from '../support/pawl.ts';
 import { accepts, drafter, judgeFor, prints, project, script, validator, verdicts, withCode } from './agents.ts';
 
 const pawl = pawlAt({ MOCK_KEY: 'dummy-key-for-the-mock' });
-let service;
 beforeAll(async () => {
-  service = await pawl.up();
+  const service = await pawl.up();
+  return () => service.stop();
 });
-afterAll(() => service?.stop());
 
 const [good, other] = [drafter('right'), drafter('right enough')];
 const proofs = { test: 'sh test/right.sh', live: 'grep -q right src/answer.txt' };

@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../activities/files.ts';
 import { codexRuns, mockModels } from '../agents/model-mock.ts';
 import { folder } from '../support/files.ts';
@@ -8,11 +8,10 @@ import { commit, git, pawlAt, repository } from '../support/pawl.ts';
 import { accepts, drafter, judgeFor, project, script, verdicts, withCode } from './agents.ts';
 
 const pawl = pawlAt();
-let service;
 beforeAll(async () => {
-  service = await pawl.up();
+  const service = await pawl.up();
+  return () => service.stop();
 });
-afterAll(() => service?.stop());
 
 describe('a votes file', () => {
   const vote = (reviewer, lens, verdict = 'accept', quote = 'wrong') => ({
@@ -25,10 +24,7 @@ describe('a votes file', () => {
   const [a, b] = [vote('a', 'spec'), vote('b', 'security')];
   const file = (text) => join(folder({ 'votes.json': text }), 'votes.json');
   const agents = { x: { kind: 'codex', model: 'm-1' }, y: { kind: 'api', model: 'maker/M-1' } };
-  let repo;
-  beforeAll(() => {
-    repo = project({}, { agents });
-  });
+  const repo = project({}, { agents });
 
   test.each([
     ['two lenses accept', [a, b], 'accepted', 'agreed'],
