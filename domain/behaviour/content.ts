@@ -8,7 +8,7 @@ const MOST_NEW_TEXT = 400;
 /** WCAG's ratio for body text. Above it, a loss of contrast harms nobody. */
 const ENOUGH_CONTRAST = 4.5;
 /** Below this many pixels a side, a picture is plausibly an ornament. */
-const ORNAMENT = 100;
+const ORNAMENT = 48;
 const MOST_PAIRINGS = 250_000;
 
 /** How the original's items map to the candidate's. */
@@ -51,7 +51,9 @@ export function matchItems(originals: Originals<Item[]>, candidate: Item[]): Mat
   const paired = new Set(pairs.flat());
   const unpaired = candidate.filter((item) => !paired.has(item));
   const near = (item: Item, others: Item[]) =>
-    others.some((other) => other.kind === item.kind && overlap(item.box, other.box));
+    others.some(
+      (other) => other.kind === item.kind && other.fontSize === item.fontSize && overlap(item.box, other.box),
+    );
   // What differs on each visit, in one spot, may say anything, but something must be there.
   const emptied = (item: Item) => originals.every((items) => near(item, items)) && !near(item, candidate);
   return {
@@ -143,7 +145,7 @@ export function compareContent({ pairs, lost, added, restless }: Match): Differe
     ...about(
       'unverified',
       'label',
-      'Large pictures are now marked as decoration',
+      'Pictures are now marked as decoration',
       where(
         (a, b) => a.decorative === false && b.decorative === true && Math.min(a.box.width, a.box.height) >= ORNAMENT,
       ),
@@ -170,7 +172,7 @@ export function compareHidden(originals: Originals<Look>, candidate: Look): Diff
   ];
   const shrunk = before.filter(({ width }, index) => {
     const left = after[index]?.width || Infinity;
-    return before.length === after.length && left < Math.min(width / 4, ORNAMENT);
+    return before.length === after.length && left < Math.min(width / 4, 4 * ORNAMENT);
   });
   const removed = after.length < before.length ? without(before, after, ({ name }) => name) : [];
   return [

@@ -16,13 +16,11 @@ export interface IdleStatement {
 
 /** The names that the candidate has fewer of, each with how many it has left. */
 export function shortfall(before: Vocabulary, after: Vocabulary): Vocabulary {
-  // Bundling turns one script's global into another's own name.
-  const left = (name: string) =>
-    (after.get(name) ?? 0) + (name.startsWith('@') ? (after.get(`~${name.slice(1)}`) ?? 0) : 0);
+  // A global that one of these scripts declares is renamed once they are bundled.
+  const lasts = (name: string) => !name.startsWith('~') && !(name.startsWith('@') && before.has(`~${name.slice(1)}`));
+  const left = (name: string) => after.get(name) ?? 0;
   return new Map(
-    [...before]
-      .filter(([name, count]) => !name.startsWith('~') && left(name) < count)
-      .map(([name]) => [name, left(name)]),
+    [...before].filter(([name, count]) => lasts(name) && left(name) < count).map(([name]) => [name, left(name)]),
   );
 }
 

@@ -3,8 +3,9 @@ import type { Box, Difference, Originals } from './observation.ts';
 const NAMED = 4;
 const LONGEST_QUOTE = 80;
 
+/** Cut between words, because the first half of a secret would escape masking. */
 export const quote = (text: string) =>
-  JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
+  JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE).replace(/[^\s'"(),;]*$/, '')}…` : text);
 
 export const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [];
 

@@ -84,12 +84,19 @@ export function compareTiming(originals: Originals<Look>, candidate: Look): Diff
     mapAll(originals, ({ early }) => early),
     candidate.early,
   );
+  const hasMoreTimers = originals.every(({ distantTimers }) => distantTimers < candidate.distantTimers);
   const arrives = (item: Item) =>
     candidate.late.some(
       (late) => identity(late) === identity(item) && (item.kind !== 'picture' || overlap(late.box, item.box)),
     );
   return [
     ...report('broken', 'delayed', 'Work now waits on a timer until the measurement is over', moved('wait')),
+    ...report(
+      'unverified',
+      'delayed',
+      'Something now waits for longer than the visit',
+      hasMoreTimers ? ['a timer'] : [],
+    ),
     ...report('broken', 'delayed', 'Work now waits for the first touch, key or scroll', moved('input')),
     ...report(
       'broken',

@@ -96,6 +96,8 @@ export interface Look extends Visit {
   early: Item[];
   late: Item[];
   phases: Record<'load' | 'wait' | 'input', Phase>;
+  /** Timers that the page set as it loaded, and that are due only after the visit. */
+  distantTimers: number;
   largestPaint?: { name: string; place?: string; area: number };
   /** The page's text as it was parsed, before any timer. */
   opening: string;

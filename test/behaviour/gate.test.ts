@@ -99,3 +99,20 @@ test('calls a page that has gone broken, and stops when it is cancelled', async 
     name: 'TimeoutError',
   });
 });
+
+test('visits a started server signed in, and sees what it keeps from Lighthouse alone', async () => {
+  const login = `export default (page) => page.browserContext().setCookie({ name: 'user', value: 'a', domain: '127.0.0.1' })`;
+  const served = (orders) =>
+    folder({
+      'login.mjs': login,
+      'server.mjs': `(await import('node:http')).createServer(({ headers }, response) => {
+        response.writeHead(headers.cookie ? 200 : 401, { 'content-type': 'text/html' }).end('<h1>Account</h1>' + (${orders}));
+      }).listen(process.env.PORT)`,
+    });
+  const fitness = { lighthouse: { start: 'node server.mjs', login: 'login.mjs' } };
+  await using gate = await openGate(served("'Orders'"), keys({}, { fitness }));
+
+  expect(serious(await gate.check(served("/moto g/.test(headers['user-agent']) ? '' : 'Orders'")))).toMatchObject([
+    { severity: 'broken', message: 'Text is no longer visible: "Orders" (seen under Lighthouse)' },
+  ]);
+});

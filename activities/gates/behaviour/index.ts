@@ -2,7 +2,7 @@ import { cancellationSignal } from '@temporalio/activity';
 import type { BehaviourResult } from '../../../domain/behaviour.ts';
 import type { Services } from '../../run.ts';
 
-interface BehaviourCheck {
+export interface BehaviourCheck {
   run: string;
   candidate: number;
   /** The best commit, which the candidate was drafted on. */

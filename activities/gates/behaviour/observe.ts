@@ -60,6 +60,7 @@ export async function look(tab: Tab, conditions: Conditions): Promise<Pictured<L
 
   const load = await phase(TRACE_MS);
   const early = await take();
+  const distantTimers = await visit.run(({ clock }, ms: number) => clock.dueAfter(ms), STAY_MS);
   const wait = await phase(STAY_MS);
   await stir(tab, visit, device.form === 'mobile');
   const input = await phase(TRACE_MS);
@@ -102,6 +103,7 @@ export async function look(tab: Tab, conditions: Conditions): Promise<Pictured<L
     items,
     early: early.items,
     late,
+    distantTimers,
     largestPaint: early.largestPaint,
     phases: { load, wait, input },
     controls,

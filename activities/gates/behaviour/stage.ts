@@ -41,11 +41,14 @@ export class VisitError extends Error {
 /** One browser, both sites, and the original's recording. */
 export async function openStage(run: Run, checkouts: Record<Side, Checkout>, signal: AbortSignal) {
   await using stack = new AsyncDisposableStack();
+  const sites: Partial<Record<Side, Promise<Site & AsyncDisposable>>> = {};
+  stack.defer(async () => {
+    await Promise.allSettled(Object.values(sites).map(async (site) => (await site)[Symbol.asyncDispose]()));
+  });
   const browser = stack.use(await launchBrowser(FLAGS));
   const guard = await guardRequests(browser);
   const sources = new Map<string, string>();
-  const sites: Partial<Record<Side, Promise<Site>>> = {};
-  const servers = stack.use(new AsyncDisposableStack());
+
   const signsIn = run.config.fitness.lighthouse?.login !== undefined;
   // The guard is down during a login, so nothing else may be open then.
   const limit = pLimit(signsIn ? 1 : LANES);
@@ -53,7 +56,9 @@ export async function openStage(run: Run, checkouts: Record<Side, Checkout>, sig
 
   async function attempt<Seen>(side: Side, work: (tab: Tab) => Promise<Seen>): Promise<Seen> {
     signal.throwIfAborted();
-    sites[side] ??= serveSite(run, checkouts[side], signal).then((site) => servers.use(site));
+    if (!browser.connected) throw new Error('The browser has gone.');
+    // Served on first use: a recorded original may never be needed.
+    sites[side] ??= serveSite(run, checkouts[side], signal);
     const site = await sites[side];
     guard.trust(site.origin);
     await using tab = await (signsIn ? guard.lifted(() => openTab(browser, site)) : openTab(browser, site));

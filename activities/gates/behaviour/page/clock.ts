@@ -100,6 +100,9 @@ export function installClock(epoch: number, variation: number) {
   }
 
   return {
+    /** How many timers are due more than `ms` from now. */
+    dueAfter: (ms: number) => [...timers.values()].filter(({ at }) => at > now + ms).length,
+
     takeReadings() {
       const taken = readings;
       readings = 0;

@@ -102,7 +102,7 @@ export function createInventory(probes: Probes) {
       use: typed ? 'type' : element instanceof HTMLSelectElement ? 'choose' : 'tap',
       tag: element.localName,
       id: element.id,
-      text: tidy(element.textContent || element.getAttribute('placeholder') || '').slice(0, 60),
+      text: tidy(element.textContent || element.getAttribute('placeholder') || '').slice(0, 200),
       classes: [...element.classList].join(' '),
       family: plain
         ? 'link'
