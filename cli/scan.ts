@@ -19,7 +19,8 @@ export interface ScanOptions extends RunOptions {
 const SHOWN_CITATIONS = 4;
 const SHOWN_FILES = 10;
 
-function observedFile(argument: string): ObservedFile {
+/** `FILE` or `HOST=FILE`. */
+export function observedFile(argument: string): ObservedFile {
   const [host, ...path] = argument.split('=');
   const isNamed = path.length > 0 && HostName.safeParse(host).success && !existsSync(argument);
   return isNamed ? { host, path: resolve(path.join('=')) } : { path: resolve(argument) };

@@ -3,7 +3,7 @@ import { type Proposal, placeOf, ScanResult } from '../domain/proposals/proposal
 import type { RunRecord } from '../domain/record.ts';
 import { blocks, plain, section, table } from './text.ts';
 
-const proposalSection = (proposal: Proposal) =>
+export const proposalSection = (proposal: Proposal) =>
   blocks(
     `### ${plain(headlineOf(proposal))}`,
     `\`${proposal.id}\` · ${proposal.type} · importance ${proposal.importance}`,

@@ -21,8 +21,8 @@ import { matcher } from './read/files.ts';
 import { readRecords } from './records/record.ts';
 
 const CONFIGURATION = /\.ya?ml$|(^|[/.])env$|(^|\/)\.env\.(?!example|sample|template)[^/]+$/i;
-/** Other people's files, and files that are wrong on purpose. */
-const ALWAYS_IGNORED = ['node_modules', 'vendor', 'third_party', 'fixtures', '__fixtures__', 'testdata'].map(
+/** Other people's files, files that are wrong on purpose, and pawl's own, which quote wrong lines. */
+const ALWAYS_IGNORED = ['node_modules', 'vendor', 'third_party', 'fixtures', '__fixtures__', 'testdata', '.pawl'].map(
   (name) => `**/${name}`,
 );
 const MOST_NOTICES = 20;
@@ -104,6 +104,7 @@ export async function scan(job: ScanJob): Promise<{ result: ScanResult; notices:
   const { blocked, ...proposed } = propose(
     findings,
     {
+      project: repository.project,
       lineAt: ({ path, line, snapshot }) =>
         (snapshot ? stored.get(snapshot) : files.texts.get(path)?.lines)?.[line - 1],
       digest: (text) => hash('sha256', text),

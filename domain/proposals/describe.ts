@@ -10,7 +10,7 @@ export function describeScan({ read, proposals, overLimit, blocked, leftOut, unr
   ];
   const rest = [
     overLimit > 0 && `${overLimit} more over the limit`,
-    leftOut > 0 && `${leftOut} left out as rejected`,
+    leftOut > 0 && `${leftOut} left out as pending or decided`,
     blocked > 0 && `${count(blocked, 'finding')} blocked`,
     unreadable.length > 0 && `${count(unreadable.length, 'file')} not read`,
   ].filter(Boolean);

@@ -37,7 +37,7 @@ export const Finding = Wording.extend({
 export type Finding = z.infer<typeof Finding>;
 
 export const Proposal = Wording.extend({
-  /** The same in every scan for as long as the type and the subject, or the cause, stay. */
+  /** The same in every scan of a project, for as long as the type and the subject, or the cause, stay. */
   id: z.string(),
   type: ProposalType,
   importance: z.number(),
@@ -62,7 +62,7 @@ export const ScanResult = z.object({
   /** Findings that lacked a verified citation, or one side of a contradiction. */
   blocked: z.int(),
   overLimit: z.int(),
-  /** Proposals left out because a person has rejected the same evidence. */
+  /** Proposals left out because they already wait, or were decided, on the same evidence. */
   leftOut: z.int(),
   /** The id of all that could be proposed now, those over the limit or left out too. */
   current: z.array(z.string()),

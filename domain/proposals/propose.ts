@@ -9,6 +9,8 @@ const LONGEST_QUOTE = 300;
 export type SourcedFinding = Finding & { source: string };
 
 export interface Evidence {
+  /** What was scanned. An id names a workflow, so no two projects may share one. */
+  project: string;
   /** The line that a citation points to, if there is one. */
   lineAt(citation: Citation): string | undefined;
   /** A hash, in hex. */
@@ -96,7 +98,7 @@ const distinct = <Item>(items: Item[], key: (item: Item) => string = String) => 
   ...new Map(items.map((item) => [key(item), item])).values(),
 ];
 
-function merge(key: string, group: SourcedFinding[], { digest }: Evidence): Proposal {
+function merge(key: string, group: SourcedFinding[], { project, digest }: Evidence): Proposal {
   const [first] = group as [SourcedFinding];
   const subjects = new Set(group.map(({ subject }) => subject.toLowerCase())).size;
   const cause = group.find(({ type, cause }) => cause && keyOf(type, cause.subject) === key)?.cause;
@@ -111,7 +113,7 @@ function merge(key: string, group: SourcedFinding[], { digest }: Evidence): Prop
     citations.map((each) => `${each.snapshot ?? each.path} ${oneLine(each.quote)}`),
   );
   return {
-    id: `p-${digest(key).slice(0, 10)}`,
+    id: `p-${digest(`${project}\n${key}`).slice(0, 10)}`,
     type: first.type,
     subject,
     title,

@@ -1,16 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { folder } from '../support/files.ts';
 import { git, pawlAt, repository } from '../support/pawl.ts';
 import { container } from './support.ts';
 
 const pawl = pawlAt();
-let service;
 beforeAll(async () => {
-  service = await pawl.up();
+  const service = await pawl.up();
+  return () => service.stop();
 });
-afterAll(() => service?.stop());
 
 const FILES = {
   'compose.yaml': 'name: lab\nservices:\n  db:\n    image: postgres:18\n  mystery:\n    image: mystery:1\n',

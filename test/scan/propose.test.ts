@@ -64,6 +64,11 @@ test('a rejection holds while the quote only moves, and ends when it changes', (
   expect(scan(1, '| a | 17 |', proposals).proposals[0].id).toBe(proposals[0].id);
 });
 
+test('two projects share no id', () => {
+  const idIn = (project) => propose([finding('x')], { ...evidence, project }).proposals[0].id;
+  expect(idIn('/a')).not.toBe(idIn('/b'));
+});
+
 test('a proposal is gone only if the scan could have found it', () => {
   const [proposal] = propose([finding('x')], evidence).proposals;
   const scan = { current: [], sources: ['test'], unreadable: [] };
