@@ -28,12 +28,11 @@ function itemOf({ water, minute, height }) {
 
 document.addEventListener('DOMContentLoaded', () => {
   const harbour = document.getElementById('harbour');
-  const dates = new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'long' });
   let day = 171;
 
   function draw() {
     const year = TIDE_TABLE[harbour.value];
-    document.getElementById('day').value = dates.format(new Date(2027, 0, 1 + day));
+    document.getElementById('day').value = new Date(Date.UTC(2027, 0, 1 + day)).toUTCString().slice(5, 11);
     document.getElementById('curve').setAttribute('d', curveOf(year, day));
     document.getElementById('turns').replaceChildren(...year[day].map(itemOf));
   }
