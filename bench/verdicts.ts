@@ -93,7 +93,8 @@ const verdicts = sum(candidates.map(({ comparison }) => comparison?.seconds));
 const theirs = sum(lhciSeconds) / lhciSeconds.length;
 const against = (seconds: number) => {
   const ours = seconds / changes.length;
-  return `${ours.toFixed(1)} s` + (theirs ? ` against ${theirs.toFixed(1)} s: ${(theirs / ours).toFixed(1)}x` : '');
+  const ratio = theirs ? ` against ${theirs.toFixed(1)} s: ${(theirs / ours).toFixed(1)}x` : '';
+  return `${ours.toFixed(1)} s${ratio}`;
 };
 const right = changes.filter(([kind], index) => (kind === 'better') === (candidates[index]?.verdict === 'kept')).length;
 
