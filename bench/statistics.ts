@@ -1,4 +1,7 @@
-/** How often the rule keeps a candidate whose true effect is known, beside four simpler rules. `node bench/statistics.ts [trials]` */
+/**
+ * How often the rule keeps a candidate whose true effect is known, beside four simpler rules. `node bench/statistics.ts
+ * [trials]`
+ */
 import type { Values } from '../domain/measurement/samples.ts';
 import { median, range } from '../domain/measurement/statistics.ts';
 import { NOISES, pages, rates, simulator, site, type World } from './support/simulation.ts';

@@ -27,8 +27,9 @@ const timing = { goal: 'min', role: 'goal', nature: 'timed', depth: 'fast' } as 
 const paint: Defaults = { ...timing, tolerance: atLeast(100, 5), margin: atLeast(250, 10) };
 
 /**
- * The raw metrics let a page improve where its score cannot move. Their margins are wide because good changes trade them:
- * deferred scripts move work into the blocking time, inlined styles add bytes. The performance score weighs that trade.
+ * The raw metrics let a page improve where its score cannot move. Their margins are wide because good changes trade
+ * them: deferred scripts move work into the blocking time, inlined styles add bytes. The performance score weighs that
+ * trade.
  */
 const PAGE_METRICS = {
   performance: { ...score, nature: 'timed', depth: 'fast', widestMargin: 5 },

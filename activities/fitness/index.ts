@@ -11,7 +11,9 @@ import { factsByPage, knowledgeOf, reportsOf } from './knowledge.ts';
 import { type Context, carryOut, onQuietMachine } from './sampling.ts';
 import { createSignals } from './signals.ts';
 
-export function createFitnessActivities(services: Services, signals = createSignals()) {
+export function createFitnessActivities(services: Services) {
+  const signals = createSignals();
+
   async function open(id: string): Promise<Context> {
     const run = await services.openRun(id);
     if (metricsOf(run.config.fitness).length > 0) return { run, signals, signal: cancellationSignal() };

@@ -3,7 +3,9 @@ import type { Depth, Values } from '../../domain/measurement/samples.ts';
 import type { Checkout } from '../confinement/types.ts';
 import type { Run } from '../run.ts';
 
-/** One way to put numbers on a commit. Made once a worker, so it can keep a browser warm from one activity to the next. */
+/**
+ * One way to put numbers on a commit. Made once a worker, so it can keep a browser warm from one activity to the next.
+ */
 export interface FitnessSignal {
   /** Equal for two builds only if they serve the same bytes. Undefined where that cannot be known, as for a server. */
   fingerprint(run: Run, build: Checkout): Promise<string | undefined>;

@@ -4,7 +4,7 @@ import type { Plan, Sample, SampleRequest, Values } from '../../domain/measureme
 import { survey } from '../../domain/measurement/surveys.ts';
 import recording from '../data/lighthouse-noise.json' with { type: 'json' };
 
-export type Random = () => number;
+type Random = () => number;
 
 /** Answers each request as a machine would. */
 export type World = (request: SampleRequest) => Values;
@@ -26,7 +26,10 @@ export const normal = (random: Random) => Math.sqrt(-2 * Math.log(random())) * M
 /** Student's t with two degrees of freedom, whose variance is infinite. */
 const heavy = (random: Random) => normal(random) / Math.sqrt(-Math.log(random()));
 
-/** Every metric has noise of its own, the worst case for a rule that looks at all of them. A draw of 1 is the recording's σ. */
+/**
+ * Every metric has noise of its own, the worst case for a rule that looks at all of them. A draw of 1 is the
+ * recording's σ.
+ */
 const synthetic = (draw: () => number): Values => ({
   performance: Math.round(70 - 3.8 * draw()),
   fcpMs: 4000 + 310 * draw(),

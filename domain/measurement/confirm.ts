@@ -4,8 +4,8 @@ import { type Plan, type Sample, takePair } from './samples.ts';
 import { chanceOfSteadyGap, exceeds, shareAbove, shiftInterval } from './statistics.ts';
 
 /**
- * Confirmation tests one gain, named beforehand by the screen, on fresh pairs. So the number of metrics and pages does not
- * add to the chance of keeping a no-op. Nor do the guards share a risk: all must hold, an intersection-union test.
+ * Confirmation tests one gain, named beforehand by the screen, on fresh pairs. So the number of metrics and pages does
+ * not add to the chance of keeping a no-op. Nor do the guards share a risk: all must hold, an intersection-union test.
  */
 export interface Finding {
   outcome: 'improved' | 'unconfirmed' | 'regressed' | 'unproven';
@@ -21,7 +21,9 @@ interface Risks {
 /** The risks of all looks add up to these, which bounds the risk of the whole (Bonferroni). */
 const BUDGET: Risks = { gain: 0.01, guard: 0.05 };
 
-/** The first looks spend what complete separation takes: 1/70 at four pairs, 1/252 at five. The cap gets what is left. */
+/**
+ * The first looks spend what complete separation takes: 1/70 at four pairs, 1/252 at five. The cap gets what is left.
+ */
 const LOOKS = [
   { pairs: 4, gain: 0, guard: 0.0143 },
   { pairs: 5, gain: 0.004, guard: 0.008 },
@@ -42,8 +44,8 @@ function risksAt(pairs: number, maxPairs: number): Risks {
 const STEADY = { pairs: 2, risk: 0.005 };
 
 /**
- * Wald's lower bound for the walk of wins over pairs. Against a gain that wins 85% of all comparisons (θ = 0.35 above an
- * even share, variance 1/6 a pair), it is nθ/2 − ln(10)/6θ. Giving up early cannot keep a no-op.
+ * Wald's lower bound for the walk of wins over pairs. Against a gain that wins 85% of all comparisons (θ = 0.35 above
+ * an even share, variance 1/6 a pair), it is nθ/2 − ln(10)/6θ. Giving up early cannot keep a no-op.
  */
 function isFutile({ paired: { before, after } }: Evidence): boolean {
   const balance = (shareAbove(before, after, 0) - shareAbove(after, before, 0)) / 2;
@@ -77,7 +79,7 @@ function testGuard(evidence: Evidence, maxPairs: number): 'held' | 'regressed' |
 
   const risks = risksAt(pairs, maxPairs);
   const last = pairs >= maxPairs;
-  // The margin is room for what noise hides, not for a loss that is shown. Early on, it must be shown as a gain would be.
+  // The margin is room for what noise hides, not for a loss that is shown; before the cap, as firmly as a gain.
   const [, high = 0] = boundsOf(evidence, last ? BUDGET.guard : risks.gain) ?? [];
   if (fell && high < 0) return 'regressed';
 

@@ -41,7 +41,8 @@ export function describeSummary(summary: MetricSummary): string {
   if (samples === 1) return `${head} (1 sample)`;
   const spread = `${min === max ? 'the same' : `${show(min)} to ${show(max)}`} in ${samples} samples`;
   if (margin === null) return `${head} (${spread})`;
-  return `${head} (${spread}; noise ${show(noise)}, finds gains over ${show(detectable)}, guards within ${show(margin)})`;
+  const reach = `finds gains over ${show(detectable)}, guards within ${show(margin)}`;
+  return `${head} (${spread}; noise ${show(noise)}, ${reach})`;
 }
 
 /** `LCP 2850 → 2400 ms (-450, 95% interval -455 to -441)` */
@@ -49,5 +50,6 @@ export function describeChange(metric: MetricChange): string {
   const { before, after, change, interval } = metric;
   const [low, high] = (interval ?? []).map((bound) => signed(metric, bound));
   const doubt = low === high ? '' : `, 95% interval ${low} to ${high}`;
-  return `${metricLabel(metric)} ${digits(metric, before)} → ${describeAmount(metric, after)} (${signed(metric, change)}${doubt})`;
+  const move = `${digits(metric, before)} → ${describeAmount(metric, after)}`;
+  return `${metricLabel(metric)} ${move} (${signed(metric, change)}${doubt})`;
 }

@@ -55,8 +55,8 @@ export function evidenceOf(metric: Metric, log: Sample[]): Evidence {
 }
 
 /**
- * The loss that a guard must be shown to stay within. It follows the noise, or no noisy guard could ever hold. It is half
- * as wide again, so that it spans the step between two clusters, and so that many guards can all hold at once.
+ * The loss that a guard must be shown to stay within. It follows the noise, or no noisy guard could ever hold. It is
+ * half as wide again, so that it spans the step between two clusters, and so that many guards can all hold at once.
  */
 export function marginOf({ metric, allowed, noise }: Evidence, lastLook = false): number {
   const widest = lastLook ? undefined : metric.widestMargin;

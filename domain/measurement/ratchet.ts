@@ -5,10 +5,10 @@ import { exceeds } from './statistics.ts';
 
 /**
  * Losses that each pass the guard must not add up. So each guard remembers the kept commit on which it was best, and a
- * winner that seems to have slipped from there is measured against that commit too. Adding up the estimates of the steps
- * would not do: the steps that were kept are those that noise flattered.
+ * winner that seems to have slipped from there is measured against that commit too. Adding up the estimates of the
+ * steps would not do: the steps that were kept are those that noise flattered.
  */
-export interface Mark {
+interface Mark {
   commit: string;
   /** Signed so that more is better. Absent if it was measured on another machine. */
   level?: number;

@@ -8,7 +8,7 @@ import type { Plan, Sample } from './samples.ts';
 import { screen } from './screen.ts';
 import { changeOf } from './summaries.ts';
 
-export interface Verdict {
+interface Verdict {
   keep: boolean;
   reason: Reason;
   metrics: MetricChange[];
@@ -77,5 +77,7 @@ function explainNoGain(measured: Evidence[], trial: Trial): Reason {
   return { code: 'within-noise', message: `No goal improved beyond its tolerance${detail}` };
 }
 
-const reach = (evidence: Evidence, { maxPairs }: Trial) =>
-  `a gain of more than ${describeAmount(evidence.metric, detectableGain(evidence, maxPairs))} in ${metricLabel(evidence.metric)} could have been seen`;
+function reach(evidence: Evidence, { maxPairs }: Trial): string {
+  const amount = describeAmount(evidence.metric, detectableGain(evidence, maxPairs));
+  return `a gain of more than ${amount} in ${metricLabel(evidence.metric)} could have been seen`;
+}

@@ -4,10 +4,10 @@ import { type Depth, type Plan, type Sample, type SideName, take } from './sampl
 import { exceeds, median, shareAbove } from './statistics.ts';
 
 /**
- * The screen sets a few samples of the candidate against the incumbent's stored ones. It can only discard, or name the one
- * goal worth confirming, so its mistakes cost time or a gain but never keep a no-op.
+ * The screen sets a few samples of the candidate against the incumbent's stored ones. It can only discard, or name the
+ * one goal worth confirming, so its mistakes cost time or a gain but never keep a no-op.
  */
-export type Screening =
+type Screening =
   { outcome: 'promising'; metric: Metric } | { outcome: 'regressed'; metric: Metric } | { outcome: 'no-gain' };
 
 /** One sample may be an outlier, or a cold start. */
@@ -18,9 +18,9 @@ const GIVE_UP = -0.6;
 const GO_ON = 0.75;
 
 /**
- * A walk in the manner of Wald's sequential test. Each sample adds the share of the incumbent's samples that it beats by
- * half the tolerance, midway between no gain and the least that counts. A no-op's share is at most 0.5 whatever the noise,
- * so with 0.6 taken off each step its walk sinks, and that of a gain worth confirming climbs.
+ * A walk in the manner of Wald's sequential test. Each sample adds the share of the incumbent's samples that it beats
+ * by half the tolerance, midway between no gain and the least that counts. A no-op's share is at most 0.5 whatever the
+ * noise, so with 0.6 taken off each step its walk sinks, and that of a gain worth confirming climbs.
  */
 const leadOf = ({ before, after, tolerance }: Evidence) =>
   after.length * (shareAbove(before, after, tolerance / 2) - 0.6);
@@ -94,7 +94,9 @@ function* explore(view: SourceView): Plan<Screening> {
   }
 }
 
-/** What looks like a loss may be a machine that has slowed. One fresh sample tells; if so, the stored ones are dropped. */
+/**
+ * What looks like a loss may be a machine that has slowed. One fresh sample tells; if so, the stored ones are dropped.
+ */
 function* screenSource(view: SourceView, log: Sample[]): Plan<Screening> {
   const screening = yield* explore(view);
   const isStored = ({ source, stage }: Sample) => source === view.source && stage === 'stored';

@@ -1,6 +1,6 @@
 /**
- * Rank statistics: they hold for clustered and heavy-tailed noise as they do for normal noise. The test, the estimate and
- * the interval are those of Wilcoxon, Mann and Whitney, of Hodges and Lehmann, and of Moses.
+ * Rank statistics: they hold for clustered and heavy-tailed noise as they do for normal noise. The test, the estimate
+ * and the interval are those of Wilcoxon, Mann and Whitney, of Hodges and Lehmann, and of Moses.
  */
 
 export type Interval = [low: number, high: number];
@@ -49,8 +49,8 @@ export const shareAbove = (before: number[], after: number[], amount: number) =>
   (before.length * after.length);
 
 /**
- * The largest u with P(U ≤ u) ≤ risk for m and n samples of one distribution, or −1. The orderings with U = u are counted
- * by the coefficient of q^u in the Gaussian binomial ∏ (1 − q^(n+i)) / (1 − q^i), i = 1…m.
+ * The largest u with P(U ≤ u) ≤ risk for m and n samples of one distribution, or −1. The orderings with U = u are
+ * counted by the coefficient of q^u in the Gaussian binomial ∏ (1 − q^(n+i)) / (1 − q^i), i = 1…m.
  */
 function criticalU(m: number, n: number, risk: number): number {
   const counts = new Float64Array(Math.ceil((m * n) / 2) + 1).fill(1, 0, 1);

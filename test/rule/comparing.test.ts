@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { createCommandSignal } from '../../activities/fitness/command.ts';
 import { compareCommits } from '../../activities/fitness/compare.ts';
-import { createLighthouseSignal } from '../../activities/fitness/lighthouse/index.ts';
+import { createSignals } from '../../activities/fitness/signals.ts';
 import { createPrepareActivities } from '../../activities/runs/prepare.ts';
 import { createServices } from '../../activities/runs/services.ts';
 import { folderStore } from '../../activities/store/folder.ts';
@@ -20,7 +19,7 @@ async function startRun(files, config = { fitness }) {
   const services = await createServices(folder(), folderStore(folder()));
   await createPrepareActivities(services, false).prepareRun({ run: 'r', repo, needs: ['checkouts'] });
   const run = await services.openRun('r');
-  const signals = { command: createCommandSignal(), lighthouse: createLighthouseSignal() };
+  const signals = createSignals();
   return {
     run,
     signals,
