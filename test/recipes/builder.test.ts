@@ -7,6 +7,7 @@ import { createConfinement } from '../../activities/confinement/index.ts';
 import { PACKAGE_ROOT } from '../../activities/files.ts';
 import { machineLocks } from '../../activities/locks.ts';
 import { folder } from '../support/files.ts';
+import { repository } from '../support/pawl.ts';
 import { audit, configOf, filesIn, page } from './support.ts';
 
 function builder(dir, keys = {}) {
@@ -36,6 +37,13 @@ test('improves the example site, confined, a recipe a call, by expected gain and
   }
   expect(await call({ audits, tried })).toMatchObject({ status: 'exhausted' });
   expect(String(filesIn(dir)['site/index.html'])).toMatch(/data-critical.*tide-table\.min\.js" defer.*estuary\.webp/s);
+});
+
+test('adds no file that git would leave out of the change', async () => {
+  const long = `/* ${'Words. '.repeat(900)} */ var a;`;
+  const repo = repository({ '.gitignore': '*.min.js', 'index.html': page('<script src=a.js></script>'), 'a.js': long });
+  const result = await builder(repo)({ audits: [audit('unminified-javascript')], tried: [] });
+  expect(result).toMatchObject({ status: 'exhausted', transcript: expect.stringContaining('ignored by git') });
 });
 
 test('says so when it has no audits to follow', async () => {

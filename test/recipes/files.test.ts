@@ -133,4 +133,11 @@ describe('scope', () => {
   ])('%j is kept to', async (scope, changed) => {
     expect((await apply('minify', files, { keys: { scope } })).changed).toEqual(changed);
   });
+
+  test('no copy is made of a file that `copy` brings in', async () => {
+    expect((await apply('minify', files, { keys: { copy: ['a.js'] } })).changed).toEqual([
+      'index.html',
+      'lib/b.min.js',
+    ]);
+  });
 });

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
@@ -27,7 +28,7 @@ export interface Site {
   text(source: Source): Text;
   /** Replaces a file. False if the scope forbids it. */
   write(path: string, bytes: Buffer): boolean;
-  /** Adds a file. False if the scope forbids it, the change has grown too large, or another file has that name. */
+  /** Adds a file. False if it could not be part of the change, or another file has that name. */
   create(path: string, bytes: Buffer): boolean;
   mayEdit(path: string): boolean;
   writes(): number;
@@ -45,6 +46,8 @@ export function openSite(folder: string, config: Config, note: Site['note']): Si
 
   /** Links are not followed: the scope would be asked about one path, and another would be written. */
   function isSource(path: string) {
+    // What `copy` brings in may be secret, and must not reach a candidate as a minified or inlined copy.
+    if (config.copy.some((copied) => `${path}/`.startsWith(`${copied}/`))) return false;
     const file = join(dir, path);
     if (path.startsWith('../') || !existsSync(file) || realpathSync(file) !== file) return false;
     const stats = statSync(file);
@@ -85,14 +88,21 @@ export function openSite(folder: string, config: Config, note: Site['note']): Si
     return true;
   }
 
-  /** Leaves room within the scope's limits for the pages, which have to be edited to load a new file. */
-  function add(path: string, bytes: Buffer) {
+  function objectionToAdding(path: string, bytes: Buffer) {
+    // The pages need room too, since they have to be edited to load a new file.
+    if (edits.size + pages.length >= config.scope.maxFiles) return 'would be one file too many for the scope';
     const size = [...edits.values()].reduce((total, { length }) => total + length, bytes.length);
-    const { maxFiles, maxMegabytes } = config.scope;
-    if (edits.size + pages.length < maxFiles && size < maxMegabytes * 1e6 * SHARE_FOR_NEW_FILES)
-      return write(path, bytes);
-    note(`${path} would make the change larger than the scope allows`);
-    return false;
+    if (size > config.scope.maxMegabytes * 1e6 * SHARE_FOR_NEW_FILES) return 'would be too large for the scope';
+    const isIgnored = spawnSync('git', ['check-ignore', '--quiet', '--', `./${path}`], { cwd: dir }).status === 0;
+    return isIgnored ? 'would be ignored by git, and so be missing from the change' : undefined;
+  }
+
+  function create(path: string, bytes: Buffer) {
+    const isTaken = edits.has(path) || lstatSync(join(dir, path), { throwIfNoEntry: false });
+    if ((edits.has(path) || isSource(path)) && read(path).equals(bytes)) return true;
+    const objection = isTaken ? 'is there already, with other content' : objectionToAdding(path, bytes);
+    if (objection) note(`${path} ${objection}`);
+    return !objection && write(path, bytes);
   }
 
   const pages = (config.fitness.lighthouse?.pages ?? []).flatMap(locatePage);
@@ -104,12 +114,7 @@ export function openSite(folder: string, config: Config, note: Site['note']): Si
     bytes: ({ path }) => read(path),
     text: ({ path }) => decode(read(path)),
     write,
-    create(path, bytes) {
-      if (!edits.has(path) && !lstatSync(join(dir, path), { throwIfNoEntry: false })) return add(path, bytes);
-      const isSame = (edits.has(path) || isSource(path)) && read(path).equals(bytes);
-      if (!isSame) note(`${path} is there already, with other content`);
-      return isSame;
-    },
+    create,
     mayEdit,
     writes: () => writes,
     note,
