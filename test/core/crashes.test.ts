@@ -1,0 +1,78 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { folder, writeFiles } from '../support/files.ts';
+import { git, pawlAt, until } from '../support/pawl.ts';
+import { counter, markedSleep, messages, processesWith, set, verdicts } from './support.ts';
+
+/** Three gains. The second builder hangs until it is released, and each call is logged. */
+function hangingRun() {
+  const state = folder();
+  const sleep = markedSleep();
+  const steps = [set(80), `test -e ${state}/released || ${sleep}; ${set(60)}`, set(40)];
+  const logged = steps.map((step) => `echo $PAWL_CANDIDATE >> ${state}/calls; ${step}`);
+  const repo = counter(logged, { confinement: { write: [state] } });
+  return {
+    repo,
+    args: ['evolve', '--repo', repo, '--iterations', '3', '--id', 'night'],
+    agents: () => processesWith(sleep),
+    hanging: () => until(() => expect(processesWith(sleep)).not.toEqual([])),
+    release: () => writeFiles(state, { released: '' }),
+    calls: () => readFileSync(join(state, 'calls'), 'utf8').trim().split('\n').map(Number),
+  };
+}
+
+test('after SIGKILL of the worker and of the server, the run finishes without repeating a finished step', async () => {
+  const pawl = pawlAt();
+  const run = hangingRun();
+  await using first = await pawl.up();
+  const result = pawl.json(run.args);
+  await run.hanging();
+  run.release();
+  await first.stop('SIGKILL');
+  process.kill(pawl.server().serverPid, 'SIGKILL');
+  await until(() => expect(run.agents()).toEqual([]));
+
+  const record = await result;
+  expect(verdicts(record)).toEqual(Array(3).fill('kept improved'));
+  expect(run.calls()).toEqual([1, 2, 2, 3]);
+  expect(messages(record, 'baseline')).toHaveLength(1);
+  expect(messages(record, 'retry')).toContainEqual(expect.stringContaining('draftChange'));
+  expect(readdirSync(join(pawl.home, 'work'))).toEqual([]);
+});
+
+test('Ctrl-C leaves no child behind; resume goes on, and the approval outlives the server', async () => {
+  const pawl = pawlAt();
+  const run = hangingRun();
+  const command = pawl.run(run.args, { detached: true });
+  await run.hanging();
+  process.kill(-command.pid, 'SIGINT');
+  expect(await command).toMatchObject({
+    exitCode: 130,
+    stdout: expect.stringContaining('#1 kept'),
+    stderr: expect.stringContaining('pawl resume night'),
+  });
+  expect([...run.agents(), ...processesWith(pawl.home)]).toEqual([]);
+  expect(await pawl.json(['status', 'night'])).toMatchObject({ phase: 'paused', counts: { kept: 1 } });
+
+  run.release();
+  const record = await pawl.json(['resume', 'night']);
+  expect(verdicts(record)).toEqual(Array(3).fill('kept improved'));
+  expect(run.calls()).toEqual([1, 2, 2, 3]);
+  expect(processesWith(pawl.home)).toEqual([]);
+  await pawl.json(['approve', 'night', '--apply']);
+  expect(git(run.repo, 'show', 'pawl/night:src/value')).toBe('40');
+});
+
+test('two commands at once share the server, and neither needs the other to stay', async () => {
+  const pawl = pawlAt();
+  const repo = counter([set(80), `sleep 2; ${set(60)}`]);
+  const [short, long] = await Promise.all([
+    pawl.json(['baseline', '--repo', repo]),
+    pawl.json(['evolve', '--repo', repo, '--iterations', '2']),
+  ]);
+  expect(short).toMatchObject({ outcome: 'measured', baseline: { metrics: [{ median: 100, min: 100, max: 100 }] } });
+  expect(long.spend.scripted.calls).toBe(2);
+  expect(verdicts(long)).toEqual(['kept improved', 'kept improved']);
+  expect(processesWith(pawl.home)).toEqual([]);
+});
