@@ -1,15 +1,14 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../activities/files.ts';
 import { commit, pawlAt, repository } from '../support/pawl.ts';
 
 const pawl = pawlAt();
-let service;
 beforeAll(async () => {
-  service = await pawl.up();
+  const service = await pawl.up();
+  return () => service.stop();
 });
-afterAll(() => service?.stop());
 
 /** A project whose benchmark is src/app, and whose builder is a shell line. */
 const project = (bench, metrics, edit, more = {}) =>
