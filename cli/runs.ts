@@ -50,6 +50,8 @@ export async function seeThrough(
 function idFor(type: string, wanted: string | undefined): string {
   const day = new Date().toISOString().slice(0, 10).replaceAll('-', '');
   const id = wanted ?? `${type}-${day}-${randomBytes(3).toString('hex')}`;
+  if (id.toLowerCase() === 'tasks')
+    throw new PawlError('bad-input', 'The id "tasks" is taken: pawl/tasks holds the task list.');
   if (id && id.length <= 100 && runIdOf(id) === id) return id;
   throw new PawlError('bad-input', `--id names a branch too: use up to 100 letters, digits, "-", "_" and single dots.`);
 }

@@ -5,6 +5,7 @@ import { count } from '../domain/text.ts';
 import { describeSpend } from '../domain/usage.ts';
 import { fuseSections } from './fuse.ts';
 import { changeTable, summaryTable } from './measurements.ts';
+import { proposalSections } from './proposal.ts';
 import { reviewSections } from './review.ts';
 import { scanSections } from './scan.ts';
 import { blocks, fenced, plain, section, table } from './text.ts';
@@ -76,7 +77,7 @@ export function markdownReport(record: RunRecord, patches: Map<string, string>):
     section('Decision', decision(record)),
     section('Total gain, measured afresh', total && changeTable(total.metrics)),
     section('Baseline', baseline && summaryTable(baseline.metrics)),
-    ...[fuseSections, reviewSections, scanSections].map((sections) => sections(record)),
+    ...[fuseSections, reviewSections, scanSections, proposalSections].map((sections) => sections(record)),
     section('Candidates', ...record.candidates.map((candidate) => candidateSection(record, candidate, patches))),
     section(
       'Events',

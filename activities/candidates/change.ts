@@ -19,17 +19,22 @@ async function changedFiles(git: Git, base: string, commit: string) {
   });
 }
 
-/** The text of the diff, and its size: that text, plus each binary file that it brings. */
+/** The diff, one character a byte, and its size: that text, plus each binary file that it brings. */
 async function measureDiff(git: Git, base: string, commit: string, mostBytes: number) {
-  const diff = await git
-    .text(['diff-tree', '-p', '--full-index', base, commit], { maxBuffer: mostBytes + 1 })
+  const patch = await git
+    .bytes(['diff-tree', '-p', '--full-index', base, commit], { maxBuffer: mostBytes + 1 })
     .catch((error) => (error.isMaxBuffer ? undefined : Promise.reject(error)));
-  if (diff === undefined) return { diff: '', bytes: Infinity };
+  if (!patch) return { diff: '', bytes: Infinity };
+  const diff = patch.toString('latin1');
   const binaries = [...diff.matchAll(/^index \w+\.\.(\w+).*\nBinary files /gm)].map(([, blob]) => `${blob}\n`);
   const sizes = binaries.length
     ? await git.text(['cat-file', '--batch-check=%(objectsize)'], { input: binaries.join('') })
     : '';
-  return { diff, bytes: sizes.split('\n').reduce((sum, size) => sum + (Number(size) || 0), Buffer.byteLength(diff)) };
+  return {
+    diff,
+    bytes: sizes.split('\n').reduce((sum, size) => sum + (Number(size) || 0), patch.length),
+    textPatch: binaries.length === 0 ? patch : undefined,
+  };
 }
 
 /** Leaves out line numbers, and the ids of text files: both shift when another change lands first. */
@@ -77,13 +82,13 @@ export async function commitChange(
     files.push({ path: inProject(run.repository.subdir, path), kind, linkTarget });
   }
   const mostBytes = scope.maxMegabytes * 1e6;
-  const { diff, bytes } = await measureDiff(git, base, commit, mostBytes);
+  const { diff, bytes, textPatch } = await measureDiff(git, base, commit, mostBytes);
   const violation = scopeViolation(files, bytes, { ...scope, objection: scopeObjection(run.config) });
   const change = { commit, base, summary, files: files.length, fingerprint: fingerprintOf(diff || commit), violation };
   if (bytes > mostBytes) return change;
 
   const patch = run.key('candidates', candidate, `${commit.slice(0, 12)}.patch`);
-  await run.store.put(patch, await patchBetween(git, base, commit));
-  await run.store.put(`${patch}.excerpt`, run.confinement.mask(excerptOf(diff)));
+  await run.store.put(patch, textPatch ?? (await patchBetween(git, base, commit)));
+  await run.store.put(`${patch}.excerpt`, run.confinement.mask(excerptOf(Buffer.from(diff, 'latin1').toString())));
   return { ...change, patch };
 }

@@ -4,6 +4,7 @@ import { appendFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
 import { lock } from '../locks.ts';
+import { folderStore } from '../store/folder.ts';
 import type { Store } from '../store/store.ts';
 import { copyObjects, gitIn, WITHOUT_USER_CONFIG } from './git.ts';
 import type { Repository } from './repository.ts';
@@ -29,9 +30,12 @@ export async function openMirror(dir: string, store: Store, prefix: string, star
     ]);
   }
 
+  const files = folderStore(dir);
   const refOf = (commit: string) => `refs/commits/${commit}`;
   const bundleOf = (commit: string) => `${prefix}/${commit}.bundle`;
-  const has = async (commit: string) => Boolean(await git.ask(['rev-parse', '--verify', refOf(commit)]));
+  // These refs are never packed and never move, so they are plain files: starting git would cost more than the work.
+  const has = (commit: string) => existsSync(join(dir, refOf(commit)));
+  const remember = (commit: string) => files.put(refOf(commit), `${commit}\n`);
   const markRootless = (commit: string) => appendFile(join(dir, 'shallow'), `${commit}\n`);
 
   function scratchFile() {
@@ -41,14 +45,14 @@ export async function openMirror(dir: string, store: Store, prefix: string, star
 
   /** Puts a commit of the mirror's into the store, where every worker finds it. */
   async function share(commit: string, parent?: string) {
-    await git.text(['update-ref', refOf(commit), commit]);
+    await remember(commit);
     await using bundle = scratchFile();
     await git.text(['bundle', 'create', '--quiet', bundle.path, refOf(commit), ...(parent ? [`^${parent}`] : [])]);
     await store.put(bundleOf(commit), createReadStream(bundle.path));
   }
 
   async function fetch(commit: string): Promise<void> {
-    if (await has(commit)) return;
+    if (has(commit)) return;
     const source = await store.open(bundleOf(commit));
     if (!source)
       throw new PawlError('internal', `The store has no commit ${commit}. Do all workers use the same store?`);
@@ -59,7 +63,7 @@ export async function openMirror(dir: string, store: Store, prefix: string, star
     if (parent) await fetch(parent);
     await git.text(['bundle', 'unbundle', bundle.path]);
     if (!parent) await markRootless(commit);
-    await git.text(['update-ref', refOf(commit), commit]);
+    await remember(commit);
   }
 
   return {
@@ -69,7 +73,7 @@ export async function openMirror(dir: string, store: Store, prefix: string, star
 
     /** Makes sure that the mirror has these commits. */
     async ensure(...commits: string[]) {
-      if ((await Promise.all(commits.map(has))).every(Boolean)) return;
+      if (commits.every(has)) return;
       using _lock = await exclusively();
       for (const commit of commits) await fetch(commit);
     },
