@@ -19,7 +19,7 @@ export const namesOf = ({ name, containerName, image }: Service) =>
     Boolean,
   );
 
-export interface Mention {
+interface Mention {
   key: string;
   start: number;
   end: number;

@@ -1,7 +1,7 @@
 import { type Citation, type Finding, type Proposal, placeOf, type ScanResult } from './proposal.ts';
 import { maskSecrets } from './secrets.ts';
 
-export const MOST_PROPOSALS = 25;
+const MOST_PROPOSALS = 25;
 /** These keep a proposal readable, and 25 of them far below Temporal's limit on a payload. */
 const MOST_CITATIONS = 60;
 const LONGEST_QUOTE = 300;

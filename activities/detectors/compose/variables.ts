@@ -4,7 +4,7 @@ import { cite, type File } from '../read/files.ts';
 
 export type Variables = Map<string, { value: string | undefined; citation: Citation }>;
 
-export interface Interpolated {
+interface Interpolated {
   /** Undefined if it needs a variable that the repository does not set: the host may. */
   text: string | undefined;
   /** Where the variables in it were set. */
