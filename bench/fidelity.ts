@@ -58,7 +58,7 @@ async function sampleSite(name: keyof typeof SITES) {
 
 const shown = (value: number) => String(Number(value.toFixed(Math.abs(value) < 10 ? 2 : 0)));
 const rows = [];
-const differing = [];
+const differing: string[] = [];
 for (const name of (options.site ?? Object.keys(SITES)) as (keyof typeof SITES)[]) {
   const samples = await sampleSite(name);
   for (const metric of [...CATEGORIES, ...Object.keys(METRICS), 'seconds']) {
