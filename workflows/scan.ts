@@ -1,4 +1,5 @@
 import { ScanInput } from '../domain/proposals/input.ts';
+import type { ScanResult } from '../domain/proposals/proposal.ts';
 import { agentWork, lightWork } from './steps/activities.ts';
 import { askRole } from './steps/roles.ts';
 import { conduct, type RunState } from './steps/run.ts';
@@ -12,19 +13,29 @@ async function consultAnalyst(run: RunState) {
     run.journal.note('dropped', `The scan goes on without an analyst. ${answer.reason.message}`);
 }
 
+/** Lets each new proposal wait for a person, and gives the result without those that were waiting already. */
+async function enqueue(run: RunState, result: ScanResult): Promise<ScanResult> {
+  const { queued, notices } = await lightWork('Queue the proposals').queueProposals({ run: run.id, result });
+  run.journal.noteAll(notices);
+  const proposals = result.proposals.filter(({ id }) => queued.includes(id));
+  return { ...result, proposals, leftOut: result.leftOut + result.proposals.length - proposals.length };
+}
+
 /** Reads the repository and its hosts, and proposes cited tasks. It changes neither. */
 export const scan = (input: unknown) =>
   conduct(
     { schema: ScanInput, input, prepare: ({ repo, config }) => ({ repo, config, needs: [] }) },
-    async (run, { observed, findings }) => {
+    async (run, { observed, findings, queue }) => {
       await consultAnalyst(run);
+      const rejected = await lightWork('Recall what is decided').decidedProposals({ run: run.id });
       const { result, notices } = await lightWork('Detect and propose').scanRepository({
         run: run.id,
         observed,
         findings,
+        rejected,
       });
-      run.journal.found(result);
       run.journal.noteAll(notices);
+      run.journal.found(queue ? await enqueue(run, result) : result);
       run.journal.update({ outcome: result.proposals.length > 0 ? 'proposed' : 'clean', phase: 'finished' });
     },
   );

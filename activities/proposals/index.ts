@@ -1,0 +1,41 @@
+import { correctionOf, isDecided, type Queued } from '../../domain/gates.ts';
+import type { Proposal, ScanResult } from '../../domain/proposals/proposal.ts';
+import type { Services } from '../run.ts';
+import { readContext } from '../runs/context.ts';
+import { readStatus } from '../runs/records.ts';
+import { pendingFile } from './pending.ts';
+import { queue } from './queue.ts';
+import { commitTask } from './tasks.ts';
+import { waitingRoom } from './waiting.ts';
+
+export function createProposalActivities({ store }: Services) {
+  const repositoryOf = async (run: string) => (await readContext(store, run)).repository;
+  return {
+    /** The evidence that a person has approved or rejected in this run's project. */
+    async decidedProposals({ run }: { run: string }) {
+      const decided: Pick<Proposal, 'id' | 'fingerprint'>[] = [];
+      for (const id of (await pendingFile(store, (await repositoryOf(run)).project).read()).keys()) {
+        const approval = (await readStatus(store, id))?.approval;
+        if (approval && isDecided(approval)) decided.push({ id, fingerprint: approval.subject });
+      }
+      return decided;
+    },
+
+    /** Whether a run has done its work. It may still wait for a person. */
+    hasResult: async ({ run }: { run: string }) => ((await readStatus(store, run))?.outcome ?? 'running') !== 'running',
+
+    queueProposals: async ({ run, result }: { run: string; result: ScanResult }) =>
+      queue(store, (await repositoryOf(run)).project, run, result),
+
+    commitTask: async ({ run, queued }: { run: string; queued: Queued }) => commitTask(await repositoryOf(run), queued),
+
+    /** Resolves to the id under which the correction of a contradiction waits. */
+    async queueCorrection({ queued: { proposal, scan } }: { queued: Queued }) {
+      const correction = correctionOf(proposal);
+      const room = waitingRoom(store);
+      const { queued } = await room.standingOf(correction.id);
+      if (queued?.scan !== scan) await room.ask({ proposal: correction, scan, corrects: proposal.id });
+      return correction.id;
+    },
+  };
+}

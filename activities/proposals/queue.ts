@@ -1,0 +1,64 @@
+import type { Notice } from '../../domain/events.ts';
+import { correctionId, isDecided } from '../../domain/gates.ts';
+import { isGone, type Proposal, type ScanResult } from '../../domain/proposals/proposal.ts';
+import { count } from '../../domain/text.ts';
+import type { Store } from '../store/store.ts';
+import { takeTurn } from '../turns.ts';
+import { pendingFile } from './pending.ts';
+import { waitingRoom } from './waiting.ts';
+
+const GONE = 'Its cause is gone.';
+
+/** Brings a project's waiting proposals in line with one scan. Resolves to the ids that this scan put before a person. */
+export async function queue(store: Store, project: string, scan: string, result: ScanResult) {
+  using _turn = await takeTurn('queue', project);
+  const file = pendingFile(store, project);
+  const pending = await file.read();
+  const room = waitingRoom(store);
+  const notices: Notice[] = [];
+
+  async function close({ id, title }: Proposal) {
+    const { open } = await room.standingOf(id);
+    const { record } = await room.withdraw(id, GONE);
+    await room.withdraw(correctionId(id), GONE);
+    if (open && !isDecided(record?.approval)) notices.push({ code: 'closed', message: `${id}: ${title}. ${GONE}` });
+    // A rejection lasts. Anything else is news if it comes back.
+    if (record?.approval?.state !== 'rejected') pending.delete(id);
+  }
+
+  async function offer(proposal: Proposal): Promise<'queued' | 'waiting' | 'decided'> {
+    const { id, fingerprint } = proposal;
+    const isKnown = pending.has(id);
+    pending.set(id, proposal);
+    const { open, record, queued } = await room.standingOf(id);
+    // An earlier attempt at this very step.
+    if (queued?.scan === scan) return 'queued';
+    if (queued?.proposal.fingerprint === fingerprint) {
+      if (open) return 'waiting';
+      if (isKnown && isDecided(record?.approval)) return 'decided';
+    }
+    await room.ask({ proposal, scan });
+    await room.withdraw(correctionId(id), 'The evidence for the contradiction has changed.');
+    return 'queued';
+  }
+
+  await all([...pending.values()].filter((proposal) => isGone(proposal, result)).map(close));
+  const fates = await all(result.proposals.map(offer));
+  await file.write(pending);
+
+  const idsOf = (fate: (typeof fates)[number]) =>
+    result.proposals.flatMap(({ id }, at) => (fates[at] === fate ? id : []));
+  const [queued, waiting] = [idsOf('queued'), idsOf('waiting')];
+  if (waiting.length > 0) notices.push({ code: 'waiting', message: `Still undecided: ${waiting.join(', ')}.` });
+  if (queued.length > 0) {
+    const message = `${count(queued.length, 'proposal')} queued. Decide with \`pawl approve ID --apply\` or \`pawl reject ID\`.`;
+    notices.push({ code: 'waiting', message });
+  }
+  return { queued, notices };
+}
+
+/** Fails only when all have settled, so that none goes on after the turn is over. */
+async function all<Value>(work: Promise<Value>[]): Promise<Value[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

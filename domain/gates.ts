@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import type { Approval } from './approval.ts';
+import { runIdOf } from './inputs.ts';
+import { Proposal } from './proposals/proposal.ts';
+
+/** A proposal as it is put before a person: the input of its workflow, and its part of the record. */
+export const Queued = z.object({
+  proposal: Proposal,
+  /** The run that found this evidence. */
+  scan: z.string(),
+  /** How often this id has waited, from 1. It waits again when its evidence changes, or its cause comes back. */
+  round: z.int().positive(),
+  /** For a correction: the proposal that reported the contradiction. */
+  corrects: z.string().optional(),
+});
+export type Queued = z.infer<typeof Queued>;
+
+/** The signal by which a scan ends a proposal's wait. Its payload is the reason. */
+export const WITHDRAW = 'withdraw';
+
+/** Names one round's branch and file, so that a later round overwrites neither. */
+export const nameOf = ({ proposal, round }: Queued) => (round === 1 ? proposal.id : `${proposal.id}-${round}`);
+
+/** Whether a person has answered. What expired or was withdrawn may be asked again. */
+export const isDecided = (approval?: Approval) => approval?.state === 'approved' || approval?.state === 'rejected';
+
+/** Approving a contradiction agrees that there is one. What to do about it is a second question. */
+export const needsCorrection = ({ proposal, corrects }: Queued) => proposal.type === 'fact-reconciliation' && !corrects;
+
+export const correctionId = (id: string) => `${id}-fix`;
+
+export const correctionOf = (proposal: Proposal): Proposal => ({
+  ...proposal,
+  id: correctionId(proposal.id),
+  title: `Correct: ${proposal.title}`.slice(0, 500).toWellFormed(),
+});
+
+const TASKS = {
+  supersession: 'Drafting',
+  documentation: 'Docs',
+  reconciliation: 'Placement',
+  'fact-reconciliation': 'Correction',
+} as const;
+
+/** What kind of work an approved proposal asks for. */
+export const kindOfTask = (queued: Queued) => (needsCorrection(queued) ? 'Contradiction' : TASKS[queued.proposal.type]);
+
+export const PublishInput = z.strictObject({
+  /** The approved run or proposal. */
+  id: z
+    .string()
+    .min(1)
+    .refine((id) => runIdOf(id) === id, 'is not the id of a run'),
+});
