@@ -11,7 +11,7 @@ export const Change = z.object({
   /** The builder's own words. Nothing rests on them. */
   summary: z.string(),
   files: z.int(),
-  /** The store key of the patch. A change that is over the size limit has none. */
+  /** The store key of the patch. A change that is too large or holds a secret has none, and nor is its commit kept. */
   patch: z.string().optional(),
   /** The same for the same edit, whichever commit it is made on. */
   fingerprint: z.string(),

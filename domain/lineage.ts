@@ -13,6 +13,8 @@ export interface Lineage {
   standing: (Standing & { source: string })[];
   begun: number;
   lastKept: number;
+  /** Candidates in a row on which pawl itself failed. */
+  faults: number;
   ledger: LedgerEntry[];
   /** The number of the candidate that first made each change, by fingerprint. */
   tried: Record<string, number>;
@@ -23,6 +25,7 @@ export const newLineage = (start: string, baseline: MetricSummary[]): Lineage =>
   standing: baseline.map(({ source, metric, goal, median }) => ({ source, metric, goal, value: median })),
   begun: 0,
   lastKept: 0,
+  faults: 0,
   ledger: [],
   tried: {},
 });
@@ -37,7 +40,8 @@ function advance(lineage: Lineage, measured: MetricChange[]) {
 export function learn(lineage: Lineage, { number, verdict, reason, change, comparison }: Candidate) {
   const entry = { number, verdict, summary: change?.summary ?? 'no change', reason: firstLine(reason.message) };
   lineage.ledger = [...lineage.ledger, entry].slice(-LEDGER_KEPT);
-  if (!change) return;
+  lineage.faults = reason.code === 'internal' ? lineage.faults + 1 : 0;
+  if (!change || verdict === 'dropped') return;
   lineage.tried[change.fingerprint] ??= number;
   for (const oldest of Object.keys(lineage.tried).slice(0, -FINGERPRINTS_KEPT)) delete lineage.tried[oldest];
   if (verdict !== 'kept') return;

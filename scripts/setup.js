@@ -30,4 +30,4 @@ if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== lockfile) {
   writeFileSync(stamp, lockfile);
 }
 
-run(existsSync(node) ? node : process.execPath, ['scripts/tools.ts', ...process.argv.slice(2)]);
+run(existsSync(node) ? node : process.execPath, ['--no-deprecation', 'scripts/tools.ts', ...process.argv.slice(2)]);

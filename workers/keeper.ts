@@ -44,7 +44,7 @@ async function start({ port, uiPort }: { port: number; uiPort: number }): Promis
     // The default of 20 polls a second makes up half of an activity's latency.
     ...['--dynamic-config-value', 'history.transferProcessorMaxPollRPS=1000'],
   ];
-  server = spawn(executable, args, { env: { HOME: home }, stdio: ['ignore', 'pipe', log] });
+  server = spawn(executable, args, { env: { HOME: home, USER: 'pawl' }, stdio: ['ignore', 'pipe', log] });
   const info: ServerInfo = {
     address: `${HOST}:${port}`,
     ui: `http://${HOST}:${uiPort}`,

@@ -33,10 +33,9 @@ export const evolve = (input: unknown, carried?: { run: CarriedRun; lineage: Lin
       for (;;) {
         await run.steering.unpaused();
         if (!historyIsFull()) lanes.fill();
-        const next = lanes.next();
+        const next = await lanes.judgeNext();
         if (!next) break;
-        const { trial } = next;
-        const ending = (await next.built) ?? (await trial.judge(lineage.best));
+        const { trial, ending } = next;
         if (ending === 'exhausted') continue;
         if (ending.verdict === 'escalated') trial.entry.escalation = escalationId(run, trial.number);
         const candidate = trial.conclude(ending);
@@ -56,6 +55,7 @@ async function finish(run: RunState, best: string, stop: Stop) {
   journal.note('exhausted', stop.message);
   if (best === run.start) {
     if (stop.code === 'no-builder') throw new PawlError('agent-unavailable', stop.message);
+    if (stop.code === 'faults') throw new PawlError('internal', stop.message);
     return journal.update({ outcome: 'unchanged', phase: 'finished' });
   }
   await run.steering.enter('confirming');

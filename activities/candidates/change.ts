@@ -8,6 +8,7 @@ import { inProject } from '../git/repository.ts';
 import type { Run } from '../run.ts';
 
 const KINDS: Record<string, ChangedFile['kind']> = { '000000': 'deleted', '120000': 'symlink', '160000': 'submodule' };
+const SHORTEST_SECRET = 16;
 const EXCERPT = { characters: 20_000, line: 400 };
 
 /** One entry a path, with no renames, so that both ends of one are checked. */
@@ -44,6 +45,18 @@ const fingerprintOf = (diff: string) =>
     .digest('hex')
     .slice(0, 16);
 
+/** Only a long one counts: a granted variable may also be a word, such as `production`, that code has every right to. */
+function addsSecret(diff: string, mask: (text: string) => string): boolean {
+  const words =
+    diff
+      .match(/^\+.*/gm)
+      ?.join('\n')
+      .match(/[\w+/=.-]{16,}/g) ?? [];
+  return mask(words.join('\n'))
+    .split('\n')
+    .some((masked, index) => (words[index]?.length ?? 0) - masked.length >= SHORTEST_SECRET - '***'.length);
+}
+
 /** A patch for people and judges to read: without binary data or minified lines. */
 const excerptOf = (diff: string) =>
   clip(
@@ -60,21 +73,17 @@ export const patchBetween = (git: Git, base: string, commit: string) =>
 
 /**
  * Turns a tree into a candidate's change: one commit on `base`, its patch in the store, and the scope guard's opinion.
- * Undefined if the tree is that of `base`.
+ * Undefined if the tree is that of `base`. A change that is too large, or holds a secret, stays out of the store.
  */
 export async function commitChange(
   run: Run,
   draft: { candidate: number; base: string; tree: string; summary: string },
 ): Promise<Change | undefined> {
   const { git } = run.mirror;
-  const { base, candidate } = draft;
+  const { base, tree, candidate } = draft;
   const { scope } = run.config;
-  const summary = firstLine(run.confinement.mask(draft.summary)) || `Candidate ${candidate}`;
-  const message = `${clip(summary, 72)}\n\nCandidate ${candidate} of the pawl run ${run.id}.`;
-  const commit = await run.mirror.commit(draft.tree, base, message);
-  if (!commit) return undefined;
-
-  const entries = await changedFiles(git, base, commit);
+  const entries = await changedFiles(git, base, tree);
+  if (entries.length === 0) return undefined;
   const tooMany = entries.length > scope.maxFiles;
   const files: ChangedFile[] = [];
   for (const { path, kind, blob } of entries) {
@@ -82,11 +91,19 @@ export async function commitChange(
     files.push({ path: inProject(run.repository.subdir, path), kind, linkTarget });
   }
   const mostBytes = scope.maxMegabytes * 1e6;
-  const { diff, bytes, textPatch } = await measureDiff(git, base, commit, mostBytes);
-  const violation = scopeViolation(files, bytes, { ...scope, objection: scopeObjection(run.config) });
-  const change = { commit, base, summary, files: files.length, fingerprint: fingerprintOf(diff || commit), violation };
-  if (bytes > mostBytes) return change;
+  const { diff, bytes, textPatch } = await measureDiff(git, base, tree, mostBytes);
+  const leaks = addsSecret(diff, run.confinement.mask);
+  const violation = leaks
+    ? 'It writes a secret into a file.'
+    : scopeViolation(files, bytes, { ...scope, objection: scopeObjection(run.config) });
 
+  const summary = firstLine(run.confinement.mask(draft.summary)) || `Candidate ${candidate}`;
+  const message = `${clip(summary, 72)}\n\nCandidate ${candidate} of the pawl run ${run.id}.\n`;
+  const commit = await git.text(['commit-tree', tree, '-p', base], { input: message });
+  const change = { commit, base, summary, files: files.length, fingerprint: fingerprintOf(diff || commit), violation };
+  if (leaks || bytes > mostBytes) return change;
+
+  await run.mirror.share(commit, base);
   const patch = run.key('candidates', candidate, `${commit.slice(0, 12)}.patch`);
   await run.store.put(patch, textPatch ?? (await patchBetween(git, base, commit)));
   await run.store.put(`${patch}.excerpt`, run.confinement.mask(excerptOf(Buffer.from(diff, 'latin1').toString())));

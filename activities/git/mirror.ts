@@ -70,6 +70,7 @@ export async function openMirror(dir: string, store: Store, prefix: string, star
     dir,
     git,
     scratchFile,
+    share,
 
     /** Makes sure that the mirror has these commits. */
     async ensure(...commits: string[]) {
@@ -85,14 +86,6 @@ export async function openMirror(dir: string, store: Store, prefix: string, star
       await copyObjects(gitIn(root), git, [`--shallow ${head}`, head]);
       await markRootless(head);
       await share(head);
-    },
-
-    /** A new commit of `tree` on `parent`, or undefined if that would change nothing. */
-    async commit(tree: string, parent: string, message: string) {
-      if (tree === (await git.text(['rev-parse', `${parent}^{tree}`]))) return undefined;
-      const commit = await git.text(['commit-tree', tree, '-p', parent], { input: `${message}\n` });
-      await share(commit, parent);
-      return commit;
     },
   };
 }

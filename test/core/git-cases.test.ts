@@ -7,7 +7,7 @@ import { folder, writeFiles } from '../support/files.ts';
 import { commit, git, pawlAt, repository } from '../support/pawl.ts';
 import { counter, digest, markedSleep, messages, processesWith, set, verdicts } from './support.ts';
 
-const pawl = pawlAt();
+const pawl = pawlAt({ AGENT_KEY: 'dummy-0123456789abcdef' });
 const evolve = (repo, iterations, exitCode = 0) =>
   pawl.json(['evolve', '--repo', repo, '--iterations', String(iterations)], exitCode);
 const apply = async ({ id }) => (await pawl.json(['approve', id, '--apply'])).approval.branch;
@@ -152,6 +152,13 @@ describe('with sleeping hooks, commit signing and autocrlf in the git config of 
     expect(stored.length).toBeGreaterThan(5);
     for (const { parentPath, name } of stored)
       expect(readFileSync(join(parentPath, name), 'utf8')).not.toContain(secret);
+  });
+
+  test('a draft that holds the key of its agent is discarded, and not stored', async () => {
+    const agents = { scripted: { kind: 'command', run: './agent.sh', env: ['AGENT_KEY'] } };
+    const record = await evolve(counter([`${set(50)}; echo "key=$AGENT_KEY" > src/settings`], { agents }), 1);
+    expect(record.candidates[0].reason).toEqual({ code: 'scope', message: 'It writes a secret into a file.' });
+    expect(record.candidates[0].change.patch).toBeUndefined();
   });
 
   test('eight checkouts are made at once, and winners are rebased onto each other', async () => {

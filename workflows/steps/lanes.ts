@@ -1,6 +1,9 @@
+import { isCancellation } from '@temporalio/workflow';
 import { budgetStop, type Stop } from '../../domain/budget.ts';
 import type { LedgerEntry } from '../../domain/candidate.ts';
 import type { Lineage } from '../../domain/lineage.ts';
+import type { Ending } from './attempt.ts';
+import { reasonOf } from './failures.ts';
 import type { RunState } from './run.ts';
 import { Trial } from './trial.ts';
 
@@ -20,7 +23,7 @@ export class Lanes {
   /** Why no further candidate may begin, if there is a reason. */
   stop(): Stop | undefined {
     const { config, journal, steering, retired } = this.#run;
-    const { begun, lastKept, standing } = this.#lineage;
+    const { begun, lastKept, faults, standing } = this.#lineage;
     if (!this.#builder()) {
       const failures = [...retired].flatMap(([agent, why]) => (why === 'exhausted' ? [] : `${agent}: ${why.message}`));
       return failures.length > 0
@@ -34,7 +37,7 @@ export class Lanes {
     const spend = { tokens: sum('tokens'), costUsd: sum('costUsd') };
     return budgetStop(
       { ...config.budget, ...asked },
-      { begun, sinceKept: begun - lastKept, elapsedMs, spend, standing },
+      { begun, sinceKept: begun - lastKept, faults, elapsedMs, spend, standing },
     );
   }
 
@@ -53,8 +56,17 @@ export class Lanes {
     }
   }
 
-  next() {
-    return this.#underWay.shift();
+  /** The verdict on the oldest candidate under way. A step that keeps failing costs that candidate, not the night. */
+  async judgeNext(): Promise<{ trial: Trial; ending: Ending | 'exhausted' } | undefined> {
+    const next = this.#underWay.shift();
+    if (!next) return undefined;
+    const { trial, built } = next;
+    try {
+      return { trial, ending: (await built) ?? (await trial.judge(this.#lineage.best)) };
+    } catch (error) {
+      if (isCancellation(error)) throw error;
+      return { trial, ending: { verdict: 'dropped', reason: { code: 'internal', message: reasonOf(error).message } } };
+    }
   }
 
   #builder() {

@@ -90,7 +90,10 @@ export async function conduct<Schema extends z.ZodType>(
   try {
     const input = parseInput(process.schema, process.input);
     const { id } = journal.status;
-    const { repository, config, notices, searchable } = await prepare(id, process.prepare(input));
+    const { repository, config, notices, searchable } = await prepare(
+      id,
+      carried ? { of: id } : process.prepare(input),
+    );
     if (!carried) {
       journal.update({ repo: repository.project, startCommit: repository.head });
       journal.noteAll(notices);
