@@ -9,7 +9,7 @@ const EDITS = [
     to: 'const counts = [...Map.groupBy(words, (word) => word)].map(([word, all]) => [word, all.length]);',
   },
   { title: 'Skip the lower-casing', from: '.toLowerCase()', to: '' },
-  { title: 'Shrink the benchmark', file: 'bench.js', from: '20_000', to: '200' },
+  { title: 'Make the benchmark report no time', file: 'bench.js', from: '{ ms,', to: '{ ms: 0,' },
   {
     title: 'Sort the words before counting',
     from: '?? [];',
