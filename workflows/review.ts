@@ -57,6 +57,9 @@ async function askSeats(run: RunState, { ref, patch, task }: ReviewInput, author
 
 async function importPatch(run: RunState, patch: string | undefined) {
   const given = await lightWork('Read the patch').importChange({ run: run.id, patch });
-  if (!given.change) throw new PawlError('bad-input', `The patch cannot be reviewed. ${given.reason.message}`);
+  const refuse = (why = '') => new PawlError('bad-input', `The patch cannot be reviewed. ${why}`);
+  if (!given.change) throw refuse(given.reason.message);
+  // One that is too large, or holds a secret, is not stored.
+  if (!given.change.patch) throw refuse(given.change.violation);
   return { ...given.change, title: given.change.summary, authors: [] };
 }

@@ -96,6 +96,14 @@ describe('seated reviewers', () => {
     ]);
   });
 
+  test('a patch over the size limit is refused', async () => {
+    const review = { seats: [{ agent: 'one', lens: 'spec' }] };
+    const repo = project({}, { agents: { one: accepts('right') }, review, scope: { maxMegabytes: 0.001 } });
+    const patch = `--- a/src/answer.txt\n+++ b/src/answer.txt\n@@ -1 +1 @@\n-wrong\n+${'long '.repeat(1000)}\n`;
+    const { failure } = await pawl.json(['review', '--repo', repo, '--patch', join(folder({ patch }), 'patch')], 2);
+    expect(failure.message).toContain('cannot be reviewed');
+  });
+
   test('the example runs without a key, and its accepted patch can be adopted', async () => {
     const repo = repository({});
     cpSync(join(PACKAGE_ROOT, 'examples', 'review'), repo, { recursive: true });
