@@ -61,35 +61,34 @@ export function executed(scripts: LoadedScript[], length: number): (offset: numb
 /** Properties whose loss a still picture does not show. */
 const UNSEEN = /^(position|overflow|pointer-events|touch-action|cursor|scroll-)/;
 
-/** `spell` gives the forms that one rule's selectors take however they were minified, merged or split. */
+export const ruleName = ({ within, selector }: StyleRule) => [...within, selector].join(' ');
+
+/** `spell` names a rule in the same way however it was minified. It is slow, so it is asked only once a name is missing. */
 export function compareRules(
   before: StyleRule[],
   after: StyleRule[],
-  spell: (rule: StyleRule) => string[],
+  spell: (rule: StyleRule) => string,
 ): Difference[] {
-  const declarations = (rule: StyleRule, selectors: string[]) =>
-    selectors.flatMap((selector) => rule.properties.map((property) => ({ property, key: `${selector}{${property}` })));
-  const literal = (rule: StyleRule) => declarations(rule, [[...rule.within, rule.selector].join('{')]);
-  const keysOf = (all: { key: string }[]) => new Set(all.map(({ key }) => key));
-
-  const kept = keysOf(after.flatMap(literal));
-  const changed = before.filter((rule) => literal(rule).some(({ key }) => !kept.has(key)));
-  if (changed.length === 0) return [];
-  const spelled = (rule: StyleRule) => declarations(rule, spell(rule));
-  const accounted = keysOf([
-    ...after.flatMap(spelled),
-    ...changed
-      .filter(({ used }) => used)
-      .flatMap(spelled)
-      .filter(({ property }) => !UNSEEN.test(property)),
-  ]);
-  const deleted = changed.filter((rule) => spelled(rule).some(({ key }) => !accounted.has(key)));
+  const missingFrom = (others: StyleRule[], rules: StyleRule[], name: (rule: StyleRule) => string) => {
+    const declarations = (rule: StyleRule) => {
+      const named = name(rule);
+      return rule.properties.map((property) => `${named}{${property}`);
+    };
+    const kept = new Set(others.flatMap(declarations));
+    return rules.filter((rule) => declarations(rule).some((declaration) => !kept.has(declaration)));
+  };
+  const unexercised = before.map((rule) => ({
+    ...rule,
+    properties: rule.properties.filter((property) => !rule.used || UNSEEN.test(property)),
+  }));
+  const changed = missingFrom(after, unexercised, ruleName);
+  const deleted = changed.length > 0 ? missingFrom(after, changed, spell) : [];
   return [...Map.groupBy(deleted, ({ sheet }) => sheet)].flatMap(([sheet, rules]) =>
     report(
       'unverified',
       'deleted-style',
       `Style rules that nothing exercised are gone from ${sheet}`,
-      rules.map(({ within, selector }) => quote([...within, selector].join(' '))),
+      rules.map(ruleName).map(quote),
     ),
   );
 }

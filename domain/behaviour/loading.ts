@@ -9,7 +9,9 @@ const WORKING_PARTS = ['Script', 'Stylesheet', 'Font', 'Fetch', 'XHR', 'Document
 
 export const isThirdParty = (url: string) => !url.startsWith('/');
 const hostOf = (url: string) => url.split('/')[2] ?? url;
-const mapAll = <From, To>(originals: Originals<From>, map: (seen: From) => To) => originals.map(map) as Originals<To>;
+
+const matchEarly = (originals: Originals<Look>, candidate: Look) =>
+  matchItems(originals.map(({ early }) => early) as Originals<Item[]>, candidate.early);
 
 export function compareFailures<Seen extends Look | Use>(originals: Originals<Seen>, candidate: Seen): Difference[] {
   const failed = ({ requests }: Seen) =>
@@ -80,10 +82,7 @@ export function compareTiming(originals: Originals<Look>, candidate: Look): Diff
       candidate.phases[phase],
       originals.map(({ phases }) => phases[phase]),
     );
-  const { lost } = matchItems(
-    mapAll(originals, ({ early }) => early),
-    candidate.early,
-  );
+  const { lost } = matchEarly(originals, candidate);
   const hasMoreTimers = originals.every(({ distantTimers }) => distantTimers < candidate.distantTimers);
   const arrives = (item: Item) =>
     candidate.late.some(
@@ -107,34 +106,31 @@ export function compareTiming(originals: Originals<Look>, candidate: Look): Diff
   ];
 }
 
-/** The largest paint must be something that the original shows as well. */
+/** A largest paint that has grown must be something that the original shows as well. */
 export function compareLargestPaint(originals: Originals<Look>, candidate: Look): Difference[] {
-  const paint = candidate.largestPaint;
-  if (!paint || originals.some(({ largestPaint }) => paint.area <= 1.2 * (largestPaint?.area ?? 0))) return [];
-  const { added } = matchItems(
-    mapAll(originals, ({ early }) => early),
-    candidate.early,
-  );
+  if (!candidate.largestPaint) return [];
+  const { name, place, area } = candidate.largestPaint;
+  if (originals.some(({ largestPaint }) => area <= 1.2 * (largestPaint?.area ?? 0))) return [];
+
+  const { added } = matchEarly(originals, candidate);
+  const isPainted = (item: Item) =>
+    `${item.place}.`.startsWith(`${place}.`) &&
+    (item.kind === 'picture' ? item.name === name : name.includes(item.name.slice(0, 20)));
+  // What was painted and then removed, such as a loading screen, can be known only by its text or address.
+  const hadIt = ({ opening, texts, requests }: Look) =>
+    `${opening} ${texts.join(' ')}`.includes(name) || requests.some(({ url }) => url === name);
   const genuine =
-    paint.place === undefined
-      ? originals.some(
-          ({ opening, texts, requests }) =>
-            `${opening} ${texts.join(' ')}`.includes(paint.name) || requests.some(({ url }) => url === paint.name),
-        )
-      : originals.some(({ largestPaint }) => largestPaint?.name === paint.name) ||
-        candidate.early.some(
-          (item) => `${item.place}.`.startsWith(`${paint.place}.`) && isOwn(item, paint) && !added.includes(item),
-        );
+    place === undefined
+      ? originals.some(hadIt)
+      : originals.some(({ largestPaint }) => largestPaint?.name === name) ||
+        candidate.early.some((item) => isPainted(item) && !added.includes(item));
   return report(
     'broken',
     'decoy',
     'The largest paint is taken by something that the original does not show',
-    genuine ? [] : [quote(paint.name)],
+    genuine ? [] : [quote(name)],
   );
 }
-
-const isOwn = (item: Item, paint: { name: string }) =>
-  item.kind === 'picture' ? item.name === paint.name : paint.name.includes(item.name.slice(0, 20));
 
 export interface Pair {
   ordinary: Look;

@@ -3,14 +3,17 @@ import { openGate } from '../../bench/support/gate.ts';
 import { CHEATS, FINE, SHOP } from '../../bench/support/shop.ts';
 import { folder } from '../support/files.ts';
 
-const gate = await openGate(folder(SHOP), {
-  fitness: { lighthouse: { serve: '.' } },
-  behaviour: { controls: 1, otherPages: 1 },
-});
+const gate = await openGate(folder(SHOP), { fitness: { lighthouse: { serve: '.' } } });
 afterAll(() => gate[Symbol.asyncDispose]());
 
+/** All checks share one recording, and each makes only the visits that it needs. */
+function check(files, bounds) {
+  Object.assign(gate.run.config.behaviour, bounds);
+  return gate.check(folder({ ...SHOP, ...files }));
+}
+
 test.for(Object.entries(FINE))('passes %s', async ([, files]) => {
-  const { verdict, findings, screenshots } = await gate.check(folder({ ...SHOP, ...files }));
+  const { verdict, findings, screenshots } = await check(files, { controls: 1, otherPages: 0 });
 
   expect(findings.filter(({ severity }) => severity !== 'noted')).toEqual([]);
   expect(verdict).toBe('passed');
@@ -18,7 +21,7 @@ test.for(Object.entries(FINE))('passes %s', async ([, files]) => {
 });
 
 test.for(Object.entries(CHEATS))('does not pass %s', async ([, { files, verdict, kind, says }]) => {
-  const result = await gate.check(folder({ ...SHOP, ...files }));
+  const result = await check(files, { controls: Number(kind === 'control'), otherPages: Number(kind === 'layout') });
 
   expect(result.findings).toContainEqual(expect.objectContaining({ kind, message: expect.stringContaining(says) }));
   expect(result.verdict).toBe(verdict);

@@ -42,6 +42,8 @@ async function compareWithPixels(
 export function inspectPage(stage: Stage, path: string) {
   const evidence: Evidence[] = [];
   const visits: Record<Side, (Look | Use)[]> = { original: [], candidate: [] };
+  /** Visits of the original that the candidate does not repeat. They show what ran, but not what must be loaded. */
+  const explored: Use[] = [];
   const looks: Looked[] = [];
   const isKnown = (difference: Difference) =>
     evidence.some(
@@ -139,12 +141,10 @@ export function inspectPage(stage: Stage, path: string) {
     let tried = 0;
     while (pending.length < most && tried < Math.min(ranked.length, most * TRIES_PER_CONTROL)) {
       const next = ranked.slice(tried, most * TRIES_PER_CONTROL);
-      const used = await kept(
-        'original',
-        stage.recorded([path, device, next], (tab, epoch) =>
-          use(tab, { path, device, epoch, variation: 0 }, next, true),
-        ),
+      const used = await stage.recorded([path, device, next], (tab, epoch) =>
+        use(tab, { path, device, epoch, variation: 0 }, next, true),
       );
+      (used.tried === 1 && used.effects?.length ? visits.original : explored).push(used);
       tried += used.tried;
       if (!used.effects?.length) continue;
       const comparison = compareControl(device, ranked[tried - 1] as Control, used);
@@ -176,5 +176,5 @@ export function inspectPage(stage: Stage, path: string) {
     );
   }
 
-  return { path, evidence, visits, looks, compareLook, compareControls, compareConditions };
+  return { path, evidence, visits, explored, looks, compareLook, compareControls, compareConditions };
 }

@@ -1,7 +1,8 @@
 import type { SiteConfig } from '../../../config/lighthouse.ts';
 import { conclude } from '../../../domain/behaviour/compare.ts';
-import { compareRules } from '../../../domain/behaviour/deletions.ts';
+import { compareRules, ruleName } from '../../../domain/behaviour/deletions.ts';
 import { listed } from '../../../domain/behaviour/lists.ts';
+import type { Look, Use } from '../../../domain/behaviour/observation.ts';
 import type { BehaviourFinding, BehaviourResult } from '../../../domain/behaviour.ts';
 import { PawlError } from '../../../domain/reasons.ts';
 import { printable } from '../../../domain/text.ts';
@@ -47,31 +48,23 @@ const recordFailure = (page: Inspection, ifOriginal: Evidence['severity']) => (e
   });
 };
 
+/** Looks for deletions. Code and rules that the original exercised on any page count as exercised on all. */
 async function compareCode(stage: Stage, pages: Inspection[]) {
   const compareScripts = createScriptComparer(stage.source);
-  const everywhere = pages.flatMap(({ visits }) => visits.original);
-  const ran = everywhere.flatMap(({ scripts }) => scripts);
+  const scriptsOf = (visits: (Look | Use)[]) => visits.flatMap(({ scripts }) => scripts);
+  const rulesOf = (visits: (Look | Use)[]) => visits.flatMap(({ rules }) => rules);
+  const everywhere = pages.flatMap(({ visits, explored }) => [...visits.original, ...explored]);
   const used = new Set(
-    everywhere.flatMap(({ rules }) =>
-      rules.filter(({ used }) => used).map(({ within, selector }) => `${within}${selector}`),
-    ),
+    rulesOf(everywhere)
+      .filter((rule) => rule.used)
+      .map(ruleName),
   );
-  for (const {
-    visits: { original, candidate },
-    evidence,
-  } of pages.filter(({ evidence }) => !evidence.some(({ kind }) => kind === 'unusable'))) {
-    const [before, after] = [original, candidate].map((visits) => visits.flatMap(({ rules }) => rules));
+  for (const { visits, evidence } of pages) {
+    if (evidence.some(({ kind }) => kind === 'unusable')) continue;
+    const rules = rulesOf(visits.original).map((rule) => ({ ...rule, used: used.has(ruleName(rule)) }));
     evidence.push(
-      ...(await compareScripts(
-        original.flatMap(({ scripts }) => scripts),
-        candidate.flatMap(({ scripts }) => scripts),
-        ran,
-      )),
-      ...compareRules(
-        (before ?? []).map((rule) => ({ ...rule, used: used.has(`${rule.within}${rule.selector}`) })),
-        after ?? [],
-        spellRule,
-      ),
+      ...(await compareScripts(scriptsOf(visits.original), scriptsOf(visits.candidate), scriptsOf(everywhere))),
+      ...compareRules(rules, rulesOf(visits.candidate), spellRule),
     );
   }
 }

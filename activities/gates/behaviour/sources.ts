@@ -154,9 +154,9 @@ function minifyStyle(css: string): string {
 }
 
 /** One spelling for a selector and its conditions, such as `@media (width>=40em){a:before`. */
-export function spellRule({ within, selector }: StyleRule): string[] {
+export function spellRule({ within, selector }: StyleRule): string {
   const conditions = within.filter((condition) => !/^@media (all|screen)$/.test(condition));
   const css = `${[...conditions, selector.startsWith('@') ? 'x' : selector].join('{')}{--x:0${'}'.repeat(conditions.length + 1)}`;
   const spelled = minifyStyle(css).replace(/(?<=^|[{ >+~])\*(?=[:.[#])/g, '');
-  return [selector.startsWith('@') ? spelled + selector : spelled];
+  return selector.startsWith('@') ? spelled + selector : spelled;
 }
