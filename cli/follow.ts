@@ -3,6 +3,7 @@ import type { WorkflowHandle } from '@temporalio/client';
 import { readRecord, readRetries, recordKeys } from '../activities/runs/records.ts';
 import { getJson } from '../activities/store/store.ts';
 import type { JournalPage } from '../domain/journal.ts';
+import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
 import type { RunRecord, RunStatus } from '../domain/record.ts';
 import { describeStatus } from '../domain/status.ts';
@@ -62,7 +63,7 @@ export async function follow(
   /** Resolves to whether the workflow is still open. */
   async function lookAround() {
     const { status: execution, raw } = await handle.describe();
-    await session.ensureWorker();
+    await session.ensureWorker(Object.values(QUEUES), handle.workflowId);
     const retries = (await readRetries(store, id)).sort((a, b) => a.at.localeCompare(b.at));
     line.clear();
     for (const event of retries.slice(retriesShown)) printEvent(event, stream);

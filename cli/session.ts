@@ -16,16 +16,19 @@ export async function openSession() {
   let closing = false;
 
   const stack = new AsyncDisposableStack();
-  const temporal = stack.use(await connectTemporal(home));
+  // Without a server there is no worker either, so this command's own loads while the server starts.
+  const temporal = stack.use(await connectTemporal(home, () => void import('../workers/worker.ts').catch(() => {})));
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
     process.on(signal, () => (closing ? interruption.abort() : asked.resolve()));
 
-  async function serve(queues: Queue[], standing: boolean) {
+  async function serve(queues: Queue[], standing: boolean, only?: string) {
     if (queues.length === 0) return;
     const { installRuntime, startWorker } = await import('../workers/worker.ts');
     if (serving.size === 0) installRuntime(standing);
     for (const queue of queues) serving.add(queue);
-    const worker = stack.use(await startWorker(temporal, { home, queues, standing, interrupted: interruption.signal }));
+    const worker = stack.use(
+      await startWorker(temporal, { home, queues, standing, only, interrupted: interruption.signal }),
+    );
     worker.stopped.catch(failures.reject);
   }
 
@@ -40,14 +43,15 @@ export async function openSession() {
     interrupt: () => interruption.abort(),
     /** Serves these queues for all comers, until the session ends. */
     serve: (queues: Queue[]) => serve(queues, true),
-    /** Serves those of these queues (default: all) that have no worker. */
-    async ensureWorker(queues?: Queue[]) {
+    /** Serves those of these queues that have no worker, for the sake of one workflow. */
+    async ensureWorker(queues?: Queue[], workflowId?: string) {
       await serve(
         (await unservedQueues(temporal, queues)).filter((queue) => !serving.has(queue)),
         false,
+        workflowId,
       );
     },
-    /** Steps under way, which may be another run's, are finished first, unless Ctrl-C is pressed. */
+    /** Steps under way are finished first, unless Ctrl-C is pressed. */
     [Symbol.asyncDispose]() {
       closing = true;
       return stack.disposeAsync();

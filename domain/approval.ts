@@ -41,6 +41,8 @@ export function decide(
   if (!parsed.success) return refuse(`its input is not valid (${describeIssues(parsed.error)})`);
   if (!approval) return refuse('there is nothing to decide yet');
   if (approval.state !== 'waiting') return refuse(`this is already ${approval.state}`);
+  // A workflow that had no worker at its deadline hears of a decision before it hears of the time.
+  if (at > approval.expiresAt) return refuse(`the wait ended at ${approval.expiresAt}`);
   const { apply = false, by = 'unknown', reason, subject } = parsed.data;
   if (subject && !approval.subject.startsWith(subject)) return refuse(`it is for ${subject}, not ${approval.subject}`);
   if (action === 'reject' && apply) return refuse('a rejection cannot be applied');

@@ -41,8 +41,10 @@ export function learn(lineage: Lineage, { number, verdict, reason, change, compa
   const entry = { number, verdict, summary: change?.summary ?? 'no change', reason: firstLine(reason.message) };
   lineage.ledger = [...lineage.ledger, entry].slice(-LEDGER_KEPT);
   lineage.faults = reason.code === 'internal' ? lineage.faults + 1 : 0;
-  if (!change || verdict === 'dropped') return;
-  lineage.tried[change.fingerprint] ??= number;
+  if (!change) return;
+  // The same edit may well be made again after it was kept, and one that got no number has not been judged.
+  if (verdict === 'escalated' || (verdict === 'discarded' && reason.code !== 'unmeasurable'))
+    lineage.tried[change.fingerprint] ??= number;
   for (const oldest of Object.keys(lineage.tried).slice(0, -FINGERPRINTS_KEPT)) delete lineage.tried[oldest];
   if (verdict !== 'kept') return;
   lineage.best = change.commit;

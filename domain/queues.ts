@@ -9,5 +9,8 @@ export const QUEUES = {
 
 export type Queue = (typeof QUEUES)[keyof typeof QUEUES];
 
+/** The type of the failure with which a worker hands a step back untouched. */
+export const DECLINED = 'declined';
+
 /** Keyword attributes that a worker registers, for filtering in Temporal's UI. */
 export const SEARCH_ATTRIBUTES = { repo: 'PawlRepo', phase: 'PawlPhase' } as const;

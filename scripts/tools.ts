@@ -1,6 +1,6 @@
 // Gets the programs that pawl needs: those that are installed, else from a package manager that is here, else from
 // their makers. Only this script installs system packages; pawl itself never does.
-import { mkdir, rm, symlink } from 'node:fs/promises';
+import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { findBrowser } from '../activities/browser/find.ts';
@@ -10,6 +10,7 @@ import { workflowBundle } from '../workers/bundle.ts';
 import { downloadTemporalCli } from '../workers/temporal-cli.ts';
 
 const TOOLS = join(PACKAGE_ROOT, '.tools');
+const GITEA = '1.25.5';
 const run = execa({ stdout: 'ignore', stderr: 'inherit', stdin: 'inherit' });
 
 /** One way to get a program. It throws if it cannot. */
@@ -65,6 +66,14 @@ async function downloadChrome() {
   await install({ browser: Browser.CHROME, buildId, cacheDir: join(TOOLS, 'browsers') });
 }
 
+async function downloadGitea() {
+  const build = `gitea-${GITEA}-${process.platform === 'darwin' ? 'darwin-10.12' : 'linux'}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
+  const response = await fetch(`https://dl.gitea.com/gitea/${GITEA}/${build}`);
+  if (!response.ok) throw new Error(`its download answered ${response.status}`);
+  await mkdir(join(TOOLS, 'bin'), { recursive: true });
+  await writeFile(join(TOOLS, 'bin', 'gitea'), await response.bytes(), { mode: 0o755 });
+}
+
 async function ensure(name: string, find: () => string | undefined, sources: Source[]) {
   const isThere = () => Promise.try(find).catch(() => undefined);
   if (await isThere()) return;
@@ -91,5 +100,5 @@ if (process.platform === 'linux')
     homebrew('bubblewrap'),
   ]);
 if (process.argv.includes('--tests'))
-  await ensure('Gitea', () => findTool('gitea'), [conda('gitea', 'gitea'), homebrew('gitea')]);
+  await ensure('Gitea', () => findTool('gitea'), [conda('gitea', 'gitea'), homebrew('gitea'), downloadGitea]);
 await workflowBundle();

@@ -13,7 +13,7 @@ function isHeld(path: string): boolean {
   return !free;
 }
 
-async function startKeeper(home: string) {
+async function startKeeper(home: string, onStart?: () => void) {
   const args = [home, await ensureTemporalCli(home)];
   // In a session of its own: the server may have other users when this command gets its Ctrl-C.
   const keeper = fork(siblingModule(import.meta.url, 'keeper'), args, {
@@ -21,6 +21,7 @@ async function startKeeper(home: string) {
     stdio: 'ignore',
     execArgv: [],
   });
+  onStart?.();
   const [answer] = await Promise.race([once(keeper, 'message'), once(keeper, 'exit')]);
   if (answer !== 'ready') {
     const log = await readFile(serverFiles(home).log, 'utf8').catch(() => '');
@@ -31,13 +32,16 @@ async function startKeeper(home: string) {
 }
 
 /** The embedded server of a `PAWL_HOME`: started for its first user, and stopped when its last one disposes of this. */
-export async function useEmbeddedServer(home: string): Promise<ServerInfo & { started: boolean } & AsyncDisposable> {
+export async function useEmbeddedServer(
+  home: string,
+  onStart?: () => void,
+): Promise<ServerInfo & { started: boolean } & AsyncDisposable> {
   const files = serverFiles(home);
   const readInfo = async (): Promise<ServerInfo> => JSON.parse(await readFile(files.info, 'utf8'));
   using _door = await lock(files.door, 'exclusive');
   const use = await lock(files.users, 'shared');
   const started = !isHeld(files.keeper);
-  if (started) await startKeeper(home);
+  if (started) await startKeeper(home, onStart);
   return {
     ...(await readInfo()),
     started,

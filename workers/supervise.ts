@@ -4,6 +4,7 @@ import { recordKeys } from '../activities/runs/records.ts';
 import { putJson, type Store } from '../activities/store/store.ts';
 import type { RunEvent } from '../domain/events.ts';
 import { runIdOf } from '../domain/inputs.ts';
+import { DECLINED, QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { clip } from '../domain/text.ts';
 
@@ -17,12 +18,22 @@ async function noteRetry(store: Store, { attempt, activityId, activityType, work
   await putJson(store, `${retries}/${workflowExecution.runId}-${activityId}-${attempt}.json`, event);
 }
 
+export interface Supervision {
+  /** Cuts the steps under way short. Without it, a worker that stops waits for them. */
+  interrupted: AbortSignal;
+  /**
+   * The one workflow whose agents, builds and measurements this worker runs. A command's own worker has that command's
+   * keys and lifetime, which another run cannot count on.
+   */
+  only?: string;
+}
+
 /**
  * What every activity gets without asking: a heartbeat, a note in the record when it is retried, no retry for a
  * `PawlError`, and a cancellation signal that also fires when the worker is interrupted.
  */
 export const supervise =
-  (store: Store, interrupted: AbortSignal): ActivityInterceptorsFactory =>
+  (store: Store, { interrupted, only }: Supervision): ActivityInterceptorsFactory =>
   (context) => ({
     inbound: {
       async execute(input, next) {
@@ -30,6 +41,9 @@ export const supervise =
         using _heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
         try {
           await noteRetry(store, context.info);
+          const { taskQueue, workflowExecution } = context.info;
+          if (only && taskQueue !== QUEUES.main && workflowExecution?.workflowId !== only)
+            throw ApplicationFailure.nonRetryable('This worker serves another run.', DECLINED);
           return await next(input);
         } catch (error) {
           // Whatever an interrupted step says is not a finding about the candidate.

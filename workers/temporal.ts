@@ -15,11 +15,11 @@ export interface Temporal extends AsyncDisposable {
 }
 
 /** The server that `TEMPORAL_ADDRESS` and the other standard settings name; without one, the embedded server. */
-export async function connectTemporal(home: string): Promise<Temporal> {
+export async function connectTemporal(home: string, onStart?: () => void): Promise<Temporal> {
   await using stack = new AsyncDisposableStack();
   // The client loads while the server starts.
   const [embedded, { Client, Connection }] = await Promise.all([
-    process.env.TEMPORAL_ADDRESS ? undefined : useEmbeddedServer(home),
+    process.env.TEMPORAL_ADDRESS ? undefined : useEmbeddedServer(home, onStart),
     import('@temporalio/client'),
   ]);
   stack.use(embedded);

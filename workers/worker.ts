@@ -6,7 +6,7 @@ import { openStore } from '../activities/store/index.ts';
 import { QUEUES, type Queue, SEARCH_ATTRIBUTES } from '../domain/queues.ts';
 import { workflowBundle } from './bundle.ts';
 import { workerIdentity } from './presence.ts';
-import { supervise } from './supervise.ts';
+import { type Supervision, supervise } from './supervise.ts';
 import type { Temporal } from './temporal.ts';
 
 const KEYWORD = 2;
@@ -43,17 +43,15 @@ export interface RunningWorker extends AsyncDisposable {
   stopped: Promise<unknown>;
 }
 
-interface Options {
+interface Options extends Supervision {
   home: string;
   queues: Queue[];
   standing: boolean;
-  /** Cuts the steps under way short. Without it, disposing waits for them. */
-  interrupted: AbortSignal;
 }
 
 export async function startWorker(
   temporal: Temporal,
-  { home, queues, standing, interrupted }: Options,
+  { home, queues, standing, ...supervision }: Options,
 ): Promise<RunningWorker> {
   await using stack = new AsyncDisposableStack();
   const store = await openStore(home);
@@ -79,8 +77,9 @@ export async function startWorker(
         identity: workerIdentity(standing),
         taskQueue,
         activities,
-        interceptors: { activity: [supervise(store, interrupted)] },
+        interceptors: { activity: [supervise(store, supervision)] },
         maxConcurrentActivityTaskExecutions: SLOTS[taskQueue],
+        ...(taskQueue !== QUEUES.main && { maxConcurrentActivityTaskPolls: Math.min(2, SLOTS[taskQueue]) }),
         maxHeartbeatThrottleInterval: '2s',
         shutdownGraceTime: '2 days',
       }),

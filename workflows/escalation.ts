@@ -1,4 +1,12 @@
-import { ParentClosePolicy, startChild } from '@temporalio/workflow';
+import {
+  condition,
+  defineSignal,
+  getExternalWorkflowHandle,
+  ParentClosePolicy,
+  setHandler,
+  startChild,
+  workflowInfo,
+} from '@temporalio/workflow';
 import { z } from 'zod';
 import { Candidate } from '../domain/candidate.ts';
 import { offerCommit } from './steps/adopt.ts';
@@ -6,11 +14,20 @@ import { conduct, type RunState } from './steps/run.ts';
 
 const Input = z.strictObject({ of: z.string(), candidate: Candidate.required({ change: true }) });
 
+const READY = defineSignal('escalation-ready');
+
 /** A candidate that only a person can decide on. It waits by itself, while the loop that made it goes on. */
 export const escalation = (input: unknown) =>
   conduct({ schema: Input, input, prepare: ({ of }) => ({ of }) }, async (run, { candidate }) => {
     run.journal.conclude(candidate);
-    await offerCommit(run, { outcome: 'escalated', commit: candidate.change.commit, title: candidate.change.summary });
+    const { commit, summary } = candidate.change;
+    const parent = getExternalWorkflowHandle(workflowInfo().parent?.workflowId ?? '');
+    // A parent that has ended needs no word.
+    const tellParent = () => parent.signal(READY).catch(() => {});
+    await Promise.all([
+      offerCommit(run, { outcome: 'escalated', commit, title: summary }),
+      run.journal.flush().then(tellParent),
+    ]);
   });
 
 export const escalationId = (run: RunState, number: number) => `${run.id}-c${number}`;
@@ -18,6 +35,12 @@ export const escalationId = (run: RunState, number: number) => `${run.id}-c${num
 export async function escalate(run: RunState, candidate: Candidate) {
   const workflowId = escalationId(run, candidate.number);
   const args: [unknown] = [{ of: run.id, candidate }];
+  let ready = false;
+  setHandler(READY, () => {
+    ready = true;
+  });
   await startChild(escalation, { workflowId, args, parentClosePolicy: ParentClosePolicy.ABANDON });
+  // The run's worker may stop with the run, so the child must be at its gate before anybody is sent there.
+  await condition(() => ready, '1 minute');
   run.journal.note('waiting', `It waits for its own decision: pawl approve ${workflowId} --apply`, candidate.number);
 }

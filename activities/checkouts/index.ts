@@ -27,7 +27,7 @@ interface Dependencies {
 /** How one run gets a commit checked out, installed, built and checked. */
 export function createCheckouts({ context, mirror, confinement, machine, pool, store, cacheDir }: Dependencies) {
   const { config, repository } = context;
-  const cache = dependencyCache(cacheDir);
+  const cache = dependencyCache(cacheDir, machine);
   const fromRoot = (path: string) => posix.join(repository.subdir, path);
   const copied = config.copy.map(fromRoot);
   const served = config.fitness.lighthouse?.serve;
@@ -62,20 +62,22 @@ export function createCheckouts({ context, mirror, confinement, machine, pool, s
       return slot.reset(commit);
     }
     const scripts = scriptsRunBy([setup], {}).map(fromRoot);
-    const keyOf = (of: string) => dependencyKey(mirror, of, [setup, repository.subdir], scripts);
+    const keyOf = (of: string) => dependencyKey(mirror, of, [repository.head, repository.subdir, setup], scripts);
     const key = await keyOf(commit);
     const install = async () => {
       // What other commits will share is installed from the user's code, never from a candidate's.
       const source = key === (await keyOf(repository.head)) ? repository.head : commit;
       await slot.reset(source);
-      await copyIn(config.copy, repository.project, checkoutOf(slot, source).dir);
+      // It gets folders, such as submodules, but no single file: those hold secrets, and builders see what setup makes.
+      const folders = config.copy.filter((path) => existsSync(join(repository.project, path, '/')));
+      await copyIn(folders, repository.project, checkoutOf(slot, source).dir);
       await runStep('setup', setup, checkoutOf(slot, source), signal);
-      for (const path of copied) await rm(join(slot.root, path), { recursive: true, force: true });
+      for (const path of folders) await rm(join(slot.root, fromRoot(path)), { recursive: true, force: true });
       const output = config.build && served !== undefined ? fromRoot(served) : undefined;
       return (await slot.untracked()).filter((path) => path !== output);
     };
     await cache.fill(key, slot, install, signal);
-    await cache.resetWith(key, slot, commit);
+    await cache.resetWith(key, slot, commit, signal);
   }
 
   async function buildIn(slot: Slot, commit: string, without: string[], signal?: AbortSignal) {
@@ -108,8 +110,11 @@ export function createCheckouts({ context, mirror, confinement, machine, pool, s
   function leaseBuild(commit: string, signal?: AbortSignal) {
     const build = `${context.id} ${commit}`;
     return pool.lease({ mirror, purpose: 'build', build }, async (slot) => {
-      if (slot.built === build) return;
+      const stamp = stampAt(join(slot.home, 'built'));
+      // What a check, a server or a benchmark wrote would favour or burden this side alone, so that means a new build.
+      if (slot.built === build && (await stamp.changed(slot.root, [''], ['.git']))?.length === 0) return;
       await buildIn(slot, commit, await generatedFiles(slot, signal), signal);
+      await stamp.set();
       slot.built = build;
     });
   }
@@ -131,15 +136,7 @@ export function createCheckouts({ context, mirror, confinement, machine, pool, s
 
     async check(commit: string, signal?: AbortSignal) {
       await using lease = await leaseBuild(commit, signal);
-      if (config.checks.length === 0) return;
-      const { slot } = lease;
-      const { built } = slot;
-      const stamp = stampAt(join(slot.home, 'built'));
-      slot.built = undefined;
-      await stamp.set();
-      for (const check of config.checks) await runStep('check', check, checkoutOf(slot, commit), signal);
-      // What gets measured is the build's output, so a checkout that a check wrote to is built again.
-      if ((await stamp.changed(slot.root, [''], ['.git'])).length === 0) slot.built = built;
+      for (const check of config.checks) await runStep('check', check, checkoutOf(lease.slot, commit), signal);
     },
   };
 }

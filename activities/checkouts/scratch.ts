@@ -35,15 +35,12 @@ export async function claimScratch(home: string): Promise<{ dir: string } & Asyn
 /** Marks a moment, to ask later what has changed since. It goes by inode change times, which no program can set back. */
 export const stampAt = (file: string) => ({
   set: () => writeFile(file, randomUUID()),
-  async changed(cwd: string, paths: string[], ignored: string[] = []): Promise<string[]> {
+  /** Undefined if that cannot be told, as when a path is gone or unreadable. */
+  async changed(cwd: string, paths: string[], ignored: string[] = []): Promise<string[] | undefined> {
     const skip = ignored.flatMap((path) => ['-path', `./${path}`, '-prune', '-o']);
     const args = [...paths.map((path) => `./${path}`), ...skip, '-cnewer', file, '-print0'];
     const { stdout, failed } = await execa('find', args, { cwd, reject: false });
-    return failed
-      ? paths
-      : stdout
-          .split('\0')
-          .slice(0, -1)
-          .map((path) => path.slice(2));
+    const found = stdout.split('\0').slice(0, -1);
+    return failed ? undefined : found.map((path) => path.slice('./'.length));
   },
 });

@@ -10,7 +10,11 @@ const PROTECTED: Record<string, string[]> = {
     '**/{vitest,jest,playwright,cypress,eslint}.config.*',
     '**/.{eslintrc,mocharc}*',
   ],
-  'part of a benchmark': ['**/{bench,benches,benchmark,benchmarks}/**', '**/*.bench.*'],
+  'part of a benchmark': [
+    '**/{bench,benches,benchmark,benchmarks}/**',
+    '**/*.bench.*',
+    '{bench,benchmark}.{js,mjs,cjs,ts,py,sh,rb}',
+  ],
   'a CI or git file': [
     '**/.{github,gitea,forgejo,circleci,buildkite,woodpecker,ci,husky,githooks}/**',
     '**/.{gitlab-ci,travis,drone,woodpecker,pre-commit-config}.{yml,yaml}',

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { wordsOf } from '../agents/scripts.ts';
 
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/;
+const IMPLIED_ENDINGS = ['', '.js', '.py'];
 /** After one of these an interpreter only reads the file. */
 const SYNTAX_CHECK = /^(-n|-l|--check)$/;
 
@@ -15,11 +16,18 @@ export function scriptsRunBy(lines: string[], packageScripts: Record<string, str
   const queue = new Set(lines);
   for (const line of queue) {
     const words = wordsOf(line);
+    let cwd = '.';
+    const add = (path: string) => {
+      for (const ending of posix.extname(path) ? [''] : IMPLIED_ENDINGS) files.add(posix.join(cwd, path) + ending);
+    };
     for (const [index, { text, isScript }] of words.entries()) {
-      if (isScript && !SYNTAX_CHECK.test(words[index - 1]?.text ?? '')) files.add(posix.normalize(text));
-      if (text === 'make') files.add('Makefile');
+      const previous = words[index - 1]?.text ?? '';
+      if (previous === 'cd') cwd = posix.join(cwd, text);
+      if (previous === '-m') add(text.replaceAll('.', '/'));
+      if (isScript && !posix.isAbsolute(text) && !SYNTAX_CHECK.test(previous)) add(text);
+      if (text === 'make') add('Makefile');
       if (!PACKAGE_MANAGER.test(text)) continue;
-      files.add('package.json');
+      add('package.json');
       const name = words.slice(index + 1).find((word) => !/^(-|run$|run-script$)/.test(word.text))?.text;
       const script = name === 't' ? 'test' : name;
       for (const key of [`pre${script}`, `${script}`, `post${script}`])

@@ -64,12 +64,15 @@ test('Ctrl-C leaves no child behind; resume goes on, and the approval outlives t
   expect(git(run.repo, 'show', 'pawl/night:src/value')).toBe('40');
 });
 
-test('two commands at once share the server, and neither needs the other to stay', async () => {
+test("two commands at once share the server, and neither needs the other's keys or lifetime", async () => {
   const pawl = pawlAt();
-  const repo = counter([set(80), `sleep 2; ${set(60)}`]);
+  const repo = counter([set(80), `sleep 2; ${set(60)}`], {
+    agents: { scripted: { kind: 'command', run: './agent.sh', env: ['AGENT_KEY'] } },
+  });
+  const withKey = pawlAt({ PAWL_HOME: pawl.home, AGENT_KEY: 'dummy-key' });
   const [short, long] = await Promise.all([
     pawl.json(['baseline', '--repo', repo]),
-    pawl.json(['evolve', '--repo', repo, '--iterations', '2']),
+    withKey.json(['evolve', '--repo', repo, '--iterations', '2']),
   ]);
   expect(short).toMatchObject({ outcome: 'measured', baseline: { metrics: [{ median: 100, min: 100, max: 100 }] } });
   expect(long.spend.scripted.calls).toBe(2);

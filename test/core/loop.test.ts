@@ -72,8 +72,8 @@ test('dependencies are installed once for each lockfile, and no candidate can ch
   const log = folder();
   const tamper = 'echo 1 > node_modules/a/index; echo > node_modules/extra; rm -r node_modules/b';
   const config = {
-    setup: `echo ran >> ${log}/setup; mkdir -p node_modules/a node_modules/b; echo 0 > node_modules/a/index`,
-    build: `test "$(cat node_modules/a/index) $(echo node_modules/*)" = "0 node_modules/a node_modules/b" && { ${tamper}; }`,
+    setup: `echo ran >> ${log}/setup; mkdir -p node_modules/a node_modules/b; echo 0 > node_modules/a/index; pwd > node_modules/b/home`,
+    build: `test "$(cat node_modules/b/home)" = "$(pwd)" && test "$(cat node_modules/a/index) $(echo node_modules/*)" = "0 node_modules/a node_modules/b" && { ${tamper}; }`,
     scope: { unprotect: ['package-lock.json'] },
     confinement: { write: [log] },
   };
@@ -82,6 +82,18 @@ test('dependencies are installed once for each lockfile, and no candidate can ch
   const record = await evolve(repo, '--iterations', '6');
   expect(verdicts(record)).toEqual(Array(6).fill('kept improved'));
   expect(readFileSync(join(log, 'setup'), 'utf8')).toBe('ran\nran\n');
+});
+
+test('what the benchmark leaves behind does not burden the incumbent', async () => {
+  const files = { 'bench.sh': 'echo >> log; echo "METRIC ms=$((100 + $(wc -l < log) * 3))"' };
+  const record = await evolve(counter(['echo > src/a', 'echo > src/b'], {}, files), '--iterations', '2');
+  expect(record.counts).toMatchObject({ kept: 0, discarded: 2 });
+});
+
+test('the same edit is kept twice if it gains twice', async () => {
+  const files = { 'src/work': 'work\n'.repeat(20), 'bench.sh': 'echo "METRIC ms=$(($(wc -l < src/work) * 10))"' };
+  const steps = Array(2).fill('tail -n +2 src/work > rest; mv rest src/work');
+  expect((await evolve(counter(steps, { parallel: 2 }, files), '--iterations', '2')).counts.kept).toBe(2);
 });
 
 test('what a check writes is not measured', async () => {

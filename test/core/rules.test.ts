@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { scopeMatcher } from '../../activities/gates/scope.ts';
 import { scriptsRunBy } from '../../activities/gates/scripts.ts';
@@ -56,6 +56,9 @@ describe('the scope', () => {
       'CI=1 ./ci/all.sh | grep ok out.txt',
       'npm run -s size',
     ];
+    expect(scriptsRunBy(['cd tools && node measure', 'python3 -m perf.run'], {})).toEqual(
+      expect.arrayContaining(['tools/measure.js', 'perf/run.py']),
+    );
     expect(scriptsRunBy(lines, { size: 'sh size.sh && npm run size' })).toEqual([
       'bench.js',
       'ci/all.sh',
@@ -81,11 +84,12 @@ describe('the scope', () => {
 });
 
 test('no payload makes a decision throw, count early or count twice', () => {
-  const waiting = { state: 'waiting', subject: 'abcdef0123', title: '', expiresAt: '' };
+  const waiting = { state: 'waiting', subject: 'abcdef0123', title: '', expiresAt: 'soon' };
   const payload = fc.oneof(fc.anything(), fc.record({ apply: fc.anything(), by: fc.string() }, { requiredKeys: [] }));
   fc.assert(
     fc.property(fc.constantFrom('approve', 'reject'), payload, (action, sent) => {
       expect(decide(undefined, action, sent, 'now').accepted).toBe(false);
+      expect(decide(waiting, action, sent, 'too late').accepted).toBe(false);
       const first = decide(waiting, action, sent, 'now');
       if (!first.accepted) return;
       expect(first.approval.apply).toBe(action === 'approve' && sent?.apply === true);

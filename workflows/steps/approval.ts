@@ -63,6 +63,7 @@ export class ApprovalGate {
     journal.update({ outcome, phase: 'waiting', approval: waiting });
     for (;;) {
       this.#approval = waiting;
+      await journal.flush();
       await condition(() => this.#approval !== waiting, Math.max(1, deadline - Date.now()));
       if (this.#approval === waiting) this.#approval = { ...waiting, state: 'expired', at: now() };
       const answer = await this.#carryOut(this.#approval, apply);

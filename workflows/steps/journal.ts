@@ -18,6 +18,8 @@ import { addUsage, NO_SPEND, type Usage } from '../../domain/usage.ts';
 import { lightWork } from './activities.ts';
 
 const LONGEST_MESSAGE = 5000;
+/** About seven minutes, in which a full disk may clear. */
+const SAVE_ATTEMPTS = 20;
 
 export const now = () => new Date().toISOString();
 
@@ -119,6 +121,11 @@ export class Journal {
       do await condition(() => !this.#saving);
       while (this.#saving);
     });
+    this.assertSound();
+  }
+
+  /** A run that can keep no record must not go on spending. */
+  assertSound() {
     if (this.#failure) throw this.#failure;
   }
 
@@ -148,7 +155,7 @@ export class Journal {
         this.#unsaved = false;
         const summary = page.events.map(({ code, message }) => `${code}: ${firstLine(message)}`).join(' · ');
         const execution = workflowInfo().firstExecutionRunId;
-        await lightWork(summary || `Record: ${page.status.phase}`).saveJournal({ page, execution });
+        await lightWork(summary || `Record: ${page.status.phase}`, SAVE_ATTEMPTS).saveJournal({ page, execution });
       }
     } catch (error) {
       this.#failure = error;

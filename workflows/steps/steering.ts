@@ -56,8 +56,9 @@ export class Steering {
   }
 
   /** Await this before each step that costs money or time. */
-  unpaused() {
-    return condition(() => !this.state.pause);
+  async unpaused() {
+    this.#journal.assertSound();
+    await condition(() => !this.state.pause);
   }
 
   /** Moves on to a phase, once the run may go on. */

@@ -102,8 +102,6 @@ export class Trial extends Attempt {
       run.journal.note('rebased', `Rebased onto the new best commit, ${shortCommit(best)}.`, number);
       return this.passGates();
     }
-    if (rebased.reason.code === 'empty')
-      return discarded({ code: 'repeated', message: 'The best commit already has it.' });
     run.journal.note('retry', 'It collides with the new best commit, so it is drafted again on that.', number);
     const ending = await this.build(best, this.#brief);
     return ending === 'exhausted' ? discarded(rebased.reason) : ending;
