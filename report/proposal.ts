@@ -11,12 +11,14 @@ export const taskMark = (queued: Queued) => `<!-- pawl ${nameOf(queued)} ${queue
 /** One entry of a Markdown task list. */
 export function taskItem(queued: Queued): string {
   const { proposal } = queued;
-  const what = needsCorrection(queued)
-    ? `${plain(headlineOf(proposal))}. Its correction is the proposal \`${correctionId(proposal.id)}\`.`
-    : `${plain(proposal.task)} (${plain(headlineOf(proposal))})`;
+  const headline = headlineOf(proposal);
+  const [what, more] = needsCorrection(queued)
+    ? [headline, `Its correction is the proposal ${correctionId(proposal.id)}.`]
+    : [proposal.task, headline];
+  const notes = [more, ...proposal.citations.map((citation) => `${placeOf(citation)}: ${citation.quote}`)];
   return [
-    `- [ ] **${kindOfTask(queued)}** \`${proposal.id}\`: ${what} ${taskMark(queued)}`,
-    ...proposal.citations.map((citation) => `  - ${plain(`${placeOf(citation)}: ${citation.quote}`)}`),
+    `- [ ] **${kindOfTask(queued)}** \`${proposal.id}\`: ${plain(what)} ${taskMark(queued)}`,
+    ...notes.map((note) => `  - ${plain(note)}`),
   ].join('\n');
 }
 

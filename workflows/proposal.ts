@@ -7,7 +7,7 @@ import type { JournalState } from './steps/journal.ts';
 import { conduct, type RunState } from './steps/run.ts';
 
 /** Writes the task down. For a contradiction that changes no fact: its correction waits as a proposal of its own. */
-async function apply(run: RunState, queued: Queued): Promise<string> {
+export async function applyProposal(run: RunState, queued: Queued): Promise<string> {
   const branch = await lightWork('Commit the task').commitTask({ run: run.id, queued });
   if (needsCorrection(queued)) {
     const correction = await lightWork('Propose the correction').queueCorrection({ queued });
@@ -24,7 +24,7 @@ export const proposal = (input: unknown, earlier?: JournalState) =>
       schema: Queued,
       input,
       carried: earlier && { journal: earlier, steering: { pausedMs: 0 }, retired: [] },
-      prepare: ({ scan, corrects }) => ({ of: corrects ?? scan }),
+      prepare: ({ proposal }) => ({ of: proposal.id }),
     },
     async (run, queued) => {
       const { journal, gate } = run;
@@ -39,7 +39,7 @@ export const proposal = (input: unknown, earlier?: JournalState) =>
         subject: queued.proposal.fingerprint,
         title: headlineOf(queued.proposal),
         expiresMs: run.config.approval.expires,
-        apply: () => apply(run, queued),
+        apply: () => applyProposal(run, queued),
       });
     },
   );

@@ -5,9 +5,9 @@ import { Queued, WITHDRAW } from '../../domain/gates.ts';
 import { QUEUES } from '../../domain/queues.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { type RunRecord, RunStatus } from '../../domain/record.ts';
-import { contextKey } from '../runs/context.ts';
-import { readRecord } from '../runs/records.ts';
-import type { Store } from '../store/store.ts';
+import { contextKey, readContext } from '../runs/context.ts';
+import { countPages, readRecord } from '../runs/records.ts';
+import { putJson, type Store } from '../store/store.ts';
 
 const POLL_MS = 50;
 const LONGEST_WAIT_MS = 120_000;
@@ -55,7 +55,7 @@ export function waitingRoom(store: Store) {
   /** The record so far, for the next round to add to. */
   async function journalOf(record: RunRecord) {
     const { approval, failure, ...status } = RunStatus.parse(record);
-    const pages = (await store.list(`runs/${record.id}/journal`)).length;
+    const pages = await countPages(store, record.id);
     return { status: { ...status, phase: 'preparing', outcome: 'running' }, pages };
   }
 
@@ -69,7 +69,7 @@ export function waitingRoom(store: Store) {
       const { record, queued } = await withdraw(id, 'Its evidence has changed.');
       const round = (queued?.round ?? 0) + 1;
       // A round takes its commit and config from its own scan.
-      await store.remove(contextKey(id));
+      await putJson(store, contextKey(id), { ...(await readContext(store, question.corrects ?? question.scan)), id });
       const args = [{ ...question, round }, ...(record ? [await journalOf(record)] : [])];
       await workflow.start('proposal', { taskQueue: QUEUES.main, workflowId: id, args });
       const begun = await closedOr(id, (standing) => standing.queued?.round === round && isWaiting(standing));
