@@ -10,16 +10,16 @@ import { print, printRow } from './terminal.ts';
 export const exitStatusOf = (code: ReasonCode | undefined) => (code === 'bad-config' || code === 'bad-input' ? 2 : 1);
 
 /** How to call pawl from the shell that started this command. */
-const PAWL = process.env.npm_lifecycle_event === 'start' ? 'npx pawl' : 'pawl';
+export const PAWL = process.env.npm_lifecycle_event === 'start' ? 'npx pawl' : 'pawl';
 
 export function printResult(record: RunRecord, store: Store) {
   const { id, approval, total, failure } = record;
   print();
   printRow(id, describeStatus(record), 'bold');
+  if (record.outcome !== 'running') printRow('report', store.locate(recordKeys(id).html));
   if (failure) printRow('cause', failure.message, 'red');
   if (total) printRow('total', describeGain(total.metrics));
   for (const [agent, spend] of Object.entries(record.spend)) printRow('agent', `${agent}: ${describeSpend(spend)}`);
-  if (record.outcome !== 'running') printRow('report', store.locate(recordKeys(id).markdown));
   if (approval?.branch) printRow('branch', approval.branch);
   if (approval?.state === 'waiting') printRow('decide', `${PAWL} approve ${id} --apply\n${PAWL} reject ${id}`, 'cyan');
   if (record.phase === 'paused') printRow('go on', `${PAWL} resume ${id}`, 'cyan');

@@ -6,6 +6,7 @@ import { ConfinementConfig } from './confinement.ts';
 import { FitnessConfig } from './fitness.ts';
 import { FusionConfig } from './fusion.ts';
 import { checkJudging } from './judging.ts';
+import { NotifyConfig } from './notify.ts';
 import { PublishConfig } from './publish.ts';
 import { ReviewConfig } from './review.ts';
 import { ScanConfig } from './scan.ts';
@@ -33,6 +34,7 @@ export const ConfigFile = z
     review: ReviewConfig.prefault({}),
     scan: ScanConfig.prefault({}),
     publish: PublishConfig.prefault({}),
+    notify: NotifyConfig.prefault({}),
     budget: BudgetConfig.prefault({}),
     parallel: z.int().min(1).max(32).default(2).describe('How many candidates are under way at once'),
     approval: z.strictObject({ expires: duration.prefault('14d') }).prefault({}),

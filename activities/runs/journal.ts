@@ -1,20 +1,36 @@
+import { Queued } from '../../domain/gates.ts';
 import type { JournalPage } from '../../domain/journal.ts';
 import { PawlError } from '../../domain/reasons.ts';
-import type { RunRecord } from '../../domain/record.ts';
+import { type RunRecord, RunStatus } from '../../domain/record.ts';
+import { notify } from '../notify/index.ts';
 import type { Services } from '../run.ts';
 import { once, putJson } from '../store/store.ts';
-import { readRecord, recordKeys } from './records.ts';
+import { countPages, readRecord, recordKeys, requireRecord } from './records.ts';
 import { writeReports } from './reports.ts';
 
 export const createJournalActivities = ({ store }: Services) => ({
-  /** `execution` tells this run from an earlier one with the same id, whose record must stay as it is. */
+  /**
+   * `execution` tells this run from an earlier one with the same id, whose record must stay as it is. It resolves to
+   * the event of a webhook that failed, so that Temporal's history has that too.
+   */
   async saveJournal({ page, execution }: { page: JournalPage; execution: string }) {
     const { id, outcome } = page.status;
     if (page.number === 0 && (await once(store, `runs/${id}/owner.json`, async () => execution)) !== execution)
       throw new PawlError('bad-input', `The id "${id}" belongs to an earlier run. Choose another.`);
-    // The page comes last: whoever reads in it that the result is there can rely on the reports.
-    if (outcome !== 'running') await writeReports(store, (await readRecord(store, id, page)) as RunRecord);
+    const record = outcome === 'running' ? undefined : ((await readRecord(store, id, page)) as RunRecord);
+    if (record) await writeReports(store, record);
     await putJson(store, recordKeys(id).status, page.status);
-    await putJson(store, recordKeys(id).page(page.number), page);
+    const untold = record && (await notify(store, record, page.number));
+    if (untold) await writeReports(store, { ...record, events: [...record.events, untold] });
+    // The page comes last: whoever reads in it that the result is there can rely on the reports.
+    await putJson(store, recordKeys(id).page(page.number), { ...page, events: page.events.concat(untold ?? []) });
+    return untold;
+  },
+
+  /** What it takes to add to the record of a run that has ended. */
+  async reopenRecord({ run }: { run: string }) {
+    const record = await requireRecord(store, run);
+    const journal = { status: RunStatus.parse(record), pages: await countPages(store, run) };
+    return { journal, queued: Queued.safeParse(record).data };
   },
 });

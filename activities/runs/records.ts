@@ -1,5 +1,6 @@
 import type { RunEvent } from '../../domain/events.ts';
 import { type JournalPage, recordOf } from '../../domain/journal.ts';
+import { PawlError } from '../../domain/reasons.ts';
 import type { RunRecord, RunStatus } from '../../domain/record.ts';
 import { getJson, type Store } from '../store/store.ts';
 
@@ -7,6 +8,7 @@ import { getJson, type Store } from '../store/store.ts';
 export const recordKeys = (id: string) => ({
   status: `runs/${id}/status.json`,
   json: `runs/${id}/report.json`,
+  html: `runs/${id}/report.html`,
   markdown: `runs/${id}/report.md`,
   page: (number: number) => `runs/${id}/journal/${number}.json`,
   /** Temporal retries an activity without telling the workflow, so the worker notes that here. */
@@ -22,12 +24,17 @@ export async function listRuns(store: Store): Promise<RunStatus[]> {
 }
 
 /** Reads a few at a time, so that thousands neither crawl nor run out of file handles. */
-async function readAll<Key, Value>(keys: Key[], read: (key: Key) => Promise<Value | undefined>): Promise<Value[]> {
+export async function readAll<Key, Value>(
+  keys: Key[],
+  read: (key: Key) => Promise<Value | undefined>,
+): Promise<Value[]> {
   const values: (Value | undefined)[] = [];
   for (let from = 0; from < keys.length; from += 64)
     values.push(...(await Promise.all(keys.slice(from, from + 64).map(read))));
   return values.filter((value) => value !== undefined);
 }
+
+export const countPages = async (store: Store, id: string) => (await store.list(`runs/${id}/journal`)).length;
 
 export const readPages = (store: Store, id: string, count: number) =>
   readAll([...Array(count).keys()], (number) => getJson<JournalPage>(store, recordKeys(id).page(number)));
@@ -39,10 +46,22 @@ export async function readRetries(store: Store, id: string): Promise<RunEvent[]>
 
 /** The record as far as the run has come; with `next`, as it will be after that page. */
 export async function readRecord(store: Store, id: string, next?: JournalPage): Promise<RunRecord | undefined> {
-  const count = next?.number ?? (await store.list(`runs/${id}/journal`)).length;
+  const count = next?.number ?? (await countPages(store, id));
   const pages = [...(await readPages(store, id, count)), ...(next ? [next] : [])];
   if (pages.length === 0) return undefined;
   const record = recordOf(pages);
   const events = [...record.events, ...(await readRetries(store, id))].sort((a, b) => a.at.localeCompare(b.at));
   return { ...record, events };
 }
+
+export const noSuchRun = (id: string) =>
+  new PawlError('bad-input', `There is no run "${id}". \`pawl status\` lists the runs.`);
+
+export const requireRecord = async (store: Store, id: string) =>
+  (await readRecord(store, id)) ?? Promise.reject(noSuchRun(id));
+
+/** What waits for a person, and what is still at work. */
+export const inboxOf = (runs: RunStatus[]) => ({
+  waiting: runs.filter(({ approval }) => approval?.state === 'waiting'),
+  running: runs.filter(({ outcome }) => outcome === 'running'),
+});

@@ -1,20 +1,16 @@
+import { posix } from 'node:path';
 import type { RunRecord } from '../../domain/record.ts';
+import { htmlReport } from '../../report/html/report.ts';
 import { markdownReport } from '../../report/markdown.ts';
 import type { Store } from '../store/store.ts';
+import { readEvidence } from './evidence.ts';
 import { recordKeys } from './records.ts';
-
-/** The patches of a record's candidates, by store key. */
-async function readPatches(store: Store, record: RunRecord): Promise<Map<string, string>> {
-  const patches = new Map<string, string>();
-  for (const key of record.candidates.flatMap(({ change }) => change?.patch ?? [])) {
-    const patch = await store.get(`${key}.excerpt`);
-    if (patch) patches.set(key, patch.toString());
-  }
-  return patches;
-}
 
 export async function writeReports(store: Store, record: RunRecord): Promise<void> {
   const keys = recordKeys(record.id);
-  await store.put(keys.markdown, markdownReport(record, await readPatches(store, record)));
+  const evidence = await readEvidence(store, record);
+  const link = (key: string) => encodeURI(posix.relative(`/${posix.dirname(keys.html)}`, `/${key}`));
+  await store.put(keys.html, htmlReport({ ...evidence, record, link }));
+  await store.put(keys.markdown, markdownReport(record, evidence.patches));
   await store.put(keys.json, `${JSON.stringify(record, null, 2)}\n`);
 }

@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { Fusion } from '../../domain/fusion/result.ts';
+import { Queued } from '../../domain/gates.ts';
+import { describeAmount } from '../../domain/measurement/describe.ts';
+import type { MetricChange } from '../../domain/measurement/results.ts';
+import { describeScan, headlineOf } from '../../domain/proposals/describe.ts';
+import { ScanResult } from '../../domain/proposals/proposal.ts';
+import { Review } from '../../domain/quorum/rule.ts';
+import { REASONS } from '../../domain/reasons.ts';
+import type { RunRecord } from '../../domain/record.ts';
+import { describeCounts } from '../../domain/status.ts';
+import { count, firstLine } from '../../domain/text.ts';
+import { offeredCandidate } from './evidence.ts';
+import { type Content, html } from './markup.ts';
+import { gainTiles, hasMoved, levelTiles, titleOf } from './measurements.ts';
+
+/** What a person who reads nothing else should know. */
+interface Gist {
+  headline: string;
+  lead?: Content;
+  figures?: Content;
+}
+
+const Published = z.object({ pullRequest: z.object({ url: z.url({ protocol: /^https?$/ }) }) });
+
+const FUSED = { succeeded: 'One draft was chosen, validated and proven', escalated: 'The drafts need your judgment' };
+
+const REVIEWED = {
+  accepted: 'The reviewers accepted the change',
+  rejected: 'The reviewers rejected the change',
+  escalated: 'The reviewers leave this change to you',
+};
+
+function describeGain(metrics: MetricChange[]): string {
+  const moved = metrics.filter(hasMoved);
+  const [gain, loss] = ['improved', 'regressed'].map((status) => moved.find((metric) => metric.status === status));
+  if (!gain) return 'The final measurement shows no gain';
+  const [before, after] = [gain.before, gain.after].map((value) => describeAmount(gain, value));
+  const but = loss ? `, but ${titleOf(loss)} got worse` : '';
+  return `${titleOf(gain)} ${gain.change > 0 ? 'rose' : 'fell'} from ${before} to ${after}${but}`;
+}
+
+function loopGist(record: RunRecord): Gist {
+  const { outcome, total, baseline, candidates, counts, stop } = record;
+  const offered = offeredCandidate(record);
+  const tally = candidates.length > 0 && `Of ${count(candidates.length, 'candidate')}: ${describeCounts(counts)}. `;
+  const ending = [tally, stop?.message];
+  const levels = baseline && levelTiles(baseline.metrics);
+  if (outcome === 'running') return { headline: 'Still at work', lead: ending, figures: levels };
+  if (outcome === 'measured') return { headline: 'This is where the project stands', figures: levels };
+  if (outcome === 'cancelled') return { headline: 'The run was cancelled', lead: ending };
+  if (outcome === 'unchanged') {
+    const [only] = candidates.length === 1 ? candidates : [];
+    const lead = only ? `${REASONS[only.reason.code]}. The project is as it was.` : ending;
+    return { headline: 'Nothing was better', lead, figures: gainTiles(total?.metrics ?? []) || levels };
+  }
+  const gains = (total ?? (candidates.length === 1 ? offered?.comparison : undefined))?.metrics;
+  const figures = gains && gainTiles(gains);
+  if (outcome === 'escalated' && offered)
+    return { headline: 'A change that only you can judge', lead: `${REASONS[offered.reason.code]}.`, figures };
+  if (!gains) return { headline: 'The total gain is not confirmed', lead: ending };
+  const lead = total ? ['Measured afresh, the best commit against the start. ', ending] : offered?.change?.summary;
+  return { headline: describeGain(gains), lead, figures };
+}
+
+export function gistOf(record: RunRecord): Gist {
+  const { outcome, failure } = record;
+  if (failure) return { headline: 'The run failed', lead: firstLine(failure.message, 400) };
+  const queued = Queued.safeParse(record).data;
+  if (queued) return { headline: headlineOf(queued.proposal), lead: queued.proposal.task };
+  const scan = ScanResult.safeParse(record).data;
+  if (scan) {
+    const found = scan.proposals.length;
+    return { headline: found > 0 ? count(found, 'proposal') : 'Nothing to propose', lead: describeScan(scan) };
+  }
+  const review = Review.safeParse(record.review).data;
+  if (review) return { headline: REVIEWED[review.outcome], lead: review.message };
+  const fusion = Fusion.safeParse(record).data;
+  if (fusion && (outcome === 'succeeded' || outcome === 'escalated'))
+    return { headline: FUSED[outcome], lead: firstLine(fusion.task, 400) };
+  const url = Published.safeParse(record).data?.pullRequest.url;
+  if (outcome === 'published')
+    return { headline: 'The pull request is open', lead: url && html`<a href="${url}">${url}</a>` };
+  return loopGist(record);
+}

@@ -1,0 +1,152 @@
+import { COMMAND, describeAmount, metricLabel } from '../../domain/measurement/describe.ts';
+import type { MetricChange, MetricSummary } from '../../domain/measurement/results.ts';
+import type { Sample, SideName } from '../../domain/measurement/samples.ts';
+import { count } from '../../domain/text.ts';
+import type { View } from './evidence.ts';
+import { badge, type Content, capitalised, facts, html, list, toneOf } from './markup.ts';
+
+export type Named = Pick<MetricChange, 'source' | 'metric' | 'goal'>;
+
+const MOST_TILES = 4;
+
+/** A command's metric keeps the spelling that the command gave it. */
+export const titleOf = (named: Named) =>
+  named.source === COMMAND ? metricLabel(named) : capitalised(metricLabel(named)).replace(/^Seo/, 'SEO');
+
+export const valuesOf = (samples: Sample[] = [], { source, metric }: Named, side: SideName) =>
+  samples.flatMap((sample) => (sample.source === source && sample.side === side ? (sample.values[metric] ?? []) : []));
+
+const signed = (named: Named, value: number) =>
+  `${value > 0 ? '+' : ''}${describeAmount(named, value)}`.replace('-', '−');
+
+export const isJudged = ({ margin }: MetricChange | MetricSummary) => margin !== null;
+
+export const hasMoved = (metric: MetricChange) =>
+  isJudged(metric) && (metric.status === 'improved' || metric.status === 'regressed');
+
+/** Scores move by points; for the rest a share says more. */
+function describeMove(metric: MetricChange): string {
+  const { source, goal, before, change } = metric;
+  if ((source !== COMMAND && goal === 'max') || before === 0) return signed(metric, change);
+  return `${change > 0 ? '+' : '−'}${Number(Math.abs((100 * change) / before).toPrecision(2))}%`;
+}
+
+function describeInterval(metric: MetricChange): string | undefined {
+  const [low, high] = (metric.interval ?? []).map((bound) => signed(metric, bound));
+  return low === high ? undefined : `${low} to ${high}`;
+}
+
+const tile = (label: string, value: Content, note: Content) =>
+  html`<span class="label">${label}</span><strong>${value}</strong><span class="note">${note}</span>`;
+
+/** The first gains, and every loss. */
+export function gainTiles(metrics: MetricChange[]) {
+  const moved = metrics.filter(hasMoved);
+  const shown = moved.filter(({ status }, place) => place < MOST_TILES || status === 'regressed');
+  return list(
+    'tiles',
+    shown.map((metric) => {
+      const interval = describeInterval(metric);
+      return tile(
+        titleOf(metric),
+        html`${describeAmount(metric, metric.after)} <em class="${toneOf(metric.status)}">${describeMove(metric)}</em>`,
+        html`from ${describeAmount(metric, metric.before)}<br>${interval ? `95% interval ${interval}` : 'no spread'}`,
+      );
+    }),
+  );
+}
+
+const describeRange = (metric: MetricSummary) =>
+  metric.min === metric.max
+    ? 'no spread'
+    : `${describeAmount(metric, metric.min)} to ${describeAmount(metric, metric.max)}`;
+
+export const levelTiles = (metrics: MetricSummary[]) =>
+  list(
+    'tiles',
+    metrics
+      .slice(0, MOST_TILES)
+      .map((metric) =>
+        tile(
+          titleOf(metric),
+          describeAmount(metric, metric.median),
+          `${describeRange(metric)} in ${count(metric.samples, 'sample')}`,
+        ),
+      ),
+  );
+
+/** Each sample as a dot on a scale that the sides share: before above, after below. */
+function strip(named: Named, samples: Sample[] | undefined) {
+  const sides = (['before', 'after'] as const)
+    .map((side) => ({ side, values: valuesOf(samples, named, side) }))
+    .filter(({ values }) => values.length > 0);
+  const all = sides.flatMap(({ values }) => values);
+  const [low, high] = [Math.min(...all), Math.max(...all)];
+  const x = (value: number) => (low === high ? 50 : Math.round(4 + (92 * (value - low)) / (high - low)));
+  const y = (row: number) => 12 + 10 * row - 5 * (sides.length - 1);
+  const words = sides.map(
+    ({ side, values }) => `${side}: ${values.map((value) => describeAmount(named, value)).join(', ')}`,
+  );
+  return (
+    all.length > 0 &&
+    html`<svg class="strip" viewBox="0 0 100 24" preserveAspectRatio="none" role="img"><title>${words.join('\n')}</title>${sides.map(
+      ({ side, values }, row) =>
+        html`<path class="${side}" d="${values.map((value) => `M${x(value)} ${y(row)}h.01`)}"/>`,
+    )}</svg>`
+  );
+}
+
+const table = (kind: string, head: Content[], rows: Content[]) =>
+  rows.length > 0 &&
+  html`<table class="metrics ${kind}"><thead><tr>${head.map((name) => html`<th scope="col">${name}</th>`)}</tr></thead><tbody>${rows}</tbody></table>`;
+
+export const changeTable = (metrics: MetricChange[], samples?: Sample[]) =>
+  table(
+    'changes',
+    [
+      'Metric',
+      'Before → after',
+      'Change (95% interval)',
+      html`Samples <span class="before">before</span> <span class="after">after</span>`,
+      'Status',
+    ],
+    metrics.map((metric) => {
+      const interval = describeInterval(metric);
+      return html`<tr><th scope="row">${titleOf(metric)}</th><td>${describeAmount(metric, metric.before)} → ${describeAmount(metric, metric.after)}</td><td>${signed(metric, metric.change)} ${
+        interval && html`<small>(${interval})</small>`
+      }</td><td>${strip(metric, samples)}</td><td>${isJudged(metric) ? badge(metric.status) : html`<small>not judged</small>`}</td></tr>`;
+    }),
+  );
+
+export const summaryTable = (metrics: MetricSummary[], samples?: Sample[]) =>
+  table(
+    'levels',
+    ['Metric', 'Median', 'Spread', 'Samples', 'What the rule can see'],
+    metrics.map(
+      (metric) =>
+        html`<tr><th scope="row">${titleOf(metric)}</th><td>${describeAmount(metric, metric.median)}</td><td>${describeRange(metric)}</td><td>${strip(metric, samples)}</td><td><small>${
+          isJudged(metric) ? `gains over ${describeAmount(metric, metric.detectable)}` : 'not judged'
+        }</small></td></tr>`,
+    ),
+  );
+
+export const lighthouseLinks = ({ link }: View, reports: Record<string, string> = {}, when = '') =>
+  Object.entries(reports).map(([page, key]) => html`<a href="${link(key)}">Lighthouse on ${page}${when}</a>`);
+
+export function measurementSections(view: View) {
+  const { total, baseline } = view.record;
+  return {
+    total: total && [
+      changeTable(total.metrics, view.samples.get(total.samplesKey ?? '')),
+      facts(
+        count(total.samples, 'fresh sample'),
+        ...lighthouseLinks(view, baseline?.reports, ', before'),
+        ...lighthouseLinks(view, total.reports, ', after'),
+      ),
+    ],
+    baseline: baseline && [
+      summaryTable(baseline.metrics, view.samples.get(baseline.samplesKey ?? '')),
+      facts(...lighthouseLinks(view, baseline.reports)),
+    ],
+  };
+}

@@ -1,0 +1,119 @@
+import { basename } from 'node:path';
+import { Fusion } from '../../domain/fusion/result.ts';
+import { Queued } from '../../domain/gates.ts';
+import { ScanResult } from '../../domain/proposals/proposal.ts';
+import { Review } from '../../domain/quorum/rule.ts';
+import type { RunRecord, RunStatus } from '../../domain/record.ts';
+import { count } from '../../domain/text.ts';
+import { describeSpend } from '../../domain/usage.ts';
+import { behaviourFindings, screenshots } from './behaviour.ts';
+import { candidateRows, draftColumns } from './candidates.ts';
+import { progressCharts } from './chart.ts';
+import { proposalCard, proposalEvidence } from './citations.ts';
+import { eventLog } from './events.ts';
+import { isOffered, offeredCandidate, type View } from './evidence.ts';
+import { gistOf } from './gist.ts';
+import { hurdles, votes } from './judging.ts';
+import { badge, type Content, capitalised, describeSpan, facts, html, list, prose, section, timeOf } from './markup.ts';
+import { measurementSections } from './measurements.ts';
+import { page } from './page.ts';
+
+const card = (content: Content) => content && html`<div class="card stack">${content}</div>`;
+
+/** The command that starts a workflow is what people know it by. */
+export const kindOf = ({ workflow }: RunStatus) => (workflow === 'experiment' ? 'try' : workflow);
+
+function decision({ id, approval }: RunRecord) {
+  if (!approval) return undefined;
+  const { state, expiresAt, by, at, reason, branch } = approval;
+  if (state === 'waiting')
+    return html`<div class="callout ask"><p><b>It waits for you</b> until ${timeOf(expiresAt)}. Your repository is untouched.</p><div class="commands"><code>pawl approve ${id} --apply</code><code>pawl reject ${id}</code></div></div>`;
+  return html`<div class="callout"><p><b>${capitalised(state)}</b>${by && ` by ${by}`}${at && ` on ${timeOf(at)}`}${reason ? `: ${reason}` : '.'}</p>${
+    branch && html`<p>It is on the branch <code>${branch}</code>.</p>`
+  }</div>`;
+}
+
+function candidateSections(view: View) {
+  const { candidates, workflow } = view.record;
+  if (workflow === 'fuse') return section('The drafts', draftColumns(view));
+  if (candidates.length === 1) return section('The change', candidateRows(view, candidates, { open: true }));
+  const rows = (wanted: typeof candidates) => candidateRows(view, wanted, { anchored: true });
+  return [
+    section('What was kept', rows(candidates.filter(({ verdict }) => verdict === 'kept'))),
+    section('Left to you', rows(candidates.filter(({ verdict }) => verdict === 'escalated'))),
+  ];
+}
+
+function about(record: RunRecord) {
+  const { repo, startCommit, bestCommit, bestRef, spend } = record;
+  const fusion = Fusion.safeParse(record).data;
+  const entries: [string, Content][] = [
+    ['Project', html`<code>${repo}</code>`],
+    ['Starting commit', startCommit && html`<code>${startCommit}</code>`],
+    ['Best commit', bestCommit && html`<code>${bestCommit}</code>`],
+    ['Best ref', bestRef && html`<code>${bestRef.ref}</code> in <code>${bestRef.mirror}</code>`],
+    ['Task', fusion && prose(fusion.task)],
+    ['Fusion', fusion && `${fusion.mode}, on rung ${fusion.rung}, after ${count(fusion.repairRounds, 'repair round')}`],
+    ...Object.entries(spend).map(([agent, spent]): [string, Content] => [`Agent ${agent}`, describeSpend(spent)]),
+  ];
+  return html`<dl>${entries.map(([name, value]) => value && html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
+}
+
+/** From the start to the result, without the wait for a person. */
+function workedSeconds({ startedAt, updatedAt, events, approval }: RunRecord): number {
+  const wait = approval && events.find(({ code, candidate }) => code === 'waiting' && !candidate);
+  return (Date.parse(wait?.at ?? updatedAt) - Date.parse(startedAt)) / 1000;
+}
+
+/** What the inbox adds to the report that it serves. */
+interface Served {
+  trail: Content;
+  /** Takes the place of the commands. */
+  controls: Content;
+}
+
+export function htmlReport(view: View, served?: Served): string {
+  const { record } = view;
+  const { id, repo, outcome, failure, candidates, workflow } = record;
+  const { headline, lead, figures } = gistOf(record);
+  const { total, baseline } = measurementSections(view);
+  const behaviour = offeredCandidate(record)?.behaviour;
+  const [fusion, review] = [Fusion.safeParse(record).data, Review.safeParse(record.review).data];
+  const [scan, queued] = [ScanResult.safeParse(record).data, Queued.safeParse(record).data];
+  const losers = workflow === 'fuse' || candidates.length === 1 ? [] : candidates.filter((one) => !isOffered(one));
+  const unread = scan?.unreadable.map(({ path, reason }) => html`<code>${path}</code> ${reason}`) ?? [];
+  const context = facts(
+    badge(outcome === 'running' ? record.phase : outcome),
+    html`<b>${basename(repo)}</b>`,
+    kindOf(record),
+    timeOf(record.startedAt),
+    workedSeconds(record) >= 1 && describeSpan(workedSeconds(record)),
+  );
+  return page({
+    title: `${headline} · ${id}`,
+    trail: [served?.trail, html`<code>${id}</code>`],
+    body: [
+      html`<div class="hero">${context}<h1>${headline}</h1>${lead && html`<p class="lead">${lead}</p>`}${figures}${served?.controls || decision(record)}</div>`,
+      section('The cause', failure?.message.includes('\n') && card(prose(failure.message))),
+      section('Every candidate', progressCharts(view)),
+      section('The evidence', queued && card(proposalEvidence(view, queued.proposal))),
+      section(
+        'Proposals',
+        scan?.proposals.map((proposal) => proposalCard(view, proposal)),
+      ),
+      section('Files that could not be read', list('bullets', unread)),
+      section('What the winner stood up to', fusion && card(hurdles(fusion))),
+      section('The votes', review && votes(view, review)),
+      candidateSections(view),
+      section(
+        'Before and after',
+        behaviour && card([screenshots(view, behaviour), behaviourFindings(view, behaviour)]),
+      ),
+      section('Every metric, measured afresh', card(total)),
+      section('The baseline', card(baseline)),
+      section('Along the way', eventLog(record.events)),
+      section('Not kept', candidateRows(view, losers, { anchored: true })),
+      section('This run', card(about(record))),
+    ],
+  });
+}
