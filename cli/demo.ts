@@ -7,7 +7,7 @@ import { runWorkflow } from './runs.ts';
 import { print } from './terminal.ts';
 
 /** Evolves a copy of the example site, in a repository of its own that stays for the approval. */
-export async function demo({ json }: { json?: boolean }) {
+export async function demo({ json, iterations }: { json?: boolean; iterations: number }) {
   const demos = join(pawlHome(), 'demos');
   await mkdir(demos, { recursive: true, mode: 0o700 });
   const repo = await mkdtemp(join(demos, 'site-'));
@@ -17,5 +17,5 @@ export async function demo({ json }: { json?: boolean }) {
   await git.text(['add', '--all']);
   await git.text(['commit', '--message=Add the example site']);
   print(`The example site is in ${repo}`, json ? process.stderr : process.stdout);
-  await runWorkflow('evolve', { repo, json }, { needs: ['fitness', 'builder'], input: { iterations: 3 } });
+  await runWorkflow('evolve', { repo, json }, { needs: ['fitness', 'builder'], input: { iterations } });
 }

@@ -1,12 +1,26 @@
 import { QUEUES, type Queue } from '../domain/queues.ts';
-import { openSession } from './session.ts';
+import { openSession, type Session } from './session.ts';
 import { print, printRow } from './terminal.ts';
 
-/** Runs a standing worker until it is told to stop. */
-export async function serve(queues: Queue[] = Object.values(QUEUES)) {
+async function openInbox({ home, store, client, temporal: { ui, namespace } }: Session, port?: number) {
+  const { serveInbox } = await import('../web/server.ts');
+  const histories = ui && `${ui.replace(/\/+$/, '')}/namespaces/${encodeURIComponent(namespace)}/workflows/`;
+  return serveInbox({ home, store, client, histories }, port);
+}
+
+/** Runs a standing worker, and with `inbox` that page too, until it is told to stop. */
+export async function serve({
+  queues = Object.values(QUEUES),
+  inbox,
+}: {
+  queues?: Queue[];
+  inbox?: { port?: number };
+}) {
   await using session = await openSession();
+  await using page = inbox && (await openInbox(session, inbox.port));
   await session.serve(queues);
   const { connectionOptions, ui } = session.temporal;
+  if (page) printRow('inbox', page.address, 'cyan');
   printRow('temporal', connectionOptions.address);
   if (ui) printRow('temporal ui', ui);
   printRow('queues', queues.join(', '));

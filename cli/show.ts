@@ -1,25 +1,18 @@
-import { listRuns, readRecord, recordKeys } from '../activities/runs/records.ts';
+import { basename } from 'node:path';
+import { inboxOf, listRuns, recordKeys, requireRecord } from '../activities/runs/records.ts';
 import { openStore } from '../activities/store/index.ts';
-import type { Store } from '../activities/store/store.ts';
 import { pawlHome } from '../config/home.ts';
-import { PawlError } from '../domain/reasons.ts';
 import { describeStatus } from '../domain/status.ts';
-import { printResult } from './result.ts';
-import { print, printEvent, printJson, printTable } from './terminal.ts';
+import { PAWL, printResult } from './result.ts';
+import { print, printEvent, printJson, printRow, printTable } from './terminal.ts';
 
 const RUNS_SHOWN = 20;
 const EVENTS_SHOWN = 10;
 
-async function recordOf(store: Store, id: string) {
-  const record = await readRecord(store, id);
-  if (!record) throw new PawlError('bad-input', `There is no run "${id}". \`pawl status\` lists the runs.`);
-  return record;
-}
-
 export async function showStatus(id: string | undefined, { json, all }: { json?: boolean; all?: boolean }) {
   const store = await openStore(pawlHome());
   if (id) {
-    const record = await recordOf(store, id);
+    const record = await requireRecord(store, id);
     if (json) return printJson(record);
     for (const event of record.events.slice(all ? 0 : -EVENTS_SHOWN)) printEvent(event);
     return printResult(record, store);
@@ -38,11 +31,39 @@ export async function showStatus(id: string | undefined, { json, all }: { json?:
   if (shown.length < runs.length) print(`And ${runs.length - shown.length} older ones; --all shows them.`);
 }
 
-export async function showReport(id: string, { json }: { json?: boolean }) {
+export async function showInbox({ json }: { json?: boolean }) {
+  const home = pawlHome();
+  const { waiting, running } = inboxOf(await listRuns(await openStore(home)));
+  if (json) return printJson(waiting);
+  if (waiting.length === 0) print('Nothing waits for you.');
+  else
+    printTable([
+      ['WAITING', 'PROJECT', 'UNTIL', 'WHAT'],
+      ...waiting.map(({ id, repo, approval }) => [
+        id,
+        basename(repo),
+        approval?.expiresAt.slice(0, 10) ?? '',
+        approval?.title ?? '',
+      ]),
+    ]);
+  if (running.length > 0) {
+    print();
+    printTable([
+      ['AT WORK', 'PROJECT', 'STATE'],
+      ...running.map((run) => [run.id, basename(run.repo), describeStatus(run)]),
+    ]);
+  }
+  print();
+  if (waiting.length > 0)
+    printRow('decide', `${PAWL} report ID\n${PAWL} approve ID --apply\n${PAWL} reject ID --reason TEXT`, 'cyan');
+  const { inboxAddress } = await import('../web/address.ts');
+  printRow('in a browser', (await inboxAddress(home)) ?? `${PAWL} up`, 'cyan');
+}
+
+export async function showReport(id: string, { json, html }: { json?: boolean; html?: boolean }) {
   const store = await openStore(pawlHome());
-  const record = await recordOf(store, id);
+  const record = await requireRecord(store, id);
   if (json) return printJson(record);
-  const { writeReports } = await import('../activities/runs/reports.ts');
-  if (record.outcome === 'running') await writeReports(store, record);
-  print(String(await store.get(recordKeys(id).markdown)));
+  if (record.outcome === 'running') await (await import('../activities/runs/reports.ts')).writeReports(store, record);
+  print(String(await store.get(recordKeys(id)[html ? 'html' : 'markdown'])));
 }

@@ -14,6 +14,8 @@ export const ExperimentInput = RunInput.extend({
   patch: z.string().min(1).optional(),
   ref: z.string().min(1).optional(),
   hypothesis: z.string().trim().min(1).max(20_000).optional(),
+  /** Asks whether the change does harm, and offers nothing for approval. */
+  ci: z.boolean().optional(),
 }).refine(
   ({ patch, ref, hypothesis }) => [patch, ref, hypothesis].filter(Boolean).length === 1,
   'give exactly one of patch, ref and hypothesis',

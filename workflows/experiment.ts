@@ -4,7 +4,7 @@ import { PawlError } from '../domain/reasons.ts';
 import { lightWork } from './steps/activities.ts';
 import { markBest, offerCommit } from './steps/adopt.ts';
 import type { Ending } from './steps/attempt.ts';
-import { takeBaseline } from './steps/ends.ts';
+import { confirmTotal, takeBaseline } from './steps/ends.ts';
 import { conduct } from './steps/run.ts';
 import { Trial } from './steps/trial.ts';
 
@@ -41,10 +41,15 @@ export const experiment = (input: unknown) =>
     const early = await (own.hypothesis ? tryHypothesis(trial, own.hypothesis) : tryGiven(trial, own));
     const { verdict, reason } = trial.conclude(early ?? (await trial.judge(run.start)));
     if (reason.code === 'agent-unavailable') throw new PawlError(reason.code, reason.message);
+    // A discard may rest on a few samples, which is too little to fail a build on.
+    if (own.ci && verdict !== 'kept' && trial.entry.comparison?.metrics.length)
+      await confirmTotal(run, trial.change.commit);
     if (verdict === 'discarded' || verdict === 'dropped')
       return run.journal.update({ outcome: 'unchanged', phase: 'finished' });
 
     const { commit, summary } = trial.change;
     if (verdict === 'kept') await markBest(run, commit);
-    await offerCommit(run, { outcome: verdict === 'kept' ? 'improved' : 'escalated', commit, title: summary });
+    const outcome = verdict === 'kept' ? 'improved' : 'escalated';
+    if (own.ci) run.journal.update({ outcome, phase: 'finished' });
+    else await offerCommit(run, { outcome, commit, title: summary });
   });

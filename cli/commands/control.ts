@@ -8,11 +8,12 @@ export function registerControl(program: Command) {
   const decision = (base: Command) =>
     withJson(base)
       .option('--reason <text>', 'why, for the record')
-      .option('--by <name>', 'who decides (default: your login name)');
+      .option('--by <name>', 'who decides (default: your login name)')
+      .option('--subject <id>', 'decide only if this commit or fingerprint is what waits');
 
   decision(command(program, 'approve <id>', 'Approve what a run offers', 'pawl approve evolve-20270102-3fa9c1 --apply'))
     .option('--apply', 'also write it to a pawl/* branch of the repository')
-    .action(async (id, options) => (await control()).sendDecision('approve', id, options));
+    .action(async (id, options) => (await control()).decide('approve', id, options));
 
   decision(
     command(
@@ -21,10 +22,10 @@ export function registerControl(program: Command) {
       'Reject what a run offers',
       'pawl reject evolve-20270102-3fa9c1 --reason "Too large"',
     ),
-  ).action(async (id, options) => (await control()).sendDecision('reject', id, options));
+  ).action(async (id, options) => (await control()).decide('reject', id, options));
 
   command(program, 'pause <id>', 'Let a run begin no further step', 'pawl pause nightly').action(async (id) =>
-    (await control()).steer(id, 'pause'),
+    (await control()).pause(id),
   );
 
   command(
@@ -32,10 +33,7 @@ export function registerControl(program: Command) {
     'hint <id> <text>',
     'Tell the builders of the next candidates something',
     'pawl hint nightly "Try the fonts"',
-  ).action(async (id, text) => {
-    const { Hint, parseInput } = await import('../../domain/inputs.ts');
-    await (await control()).steer(id, 'hint', parseInput(Hint, { text }));
-  });
+  ).action(async (id, text) => (await control()).hint(id, text));
 
   withJson(
     command(program, 'resume <id>', 'Go on with a paused or interrupted run, and follow it', 'pawl resume nightly'),

@@ -1,6 +1,8 @@
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { command, type RunOptions, runCommand, wholeNumber } from '../options.ts';
+
+type TryOptions = RunOptions & { patch?: string; ref?: string; hypothesis?: string; ci?: boolean; summary?: string };
 
 export function registerLoop(program: Command) {
   runCommand(program, 'baseline', 'Measure HEAD: the median and spread of each metric', 'pawl baseline').action(
@@ -14,20 +16,21 @@ export function registerLoop(program: Command) {
     .option('--patch <file>', 'a patch to try')
     .option('--ref <ref>', 'a branch, tag or commit to try')
     .option('--hypothesis <text>', 'an idea for the builder to carry out')
-    .action(
-      async ({
-        patch,
-        ref,
-        hypothesis,
-        ...options
-      }: RunOptions & { patch?: string; ref?: string; hypothesis?: string }) => {
-        const { ExperimentInput, parseInput } = await import('../../domain/inputs.ts');
-        const { runWorkflow } = await import('../runs.ts');
-        const input = { patch: patch && resolve(patch), ref, hypothesis };
-        parseInput(ExperimentInput, { ...input, repo: options.repo });
-        await runWorkflow('experiment', options, { needs: hypothesis ? ['fitness', 'builder'] : ['fitness'], input });
-      },
-    );
+    .option('--ci', 'write a Markdown summary; exit with 1 on a proven regression, 3 if it cannot be judged')
+    .addOption(
+      new Option('--summary <file>', 'add the summary to this file (default: $GITHUB_STEP_SUMMARY)').implies({
+        ci: true,
+      }),
+    )
+    .action(async ({ patch, ref, hypothesis, ci, summary, ...options }: TryOptions) => {
+      const { ExperimentInput, parseInput } = await import('../../domain/inputs.ts');
+      const { runWorkflow } = await import('../runs.ts');
+      const input = { patch: patch && resolve(patch), ref, hypothesis, ci };
+      parseInput(ExperimentInput, { ...input, repo: options.repo });
+      const run = () =>
+        runWorkflow('experiment', options, { needs: hypothesis ? ['fitness', 'builder'] : ['fitness'], input });
+      await (ci ? (await import('../ci.ts')).tryInCi(run, { summary, json: options.json }) : run());
+    });
 
   runCommand(program, 'evolve', 'Improve the project, one proven change at a time', 'pawl evolve --iterations 10')
     .option('--iterations <n>', 'try this many candidates, with no stop for a plateau', wholeNumber(1, 100_000))
@@ -38,5 +41,6 @@ export function registerLoop(program: Command) {
 
   command(program, 'demo', 'Evolve a small example site; needs no model or key', 'pawl demo')
     .option('--json', 'print the run record alone on stdout')
-    .action(async (options: { json?: boolean }) => (await import('../demo.ts')).demo(options));
+    .option('--iterations <n>', 'try this many candidates', wholeNumber(1, 100_000), 3)
+    .action(async (options) => (await import('../demo.ts')).demo(options));
 }

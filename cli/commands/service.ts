@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { QUEUES, type Queue } from '../../domain/queues.ts';
-import { command, withRepository } from '../options.ts';
+import { command, wholeNumber, withRepository } from '../options.ts';
 
 function queueList(text: string): Queue[] {
   const known: string[] = Object.values(QUEUES);
@@ -19,11 +19,17 @@ export function registerService(program: Command) {
     async (options) => (await import('../doctor.ts')).doctor(options),
   );
 
-  command(program, 'up', 'Run the embedded Temporal server, its UI and a worker', 'pawl up').action(async () =>
-    (await import('../serve.ts')).serve(),
-  );
+  command(program, 'up', 'Run the inbox, a worker, and the embedded Temporal server with its UI', 'pawl up')
+    .option('--port <n>', "the inbox's port (default: 7295, or a free one)", wholeNumber(0, 65_535))
+    .action(async (inbox) => (await import('../serve.ts')).serve({ inbox }));
 
   command(program, 'worker', 'Run a worker', 'TEMPORAL_ADDRESS=127.0.0.1:7233 pawl worker --queues pawl-measure')
     .option('--queues <names>', 'the task queues to serve, with commas (default: all)', queueList)
-    .action(async ({ queues }) => (await import('../serve.ts')).serve(queues));
+    .action(async (options) => (await import('../serve.ts')).serve(options));
+
+  command(program, 'gc', 'Free the space of old runs; what waits or works stays', 'pawl gc --older-than 7d --dry-run')
+    .option('--older-than <span>', 'remove what ended longer ago than this', '30d')
+    .option('--dry-run', 'only say what would be removed')
+    .option('--json', 'print JSON')
+    .action(async (options) => (await import('../gc.ts')).gc(options));
 }

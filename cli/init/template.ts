@@ -1,3 +1,6 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { PACKAGE_ROOT } from '../../activities/files.ts';
 import type { Project } from './project.ts';
 
 const quoted = JSON.stringify;
@@ -19,7 +22,10 @@ function lighthouse({ site, pages, otherPages }: Project): string {
   ].join('\n');
 }
 
-export const configFor = (project: Project) => `# pawl's config. Paths are relative to this file's folder.
+export const configFor = (
+  project: Project,
+) => `# yaml-language-server: $schema=${pathToFileURL(join(PACKAGE_ROOT, 'docs', 'pawl.schema.json'))}
+# pawl's config. Paths are relative to this file's folder.
 
 # A candidate that changes any other file is discarded unmeasured. This file, tests, benchmarks,
 # CI files and lockfiles are protected, whatever these globs match.

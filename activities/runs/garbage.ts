@@ -1,0 +1,32 @@
+import { Queued } from '../../domain/gates.ts';
+import type { RunRecord, RunStatus } from '../../domain/record.ts';
+
+export const isAtWork = ({ phase }: RunStatus) => phase !== 'finished' && phase !== 'waiting';
+
+/** The runs whose files or commits a run needs for as long as it is of use. */
+function needsOf(record: RunRecord, all: RunRecord[]): string[] {
+  const { id, workflow, phase, repo } = record;
+  if (workflow === 'escalation') return [id.replace(/-c\d+$/, '')];
+  // Until it ends, its record does not say what it publishes.
+  if (workflow === 'publish' && phase !== 'finished')
+    return all.filter((run) => run.approval?.state === 'approved' && (!repo || run.repo === repo)).map((run) => run.id);
+  return [Queued.safeParse(record).data?.scan ?? []].flat();
+}
+
+/** The runs that ended before a time, and that nothing needs. A proposal's record is the memory of a decision, and stays. */
+export function disposableRuns(records: RunRecord[], before: number): Set<string> {
+  const byId = new Map(records.map((record) => [record.id, record]));
+  const inUse = new Set(
+    records.filter(({ phase, updatedAt }) => phase !== 'finished' || Date.parse(updatedAt) >= before),
+  );
+  for (const record of inUse)
+    for (const needed of needsOf(record, records).flatMap((id) => byId.get(id) ?? [])) inUse.add(needed);
+  return new Set(records.filter((record) => !inUse.has(record) && record.workflow !== 'proposal').map(({ id }) => id));
+}
+
+/** Each is made on another of these, or on one of a run that this run needs. */
+export const commitsOf = ({ startCommit, reviewedCommit, candidates }: RunRecord): unknown[] => [
+  startCommit,
+  reviewedCommit,
+  ...candidates.flatMap(({ change }) => [change?.commit, change?.base]),
+];

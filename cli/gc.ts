@@ -1,0 +1,17 @@
+import { collectGarbage } from '../activities/runs/gc.ts';
+import { openStore } from '../activities/store/index.ts';
+import { pawlHome } from '../config/home.ts';
+import { duration } from '../config/values.ts';
+import { parseInput } from '../domain/inputs.ts';
+import { print, printJson, printRow } from './terminal.ts';
+
+export async function gc({ olderThan, dryRun = false, json }: { olderThan: string; dryRun?: boolean; json?: boolean }) {
+  const home = pawlHome();
+  const before = Date.now() - parseInput(duration, olderThan);
+  const removed = await collectGarbage({ home, store: await openStore(home), before, dryRun });
+  if (json) return printJson(removed);
+  const kinds = Object.entries(removed).filter(([, names]) => names.length > 0);
+  if (kinds.length === 0) return print(`There is nothing to remove that ended more than ${olderThan} ago.`);
+  print(dryRun ? 'These would be removed:' : 'Removed:');
+  for (const [kind, names] of kinds) printRow(kind, kind === 'runs' ? names.join('\n') : String(names.length));
+}

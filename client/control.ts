@@ -1,0 +1,98 @@
+import { randomBytes } from 'node:crypto';
+import { userInfo } from 'node:os';
+import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
+import { noSuchRun, readStatus } from '../activities/runs/records.ts';
+import type { Store } from '../activities/store/store.ts';
+import type { Approval, Decided, DecisionInput } from '../domain/approval.ts';
+import { Hint, parseInput, runIdOf } from '../domain/inputs.ts';
+import { QUEUES } from '../domain/queues.ts';
+import { PawlError } from '../domain/reasons.ts';
+import { describeStatus } from '../domain/status.ts';
+
+/** All that the command line, the inbox and the API send to a run is sent from here. */
+export interface Connected {
+  client: Client;
+  store: Store;
+}
+
+export type Action = 'approve' | 'reject';
+
+/** The id that was asked for, or a new one. */
+export function idFor(type: string, wanted: string | undefined): string {
+  const day = new Date().toISOString().slice(0, 10).replaceAll('-', '');
+  const id = wanted ?? `${type}-${day}-${randomBytes(3).toString('hex')}`;
+  if (id.toLowerCase() === 'tasks')
+    throw new PawlError('bad-input', 'The id "tasks" is taken: pawl/tasks holds the task list.');
+  if (id && id.length <= 100 && runIdOf(id) === id) return id;
+  throw new PawlError('bad-input', `--id names a branch too: use up to 100 letters, digits, "-", "_" and single dots.`);
+}
+
+/** Resolves to the new run's workflow, whose id is the run's. */
+export async function startRun({ client, store }: Connected, type: string, input: object, id: string) {
+  const taken = new PawlError(
+    'bad-input',
+    `There is already a run "${id}". See \`pawl status ${id}\`, or choose another --id.`,
+  );
+  if (await readStatus(store, id)) throw taken;
+  return client.workflow
+    .start(type, { taskQueue: QUEUES.main, workflowId: id, args: [input], workflowIdReusePolicy: 'REJECT_DUPLICATE' })
+    .catch((error) => Promise.reject(error instanceof WorkflowExecutionAlreadyStartedError ? taken : error));
+}
+
+/** The workflow of a run that has not ended. It need not have a record yet. */
+export async function openWorkflow({ client, store }: Connected, id: string) {
+  const status = await readStatus(store, id);
+  const handle = client.workflow.getHandle(status?.workflowId ?? id);
+  const execution = await handle
+    .describe()
+    .catch((error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)));
+  if (execution?.status.name === 'RUNNING') return handle;
+  if (!status) throw noSuchRun(id);
+  const why = status.phase === 'finished' ? describeStatus(status) : 'its workflow is gone from Temporal';
+  throw new PawlError('refused', `The run ${id} has ended: ${why}.`);
+}
+
+/** Asks the run's gate; or, for the branch of what is approved already, the workflow that writes one later. */
+async function answerTo(connected: Connected, action: Action, id: string, input: DecisionInput, ready: () => unknown) {
+  const status = await readStatus(connected.store, id);
+  if (action === 'approve' && input.apply && status?.approval?.state === 'approved') {
+    const { workflow } = connected.client;
+    const { workflowId } = status;
+    await ready();
+    // The run's own workflow may still be closing.
+    await workflow.result(workflowId).catch(() => {});
+    return workflow.execute<(input: DecisionInput) => Promise<Decided>>('apply', {
+      workflowId,
+      taskQueue: QUEUES.main,
+      args: [input],
+      workflowIdConflictPolicy: 'USE_EXISTING',
+    });
+  }
+  const handle = await openWorkflow(connected, id);
+  await ready();
+  const answer = await handle.executeUpdate<Decided, [DecisionInput]>(action, { args: [input] });
+  if (answer.accepted) await handle.result();
+  return answer;
+}
+
+/** Resolves once the decision is carried out. That takes a worker, which `ensureWorker` sees to. */
+export async function sendDecision(
+  connected: Connected & { ensureWorker(): unknown },
+  action: Action,
+  id: string,
+  input: DecisionInput,
+): Promise<Approval> {
+  const signed = { ...input, by: input.by ?? userInfo().username };
+  const answer = await answerTo(connected, action, id, signed, connected.ensureWorker);
+  if (answer.accepted) return answer.approval;
+  const done = action === 'reject' ? 'rejected' : input.apply ? 'applied' : 'approved';
+  throw new PawlError('refused', `The run ${id} is not ${done}: ${answer.why}`);
+}
+
+/** Temporal keeps a signal until a worker takes it, so this needs none. */
+export async function steer(connected: Connected, id: string, signal: 'pause' | 'resume' | 'hint', text?: string) {
+  const payload = signal === 'hint' ? parseInput(Hint, { text }) : undefined;
+  const handle = await openWorkflow(connected, id);
+  await handle.signal(signal, payload);
+  return handle;
+}

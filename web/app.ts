@@ -1,0 +1,163 @@
+import { timingSafeEqual } from 'node:crypto';
+import { extname } from 'node:path';
+import { Readable } from 'node:stream';
+import { type Context, Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { secureHeaders } from 'hono/secure-headers';
+import { z } from 'zod';
+import { readEvidence } from '../activities/runs/evidence.ts';
+import { inboxOf, listRuns, noSuchRun, readRecord, requireRecord } from '../activities/runs/records.ts';
+import { type Action, type Connected, sendDecision, steer } from '../client/control.ts';
+import { parseInput, runIdOf } from '../domain/inputs.ts';
+import { PawlError } from '../domain/reasons.ts';
+import type { RunRecord, RunStatus } from '../domain/record.ts';
+import { isOffered, type View } from '../report/html/evidence.ts';
+import { inboxPage, liveRuns, type Places, refusalPage, runPage } from './pages.ts';
+import { readPassages } from './passages.ts';
+
+export interface Inbox extends Connected {
+  home: string;
+  token: string;
+  port: number;
+  histories?: string;
+}
+
+const SHOWN_WAITING = 30;
+const MOST_FORM_BYTES = 64_000;
+
+const TEXT = 'text/plain; charset=utf-8';
+/** What a report links to. */
+const FILE_TYPES = new Map([
+  ['.patch', TEXT],
+  ['.txt', TEXT],
+  ['.json', TEXT],
+  ['.png', 'image/png'],
+  ['.html', 'text/html; charset=utf-8'],
+]);
+/** Lighthouse's report runs scripts of its own, so it gets an origin of its own, and no network. */
+const FILE_POLICY =
+  "sandbox allow-scripts; default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+const Decision = z.object({
+  subject: z.string().min(7),
+  apply: z.literal('yes').optional(),
+  reason: z.string().optional(),
+});
+
+const SENT = new Map([
+  ['pause', 'finishes the steps under way, then pauses'],
+  ['resume', 'goes on'],
+  ['hint', 'gives your hint to its next candidates'],
+]);
+
+/** From the record, so that an address cannot put words on the page. */
+function describeAnswer(run: RunStatus | undefined, sent = ''): string | undefined {
+  if (!run) return undefined;
+  const { id, approval } = run;
+  if (SENT.has(sent)) return `${id} ${SENT.get(sent)}.`;
+  return approval && `${id} is ${approval.state}${approval.branch ? `, and on the branch ${approval.branch}` : ''}.`;
+}
+
+function idOf(id: string): string {
+  if (runIdOf(id) === id) return id;
+  throw noSuchRun(id);
+}
+
+function routes(inbox: Inbox, places: Places) {
+  const { store, home } = inbox;
+  const link = (key: string) => `${places.base}files/${encodeURI(key)}`;
+  const viewOf = async (record: RunRecord, shown = record): Promise<View> => {
+    const [evidence, passages] = await Promise.all([readEvidence(store, shown), readPassages(home, store, record)]);
+    return { ...evidence, passages, record, link };
+  };
+  const done = (c: Context, id: string, sent: string) => c.redirect(`${places.base}?run=${id}&sent=${sent}`, 303);
+
+  return new Hono()
+    .get('/', async (c) => {
+      const runs = await listRuns(store);
+      const views: View[] = [];
+      for (const { id } of inboxOf(runs).waiting.slice(0, SHOWN_WAITING)) {
+        const record = await readRecord(store, id);
+        if (record?.approval?.state === 'waiting')
+          views.push(await viewOf(record, { ...record, candidates: record.candidates.filter(isOffered) }));
+      }
+      const { run, sent } = c.req.query();
+      return c.html(
+        inboxPage(
+          places,
+          runs,
+          views,
+          describeAnswer(
+            runs.find(({ id }) => id === run),
+            sent,
+          ),
+        ),
+      );
+    })
+    .get('/live', async (c) => c.html(liveRuns(places, await listRuns(store))))
+    .get('/runs/:id/', async (c) =>
+      c.html(runPage(places, await viewOf(await requireRecord(store, idOf(c.req.param('id')))))),
+    )
+    .get('/files/:key{runs/.+}', async (c) => {
+      const key = c.req.param('key');
+      const type = FILE_TYPES.get(extname(key));
+      const file = type && !key.includes('\0') && (await store.open(key));
+      if (!file) return c.notFound();
+      return c.body(Readable.toWeb(file) as ReadableStream, 200, {
+        'content-type': type,
+        'content-security-policy': FILE_POLICY,
+      });
+    })
+    .post('/runs/:id/:action{approve|reject}', async (c) => {
+      const [id, action] = [idOf(c.req.param('id')), c.req.param('action') as Action];
+      const { subject, apply, reason } = parseInput(Decision, await c.req.parseBody());
+      const input = { subject, apply: Boolean(apply), reason: reason?.trim() || undefined };
+      // The worker is in this very process.
+      await sendDecision({ ...inbox, ensureWorker() {} }, action, id, input);
+      return done(c, id, action);
+    })
+    .post('/runs/:id/:signal{pause|resume|hint}', async (c) => {
+      const [id, signal] = [idOf(c.req.param('id')), c.req.param('signal') as 'pause' | 'resume' | 'hint'];
+      const { text } = await c.req.parseBody();
+      await steer(inbox, id, signal, text as string);
+      return done(c, id, signal);
+    });
+}
+
+/**
+ * The token is the first part of every path. A cookie would not do: browsers send one to every port of a host, and so
+ * to any site that is served on this machine.
+ */
+export function createApp(inbox: Inbox) {
+  const places: Places = { base: `/${inbox.token}/`, histories: inbox.histories };
+  const base = Buffer.from(places.base);
+  const hosts = ['127.0.0.1', 'localhost'].map((name) => `${name}:${inbox.port}`);
+  const refuse = (c: Context, why: string) => c.html(refusalPage('This is not open to you', why), 403);
+
+  return new Hono()
+    .use(secureHeaders({ referrerPolicy: 'same-origin', xFrameOptions: 'DENY', strictTransportSecurity: false }))
+    .use(async (c, next) => {
+      const [host = '', origin] = [c.req.header('host'), c.req.header('origin')];
+      const given = Buffer.from(c.req.path).subarray(0, base.length);
+      c.header('cache-control', 'no-store');
+      if (!hosts.includes(host)) return refuse(c, `The inbox answers only as ${hosts.join(' or ')}.`);
+      if (given.length !== base.length || !timingSafeEqual(given, base))
+        return refuse(c, 'Open the address that `pawl up` or `pawl inbox` prints. It is new at each start.');
+      const isReading = c.req.method === 'GET' || c.req.method === 'HEAD';
+      if (origin !== `http://${host}` && (origin || !isReading))
+        return refuse(c, "The request did not come from the inbox's own page.");
+      return next();
+    })
+    .use(
+      bodyLimit({
+        maxSize: MOST_FORM_BYTES,
+        onError: (c) => c.html(refusalPage('That is too long', 'A form holds up to 64 kB.', places), 413),
+      }),
+    )
+    .route(places.base, routes(inbox, places))
+    .notFound((c) => c.html(refusalPage('There is nothing here', '`pawl gc` may have removed it.', places), 404))
+    .onError((error, c) => {
+      const status = error instanceof PawlError ? (error.code === 'bad-input' ? 400 : 409) : 500;
+      return c.html(refusalPage('That did not work', error.message, places), status);
+    });
+}

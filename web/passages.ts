@@ -1,0 +1,51 @@
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { gitIn } from '../activities/git/git.ts';
+import { readContext, repositoryKey } from '../activities/runs/context.ts';
+import type { Store } from '../activities/store/store.ts';
+import { Queued } from '../domain/gates.ts';
+import { type Citation, placeOf, ScanResult } from '../domain/proposals/proposal.ts';
+import { maskSecrets } from '../domain/proposals/secrets.ts';
+import { Review } from '../domain/quorum/rule.ts';
+import type { RunRecord } from '../domain/record.ts';
+import { clip } from '../domain/text.ts';
+import type { Passage } from '../report/html/evidence.ts';
+
+const LINES_AROUND = 2;
+const LONGEST_LINE = 400;
+const MOST_FILES = 8;
+const MOST_BYTES = 1_000_000;
+
+function citationsOf(record: RunRecord): Citation[] {
+  const proposals = [Queued.safeParse(record).data?.proposal ?? [], ScanResult.safeParse(record).data?.proposals ?? []];
+  return [
+    ...proposals.flat().flatMap(({ citations }) => citations.filter(({ snapshot }) => snapshot === undefined)),
+    ...(Review.safeParse(record.review).data?.ballots.flatMap(({ evidence }) => evidence) ?? []),
+  ];
+}
+
+/** The lines around what a record cites, at the commit that it cites. Where those cannot be read, the quote stands alone. */
+export async function readPassages(home: string, store: Store, record: RunRecord): Promise<Map<string, Passage>> {
+  const passages = new Map<string, Passage>();
+  const files = [...Map.groupBy(citationsOf(record), ({ path }) => path)].slice(0, MOST_FILES);
+  if (files.length === 0) return passages;
+  const { root, subdir, head } = (await readContext(store, record.id)).repository;
+  const reviewed = typeof record.reviewedCommit === 'string' ? record.reviewedCommit : undefined;
+  // A reviewed patch is a commit only in pawl's mirror, and a scan has no mirror.
+  const dir = reviewed ? join(home, 'mirrors', `${repositoryKey(root)}.git`) : root;
+  if (!existsSync(dir)) return passages;
+  for (const [path, citations] of files) {
+    const blob = `${reviewed ?? head}:${posix.join(subdir, path)}`;
+    const text = await gitIn(dir)
+      .text(['cat-file', 'blob', blob], { maxBuffer: MOST_BYTES })
+      .catch(() => undefined);
+    const all = text?.replace(/^\uFEFF/, '').split('\n') ?? [];
+    for (const citation of citations.filter(({ line }) => line <= all.length)) {
+      const firstLine = Math.max(1, citation.line - LINES_AROUND);
+      const last = citation.line + citation.quote.trim().split('\n').length - 1 + LINES_AROUND;
+      const lines = all.slice(firstLine - 1, last).map((line) => maskSecrets(clip(line, LONGEST_LINE)));
+      passages.set(placeOf(citation), { firstLine, lines });
+    }
+  }
+  return passages;
+}
