@@ -1,8 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
+import { z } from 'zod';
 import type { AgentOf } from '../../config/agents.ts';
-import { UNKNOWN_USAGE, Usage } from '../../domain/usage.ts';
+import { UNKNOWN_USAGE, type Usage } from '../../domain/usage.ts';
 import { failed, failure, processFailure, providerTrouble } from './failures.ts';
 import { requiredVariable } from './hosted.ts';
 import { parseJson } from './reply.ts';
@@ -10,6 +11,9 @@ import { type Word, wordsOf } from './scripts.ts';
 import { type AgentCall, type AgentResult, edits } from './types.ts';
 
 const USAGE_LINE = /^PAWL_USAGE (.*)\n?/m;
+// A negative amount would add to the budget.
+const amount = z.number().min(0).nullable().catch(null);
+const Reported = z.object({ tokens: amount, costUsd: amount });
 const isRelative = ({ text }: Word) => /^[^/~$`]/.test(text);
 const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 
@@ -21,8 +25,7 @@ function readableFor({ text, isScript }: Word): string[] {
 }
 
 function reportedUsage(stdout: string): Usage {
-  const reported = Usage.partial().safeParse(parseJson(USAGE_LINE.exec(stdout)?.[1] ?? '')[0]);
-  return { ...UNKNOWN_USAGE, ...reported.data };
+  return Reported.safeParse(parseJson(USAGE_LINE.exec(stdout)?.[1] ?? '')[0]).data ?? UNKNOWN_USAGE;
 }
 
 /** Runs the user's own agent. Its scripts come from the starting commit, so that no candidate can rewrite them. */

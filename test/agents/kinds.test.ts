@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
+import { isPlain } from '../../activities/agents/api/edits.ts';
 import { callAgent } from '../../activities/agents/index.ts';
 import { createConfinement } from '../../activities/confinement/index.ts';
 import { ConfigFile } from '../../config/schema.ts';
@@ -86,6 +87,11 @@ describe('command', () => {
     expect(text).toMatch(/^Do it\. builder \[.+\] \[\]\n$/);
     expect(text + transcript).not.toContain(KEY);
     expect(usage).toEqual({ tokens: 7, costUsd: null });
+  });
+
+  test('cannot add to the budget with a negative usage', async () => {
+    const { usage } = await call({ kind: 'command', run: `echo 'PAWL_USAGE {"tokens":-7,"costUsd":1}'` });
+    expect(usage).toEqual({ tokens: null, costUsd: 1 });
   });
 
   test('its transcript is bounded', async () => {
@@ -245,6 +251,18 @@ describe('api', () => {
     symlinkSync(folder(), join(dir, 'link'));
     expect((await draft(dir, edit)).reason.code).toBe('bad-reply');
     expect(existsSync(join(dir, edit.path))).toBe(edit.path === 'a.txt');
+  });
+
+  test('refuses names that are too long for a file system', async () => {
+    const names = ['é'.repeat(130), `${'a/'.repeat(3000)}a`];
+    expect(await Promise.all(names.map((name) => isPlain(folder(), name)))).toEqual([false, false]);
+  });
+
+  test('reaches no outside host when pawl is offline', async () => {
+    using proxy = await mockModels(() => ({ text: 'Hello' }));
+    vi.stubEnv('https_proxy', new URL(proxy.baseUrl).origin).stubEnv('no_proxy', '');
+    const { reason } = await call({ kind: 'api', model: 'mock', baseUrl: 'https://models.invalid' }, { role: 'judge' });
+    expect(reason).toEqual({ code: 'agent-unavailable', message: expect.stringContaining('PAWL_OFFLINE') });
   });
 
   test.each([

@@ -5,6 +5,9 @@ import { projectPath } from '../../../config/values.ts';
 import { PawlError } from '../../../domain/reasons.ts';
 import { unlessMissing } from '../../files.ts';
 
+/** In bytes. Past these, a file system throws. */
+const LONGEST = { name: 255, path: 800 };
+
 const Edit = z.union([
   z
     .strictObject({ path: projectPath, find: z.string().min(1), replace: z.string() })
@@ -21,9 +24,10 @@ const refuse = (path: string, why: string) => new PawlError('bad-reply', `its ed
 
 /** Whether a path names a plain file, or a place for one, by way of plain folders. */
 export async function isPlain(dir: string, path: string): Promise<boolean> {
+  if (Buffer.byteLength(path) > LONGEST.path) return false;
   const names = path.split('/');
   for (const [index, name] of names.entries()) {
-    if (/^(\.git|node_modules)$|\0|.{256}/is.test(name)) return false;
+    if (/^(\.git|node_modules)$|\0/i.test(name) || Buffer.byteLength(name) > LONGEST.name) return false;
     const entry = await unlessMissing(lstat(join(dir, ...names.slice(0, index + 1))));
     if (entry && !(index === names.length - 1 ? entry.isFile() : entry.isDirectory())) return false;
   }

@@ -4,6 +4,7 @@ import { APICallError, generateText } from 'ai';
 import { EnvHttpProxyAgent, fetch as fetchWith } from 'undici';
 import type { AgentOf } from '../../../config/agents.ts';
 import { PawlError } from '../../../domain/reasons.ts';
+import { isLoopback, targetOf } from '../../confinement/addresses.ts';
 import { failed, failure, providerTrouble, timedOut } from '../failures.ts';
 import { keyOf, usageOf, withoutVersion } from '../hosted.ts';
 import { askFor, readReply } from '../reply.ts';
@@ -92,7 +93,11 @@ async function ask(agent: AgentOf<'api'>, call: AgentCall, prompt: string, apiKe
 
 /** One request to a model. As a builder or writer it is shown the project and returns edits, which pawl applies. */
 export async function runApi(agent: AgentOf<'api'>, call: AgentCall): Promise<AgentResult> {
-  const { keyVariable } = PROTOCOLS[agent.protocol];
+  const { keyVariable, baseUrl } = PROTOCOLS[agent.protocol];
+  // This request is pawl's own, so no confinement stands in its way.
+  const { host } = targetOf(agent.baseUrl ?? baseUrl);
+  if (process.env.PAWL_OFFLINE === '1' && !isLoopback(host))
+    throw new PawlError('agent-unavailable', `${host} is out of reach: PAWL_OFFLINE is set`);
   const apiKey = keyOf(agent, keyVariable);
   if (!apiKey && !agent.baseUrl) throw new PawlError('agent-unavailable', `it has no credentials: set ${keyVariable}`);
   if (call.role === 'analyst') return ask(agent, call, `${await describeProject(call)}\n\n${call.prompt}`, apiKey);
