@@ -1,6 +1,14 @@
 import { projectPath } from '../../config/values.ts';
 import { describeIssues } from '../../domain/inputs.ts';
-import { type CheckedVote, type Citation, noVote, Seat, stands, Vote } from '../../domain/quorum/votes.ts';
+import {
+  type CheckedVote,
+  type Citation,
+  garbledDissent,
+  noVote,
+  Seat,
+  stands,
+  Vote,
+} from '../../domain/quorum/votes.ts';
 import { clip } from '../../domain/text.ts';
 import type { Run } from '../run.ts';
 
@@ -27,7 +35,7 @@ export async function checkVote(run: Run, commit: string, vote: Vote): Promise<C
   return { verdict: vote.verdict, reason, evidence, falseEvidence };
 }
 
-/** An entry of a votes file. One that names no reviewer or lens has no evidence, but its dissent is still heard. */
+/** An entry of a votes file. A malformed one has no evidence, but its dissent is still heard. */
 export async function checkEntry(run: Run, entry: unknown, number: number): Promise<{ seat: Seat; vote: CheckedVote }> {
   const [named, cast] = [Seat.safeParse(entry), Vote.safeParse(entry)];
   if (named.success && cast.success) return { seat: named.data, vote: await checkVote(run, run.start, cast.data) };
@@ -36,7 +44,7 @@ export async function checkEntry(run: Run, entry: unknown, number: number): Prom
     seat: named.data ?? { reviewer: `entry ${number}`, lens: 'none' },
     vote: {
       ...noVote(`It is malformed: ${problems.join('; ')}`),
-      verdict: cast.data?.verdict === 'reject' ? 'reject' : null,
+      verdict: garbledDissent(JSON.stringify(entry))?.verdict ?? null,
     },
   };
 }

@@ -23,7 +23,7 @@ interface Question<Reply> extends Pick<AgentCall, 'role' | 'prompt' | 'env'> {
   reply: z.ZodType<Reply>;
   /** The change whose checkout the agent may read. Without one it is given an empty folder. */
   about?: Span;
-  /** What can still be taken from output that holds no valid reply. */
+  /** What can still be taken from the output of a call that failed, in whatever way. */
   salvage?(transcript: string): Reply | undefined;
 }
 
@@ -62,7 +62,7 @@ export function consult<Reply>(
     });
     await run.store.put(`${key}.txt`, `${question.prompt}\n${'='.repeat(80)}\n${transcript}`);
     if (result.status === 'failed') {
-      const reply = result.reason.code === 'bad-reply' ? salvage?.(transcript) : undefined;
+      const reply = salvage?.(transcript);
       return reply ? { status: 'answered', reply, usage: result.usage } : result;
     }
     if (result.status === 'exhausted') throw new Error(`${agent} can only build`);

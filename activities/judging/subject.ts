@@ -3,7 +3,6 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { PawlError } from '../../domain/reasons.ts';
 import { firstLine } from '../../domain/text.ts';
-import { parseJson } from '../agents/reply.ts';
 import { unlessMissing } from '../files.ts';
 import { gitIn } from '../git/git.ts';
 import type { Run } from '../run.ts';
@@ -37,10 +36,13 @@ export async function readVotes({ repository }: Run, file: string): Promise<unkn
   const found = await unlessMissing(stat(path));
   if (!found?.isFile()) throw new PawlError('bad-input', `There is no votes file at ${path}.`);
   if (found.size > MOST_BYTES) throw new PawlError('bad-input', `${path} is larger than the limit of 1 MB.`);
-  const list = z
-    .array(z.unknown())
-    .max(MOST_VOTES)
-    .safeParse(parseJson(await readFile(path, 'utf8'))[0]);
-  if (!list.success) throw new PawlError('bad-input', `${path} must hold a JSON list of at most ${MOST_VOTES} votes.`);
+  const refuse = (why = '') =>
+    new PawlError('bad-input', `${path} must hold a JSON list of at most ${MOST_VOTES} votes, in UTF-8${why}.`);
+  const bytes = await readFile(path);
+  const json = await Promise.try(() => JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes))).catch(
+    (error: Error) => Promise.reject(refuse(`: ${error.message}`)),
+  );
+  const list = z.array(z.unknown()).max(MOST_VOTES).safeParse(json);
+  if (!list.success) throw refuse();
   return list.data;
 }

@@ -5,19 +5,21 @@ export interface Identity {
   family?: string;
   run?: string;
   baseUrl?: string;
+  protocol?: string;
 }
 
 const MAKERS: Record<string, string> = { codex: 'openai', claude: 'anthropic' };
 
-/** Undefined where the config does not say and the kind does not tell. */
-export const familyOf = ({ family, kind, baseUrl }: Identity) => family ?? (baseUrl ? undefined : MAKERS[kind]);
+/** Undefined where the config does not say and the endpoint is not the maker's own. */
+export const familyOf = ({ family, kind, baseUrl, protocol }: Identity) =>
+  family ?? (baseUrl ? undefined : (protocol ?? MAKERS[kind]));
 
 /** A model's name without what gateways and snapshots add to it: `Vendor/m-4.1-2025-04-14:free` is `m-4-1`. */
 const plainModel = (model: string) =>
   model
     .trim()
     .toLowerCase()
-    .replace(/^.*\/|^(?:[a-z]+\.)+/, '')
+    .replace(/^(?:.*\/)?(?:[a-z]+\.)*/, '')
     .replace(/(?:[-:@](?:latest|free|nitro|floor|online|v\d+:\d+|\d{4}-?\d\d-?\d\d)|\[\w+\])+$/, '')
     .replace(/[._:]/g, '-');
 

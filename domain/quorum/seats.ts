@@ -4,7 +4,10 @@ import type { Seat } from './votes.ts';
 
 /** Says for each seat which model is behind it, and whether that made the change. A name need not be an agent's. */
 export function identify(seats: Seat[], agents: Record<string, Identity>, authors: string[]) {
-  const agentNamed = (name: string) => Object.entries(agents).find(([other]) => other === name)?.[1];
+  const agentNamed = (name: string) =>
+    Object.hasOwn(agents, name)
+      ? agents[name]
+      : Object.entries(agents).find(([other]) => folded(other) === folded(name))?.[1];
   const identities = seats.map(
     ({ reviewer, model, family }) => agentNamed(reviewer) ?? (model ? { kind: 'api', model, family } : undefined),
   );

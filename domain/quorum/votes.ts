@@ -2,7 +2,15 @@ import { z } from 'zod';
 
 const Citation = z.object({
   path: z.string().min(1).max(1000),
-  line: z.int().min(1).describe('In the file after the change, from 1'),
+  line: z
+    .union([
+      z.int().min(1),
+      z
+        .string()
+        .regex(/^[1-9]\d{0,8}$/)
+        .transform(Number),
+    ])
+    .describe('In the file after the change, from 1'),
   quote: z.string().max(2000).describe('The text at that line, exactly'),
 });
 export type Citation = z.infer<typeof Citation>;
@@ -18,13 +26,15 @@ export type Vote = z.infer<typeof Vote>;
 /** A reply that is cut short, or that votes both ways, is never a yes; but a no in it is still heard. */
 export const garbledDissent = (output: string): Vote | undefined =>
   /verdict\W{1,8}reject/i.test(output)
-    ? { verdict: 'reject', reason: 'Its reply is malformed or conflicting, and holds a rejection.', evidence: [] }
+    ? { verdict: 'reject', reason: 'It gave no valid reply, but its output holds a rejection.', evidence: [] }
     : undefined;
 
 const label = z.string().trim().min(1).max(200);
+/** Programs write what they do not know as null, or as an empty text. */
+const ifKnown = z.preprocess((value) => value || undefined, label.optional()).optional();
 
 /** Who votes. Two seats with one `reviewer` or one `model` are one voice. */
-export const Seat = z.object({ reviewer: label, lens: label, model: label.optional(), family: label.optional() });
+export const Seat = z.object({ reviewer: label, lens: label, model: ifKnown, family: ifKnown });
 export type Seat = z.infer<typeof Seat>;
 
 /** A vote after pawl has checked it. */
@@ -51,7 +61,7 @@ export type Ballot = z.infer<typeof Ballot>;
 /** Shorter than this, a quote would stand in almost any line. */
 const SHORTEST_QUOTE = 3;
 
-const squeezed = (text: string) => text.replace(/\s+/g, ' ').trim();
+const squeezed = (text: string) => text.normalize().replace(/\s+/g, ' ').trim();
 
 /** Whether the quote begins at its line of this text. It may be part of the line, or run on; spacing is free. */
 export function stands({ line, quote }: Citation, text: string): boolean {

@@ -118,6 +118,8 @@ test.each([
   [{ kind: 'codex' }, { kind: 'api', model: 'gpt-5', family: 'openai' }, true],
   [{ kind: 'command', run: './a.sh' }, { kind: 'command', run: 'sh  a.sh', family: 'other' }, true],
   [{ kind: 'command', run: 'gemini', model: 'g-2' }, { kind: 'api', model: 'google/g-2:free' }, true],
+  [{ kind: 'api', model: 'claude-x-1' }, { kind: 'api', model: 'bedrock/us.anthropic.claude-x-1-v1:0' }, true],
+  [{ kind: 'codex' }, { kind: 'api', protocol: 'openai', model: 'gpt-5' }, true],
   [{ kind: 'codex', model: 'gpt-5' }, { kind: 'codex', model: 'gpt-5-mini' }, false],
   [{ kind: 'api', model: 'qwen3:8b' }, { kind: 'api', model: 'qwen3:32b' }, false],
   [{ kind: 'codex' }, { kind: 'claude' }, false],

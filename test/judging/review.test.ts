@@ -27,15 +27,24 @@ describe('a votes file', () => {
   const repo = project({}, { agents });
 
   test.each([
-    ['two lenses accept', [a, b], 'accepted', 'agreed'],
+    [
+      'two lenses accept',
+      [a, { ...b, model: null, family: '', evidence: [{ ...b.evidence[0], line: '1' }] }],
+      'accepted',
+      'agreed',
+    ],
     ['two lenses reject', [vote('a', 'spec', 'reject'), vote('b', 'tests', 'reject')], 'rejected', 'agreed'],
-    ['one model has two names', [vote('x', 'spec'), vote('y', 'security')], 'escalated', 'duplicates'],
+    ['one model has two names', [vote('X', 'spec'), vote('y', 'security')], 'escalated', 'duplicates'],
     ['a reviewer votes both ways', [a, b, vote('a', 'spec', 'reject')], 'escalated', 'conflicting-votes'],
-    ["one is the commit's author", [a, vote('test', 'security')], 'escalated', 'too-few'],
     ['a quote is not in the file', [a, vote('b', 'security', 'accept', 'invented')], 'escalated', 'missing-evidence'],
     ['both have one lens', [a, vote('b', 'spec')], 'escalated', 'one-lens'],
-    ['a malformed entry dissents', [a, b, { verdict: 'reject' }], 'escalated', 'contradiction'],
-    ['the others are malformed', [a, { ...b, verdict: 'yes' }, null], 'escalated', 'too-few'],
+    ['a malformed entry dissents', [a, b, { verdict: 'Rejected' }], 'escalated', 'contradiction'],
+    [
+      "the others are malformed, or the commit's author",
+      [a, vote('test', 'tests'), { ...b, verdict: 'yes' }, null],
+      'escalated',
+      'too-few',
+    ],
   ])('in which %s', async (_, votes, outcome, ground) => {
     const record = await pawl.json(['review', '--repo', repo, '--votes', file(`\uFEFF${JSON.stringify(votes)}\r\n`)]);
     expect([record.outcome, record.review.ground, record.approval?.state]).toEqual([
@@ -47,7 +56,7 @@ describe('a votes file', () => {
 
   test('that is no list is bad input', async () => {
     const { failure } = await pawl.json(['review', '--repo', repo, '--votes', file('{')], 2);
-    expect(failure.message).toContain('JSON list');
+    expect(failure.message).toMatch(/JSON list.*position 1/);
   });
 });
 
@@ -79,10 +88,12 @@ describe('seated reviewers', () => {
     expect(pawl.stored(`runs/${record.id}/report.md`)).toContain('1 of unknown family');
   });
 
-  test('one that votes both ways in one reply stops an acceptance', async () => {
+  test('one that votes both ways in one reply, or rejects and then crashes, stops an acceptance', async () => {
     const torn = script(`${accepts('right', 'reject').run}; ${accepts('right').run}`);
-    const repo = branch({ one: accepts('right'), two: accepts('righ'), torn });
-    expect((await pawl.json(['review', '--repo', repo, '--ref', 'change'])).outcome).toBe('escalated');
+    const crashes = script(`${accepts('right', 'reject').run}; exit 1`);
+    const repo = branch({ one: accepts('right'), two: accepts('righ'), torn, crashes });
+    const { outcome, review } = await pawl.json(['review', '--repo', repo, '--ref', 'change']);
+    expect([outcome, review.message]).toEqual(['escalated', expect.stringContaining('rejected by crashes, torn')]);
   });
 
   test('the author is not asked, and the rest are too few for a quorum of three', async () => {
