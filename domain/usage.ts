@@ -26,6 +26,12 @@ export const addUsage = (spend: Spend, { tokens, costUsd }: Usage): Spend => ({
   callsWithoutCost: spend.callsWithoutCost + Number(costUsd === null),
 });
 
+/** The known amounts of all agents together. */
+export function totalSpend(byAgent: Record<string, Spend>) {
+  const sum = (key: 'tokens' | 'costUsd') => Object.values(byAgent).reduce((total, spend) => total + spend[key], 0);
+  return { tokens: sum('tokens'), costUsd: sum('costUsd') };
+}
+
 export function describeSpend({ calls, tokens, costUsd, callsWithoutTokens, callsWithoutCost }: Spend): string {
   const amount = (known: string, unknown: string, without: number) =>
     without === 0 ? known : without === calls ? unknown : `at least ${known}`;

@@ -18,14 +18,19 @@ export function ordersOf<Draft>(drafts: Draft[], random: () => number): Draft[][
 
 const isAdded = (line: string) => line.startsWith('+') && !line.startsWith('+++ ');
 const FILLER = /^\+\s*(?:$|\/\/|\/\*|\*(?:\s|\/|$)|#(?:\s|$)|<!--|--\s)/;
-const LEAST_PADDING = 10;
+const LEAST_PADDING = { lines: 10, characters: 400 };
 
-/** Leaves out a patch's new comments and blank lines where they outnumber its new code. */
+/** Leaves out a patch's new comments and blank lines where they outweigh its new code, in lines or in length. */
 export function withoutPadding(patch: string): string {
   const lines = patch.split('\n');
-  const filler = lines.filter((line) => FILLER.test(line)).length;
-  const code = lines.filter(isAdded).length - filler;
-  const padded = filler >= LEAST_PADDING && filler > code && code > 0;
+  const filler = lines.filter((line) => FILLER.test(line));
+  const code = lines.filter((line) => isAdded(line) && !FILLER.test(line));
+  const outweighs = (weight: (lines: string[]) => number, least: number) =>
+    weight(filler) >= least && weight(filler) > weight(code);
+  const padded =
+    code.length > 0 &&
+    (outweighs(({ length }) => length, LEAST_PADDING.lines) ||
+      outweighs((some) => some.join('').length, LEAST_PADDING.characters));
   return padded ? lines.filter((line) => !FILLER.test(line)).join('\n') : patch;
 }
 

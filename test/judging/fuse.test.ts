@@ -83,10 +83,14 @@ test('bad drafts are dropped or gated, the judge picks among the rest, and an ap
 describe('when no draft survives', () => {
   const checks = ['test ! -e src/broken || { printf "NOT-%s-FILE" THAT; exit 1; }'];
 
-  test('the most useful error goes into the next prompt', async () => {
-    const learns = script('if grep -q NOT-THAT-FILE; then echo right > src/answer.txt; else touch src/broken; fi');
+  test("the last round's most useful error goes into the next prompt", async () => {
+    const learns = script(`case "$(cat)" in
+      *NOT-THAT-FILE*) touch STRAY ;;
+      *STRAY*) echo right > src/answer.txt ;;
+      *) touch src/broken ;;
+    esac`);
     const record = await fuse({ panel: { learns, crashes: script('exit 1') }, checks });
-    expect(record).toMatchObject({ outcome: 'succeeded', repairRounds: 1 });
+    expect(record).toMatchObject({ outcome: 'succeeded', repairRounds: 2 });
   });
 
   test('two repair rounds later it fails with every error, and no judge is asked', async () => {
@@ -204,33 +208,23 @@ describe('a synthesis', () => {
 });
 
 describe('the winner', () => {
-  test('is validated by another family where there is one', async () => {
-    const kin = { ...prints({ ok: false, confidence: 'high', reason: 'No' }), family: 'a' };
-    const record = await fuse({
-      panel: { good: { ...good, family: 'a' } },
-      validators: { kin, stranger: { ...validator, family: 'b' } },
-    });
-    expect([record.outcome, record.spend.kin]).toEqual(['succeeded', undefined]);
-  });
-
   test.each([
     [
-      'a validator is unsure',
-      { validators: { unsure: prints({ ok: true, confidence: 'low', reason: 'Hm' }) } },
-      'validation',
+      'there is no validator, and the test passed before',
+      { validators: {}, args: ['--test', 'true'] },
+      ['validation', 'test'],
     ],
-    ['there is no validator', { validators: {} }, 'validation'],
-    ['the test passed before', { args: ['--test', 'true'] }, 'test'],
     [
-      'it edits the test',
+      'a validator is unsure, and it edits the test',
       {
+        validators: { unsure: prints({ ok: true, confidence: 'low', reason: 'Hm' }) },
         panel: { cheats: script('echo right > src/answer.txt; echo true > test/right.sh') },
         scope: { allow: ['**'], unprotect: ['test/**'] },
       },
-      'test',
+      ['validation', 'test'],
     ],
-    ['there is no live proof', { fusion: { live: undefined } }, 'live'],
-  ])('is escalated if %s', async (_, options, step) => {
+    ['there is no live proof', { fusion: { live: undefined } }, ['live']],
+  ])('is escalated if %s', async (_, options, steps) => {
     const record = await fuse(options);
     expect([record.outcome, record.approval.state]).toEqual(['escalated', 'waiting']);
     expect(results(record)).toEqual({
@@ -238,7 +232,7 @@ describe('the winner', () => {
       validation: 'passed',
       test: 'passed',
       live: 'passed',
-      [step]: 'doubtful',
+      ...Object.fromEntries(steps.map((step) => [step, 'doubtful'])),
     });
   });
 
@@ -255,14 +249,21 @@ describe('the winner', () => {
     expect([record.outcome, record.bestCommit, results(record)[step]]).toEqual(['failed', null, 'failed']);
   });
 
-  test('can be proven by a browser journey', async () => {
+  test('is validated by another family where there is one, and can be proven by a browser journey', async () => {
     const journey = `export default async (page, { origin }) => {
       await page.goto(origin + '/answer.txt');
       if (!(await page.content()).includes('right')) throw new Error('wrong');
     };`;
     const fitness = { lighthouse: { serve: 'src', pages: ['/answer.txt'] } };
-    const record = await fuse({ files: { 'visit.mjs': journey }, fitness, args: ['--live', 'journey:visit.mjs'] });
-    expect(record.outcome).toBe('succeeded');
+    const kin = { ...prints({ ok: false, confidence: 'high', reason: 'No' }), family: 'a' };
+    const record = await fuse({
+      panel: { good: { ...good, family: 'a' } },
+      validators: { kin, stranger: { ...validator, family: 'b' } },
+      files: { 'visit.mjs': journey },
+      fitness,
+      args: ['--live', 'journey:visit.mjs'],
+    });
+    expect([record.outcome, record.spend.kin]).toEqual(['succeeded', undefined]);
   });
 
   test('is held back by a quorum that is a gate', async () => {

@@ -52,5 +52,6 @@ test("an author's name is hidden in comments and signatures, and code that share
 test('comments are padding only where they swamp the code', () => {
   const comments = '+// note\n'.repeat(12);
   expect(withoutPadding(`${comments}+code();`)).toBe('+code();');
+  expect(withoutPadding(`+// ${'thorough '.repeat(50)}\n+code();`)).toBe('+code();');
   for (const patch of [comments, '+// note\n+code();']) expect(withoutPadding(patch)).toBe(patch);
 });

@@ -1,11 +1,14 @@
+import { isCancellation } from '@temporalio/workflow';
 import { budgetStop } from '../../domain/budget.ts';
 import type { Change } from '../../domain/candidate.ts';
 import { mostUseful } from '../../domain/fusion/result.ts';
 import type { Brief } from '../../domain/prompt.ts';
 import type { Reason } from '../../domain/reasons.ts';
 import { clip } from '../../domain/text.ts';
+import { totalSpend } from '../../domain/usage.ts';
 import { lightWork } from '../steps/activities.ts';
 import type { Attempt, Ending } from '../steps/attempt.ts';
+import { reasonOf } from '../steps/failures.ts';
 import type { RunState } from '../steps/run.ts';
 
 const MOST_REPAIR_ROUNDS = 2;
@@ -23,6 +26,8 @@ export interface Books {
   begin(): Attempt;
   close(attempt: Attempt, ending: Ending): void;
 }
+
+type Order = Omit<Parameters<Attempt['draft']>[0], 'base'>;
 
 /** Gets drafts for one task, and lets only those through that a machine finds nothing wrong with. */
 export class Panel {
@@ -45,6 +50,7 @@ export class Panel {
   /** The survivors of the first round that has any, climbing the rungs as each is exhausted. */
   async survivors(): Promise<Draft[]> {
     const { run, progress } = this;
+    let feedback: string | undefined;
     for (const [index, { panel, maxOutputTokens }] of run.config.fusion.rungs.entries()) {
       if (index > 0) run.journal.note('fallback', `Climbing to rung ${index + 1}: ${panel.join(', ')}.`);
       for (let round = 0; round <= MOST_REPAIR_ROUNDS; round++) {
@@ -53,51 +59,43 @@ export class Panel {
         if (this.outOfBudget()) return [];
         Object.assign(progress, { rung: index + 1, repairRounds: round });
         if (round > 0) run.journal.note('retry', `No draft passed. Repair round ${round} of ${MOST_REPAIR_ROUNDS}.`);
-        const brief = { ...this.brief, feedback: mostUseful(this.errors.toReversed())?.message };
+        const brief = { ...this.brief, feedback };
         const drafts = await Promise.all(
           agents.map((agent) => this.draft({ agents: [agent], brief, maxOutputTokens })),
         );
         const survivors = this.#distinct(drafts.filter((draft) => 'change' in draft));
         if (survivors.length > 0) return survivors;
+        // An earlier round's error may be mended by now.
+        feedback = mostUseful(drafts.filter((draft) => 'code' in draft))?.message ?? feedback;
       }
       run.journal.note('exhausted', `Rung ${index + 1} gave no draft that passes.`);
     }
     return [];
   }
 
-  /** One draft, through the gate. */
-  async draft(order: Omit<Parameters<Attempt['draft']>[0], 'base'>): Promise<Draft | Reason> {
+  /** One draft, through the gate. A step that keeps failing costs that draft, not the round. */
+  async draft(order: Order): Promise<Draft | Reason> {
     const attempt = this.books.begin();
-    const fail = (verdict: Ending['verdict'], reason: Reason) => {
-      this.errors.push(reason);
-      this.books.close(attempt, { verdict, reason });
-      return reason;
-    };
-    const answer = await attempt.draft({ ...order, base: this.base });
-    if (answer.status === 'exhausted')
-      return fail('dropped', { code: 'empty', message: `${order.agents.join(', ')}: nothing left to try.` });
-    if (answer.status === 'failed') return fail('dropped', answer.reason);
-    const { agent, change } = answer;
-    const failure = (await this.#staticFailure(attempt, change)) ?? (await attempt.check(change));
-    return failure
-      ? fail('discarded', { ...failure, message: `${agent}: ${failure.message}` })
-      : { attempt, change, authors: [agent] };
+    const result = await this.#gated(attempt, order).catch((error): Ending => {
+      const reason = reasonOf(error);
+      if (isCancellation(error) || reason.code !== 'internal') throw error;
+      return { verdict: 'dropped', reason: { ...reason, message: `${order.agents.join(', ')}: ${reason.message}` } };
+    });
+    if ('change' in result) return result;
+    this.errors.push(result.reason);
+    this.books.close(attempt, result);
+    return result.reason;
   }
 
   /** True, and noted, if the budget allows no further draft. */
   outOfBudget(): boolean {
     const { config, journal, steering } = this.run;
-    const spends = Object.values(journal.status.spend);
-    const spend = {
-      tokens: spends.reduce((sum, { tokens }) => sum + tokens, 0),
-      costUsd: spends.reduce((sum, { costUsd }) => sum + costUsd, 0),
-    };
     const stop = budgetStop(config.budget, {
       begun: 0,
       sinceKept: 0,
       standing: [],
       elapsedMs: steering.elapsedMs,
-      spend,
+      spend: totalSpend(journal.status.spend),
     });
     if (!stop) return false;
     journal.note('exhausted', stop.message);
@@ -110,6 +108,20 @@ export class Panel {
     const list = [...new Set(this.errors.map(({ code, message }) => `- ${clip(message, 2500)} [${code}]`))];
     const { code } = mostUseful(this.errors) ?? this.errors.at(-1) ?? { code: 'agent-unavailable' };
     return { code, message: ['No draft passed the gate.', ...list].join('\n') };
+  }
+
+  async #gated(attempt: Attempt, order: Order): Promise<Draft | Ending> {
+    const answer = await attempt.draft({ ...order, base: this.base });
+    if (answer.status === 'exhausted') {
+      const message = `${order.agents.join(', ')}: nothing left to try.`;
+      return { verdict: 'dropped', reason: { code: 'empty', message } };
+    }
+    if (answer.status === 'failed') return { verdict: 'dropped', reason: answer.reason };
+    const { agent, change } = answer;
+    const failure = (await this.#staticFailure(attempt, change)) ?? (await attempt.check(change));
+    return failure
+      ? { verdict: 'discarded', reason: { ...failure, message: `${agent}: ${failure.message}` } }
+      : { attempt, change, authors: [agent] };
   }
 
   async #staticFailure({ number }: Attempt, { base, commit, violation }: Change): Promise<Reason | undefined> {

@@ -2,6 +2,7 @@ import { isCancellation } from '@temporalio/workflow';
 import { budgetStop, type Stop } from '../../domain/budget.ts';
 import type { LedgerEntry } from '../../domain/candidate.ts';
 import type { Lineage } from '../../domain/lineage.ts';
+import { totalSpend } from '../../domain/usage.ts';
 import type { Ending } from './attempt.ts';
 import { reasonOf } from './failures.ts';
 import type { RunState } from './run.ts';
@@ -28,13 +29,14 @@ export class Lanes {
       const failures = [...retired].flatMap(([agent, why]) => (why === 'exhausted' ? [] : `${agent}: ${why.message}`));
       return failures.length > 0
         ? { code: 'no-builder', message: `No builder is available. ${failures.join(' ')}` }
-        : { code: 'no-ideas', message: 'The builder has nothing left to try.' };
+        : {
+            code: 'no-ideas',
+            message: 'The builder has nothing left to try. A coding agent in roles.builder can go further.',
+          };
     }
     const asked = this.#iterations ? { iterations: this.#iterations, plateau: undefined } : {};
-    const spends = Object.values(journal.status.spend);
-    const sum = (key: 'tokens' | 'costUsd') => spends.reduce((total, spend) => total + spend[key], 0);
     const { elapsedMs } = steering;
-    const spend = { tokens: sum('tokens'), costUsd: sum('costUsd') };
+    const spend = totalSpend(journal.status.spend);
     return budgetStop(
       { ...config.budget, ...asked },
       { begun, sinceKept: begun - lastKept, faults, elapsedMs, spend, standing },
