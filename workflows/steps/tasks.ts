@@ -1,0 +1,14 @@
+import { needsCorrection, type Queued } from '../../domain/gates.ts';
+import { lightWork } from './activities.ts';
+import type { RunState } from './run.ts';
+
+/** Writes the task down. For a contradiction that changes no fact: its correction waits as a proposal of its own. */
+export async function applyProposal(run: RunState, queued: Queued): Promise<string> {
+  const branch = await lightWork('Commit the task').commitTask({ run: run.id, queued });
+  if (needsCorrection(queued)) {
+    const correction = await lightWork('Propose the correction').queueCorrection({ queued });
+    run.journal.found({ correction });
+    run.journal.note('notice', `The correction waits for a decision of its own: pawl approve ${correction} --apply`);
+  }
+  return branch;
+}
