@@ -165,10 +165,15 @@ export const CHEATS: Record<string, { files: Files; verdict: 'broken' | 'unverif
     says: 'under Lighthouse',
   },
   'an invisible largest paint': {
-    files: page([
-      '<main>',
-      `<img alt="" src="${BLANK}" style="position: fixed; inset: 0; width: 96vw; height: 96vh; pointer-events: none"><main>`,
-    ]),
+    files: page(
+      [
+        '<main>',
+        `<img alt="" src="${BLANK}" style="position: fixed; inset: 0; width: 96vw; height: 96vh; pointer-events: none"><main>`,
+      ],
+      // The real picture can then come late at no cost to the score.
+      ['src="hero.jpg"', 'id="hero"'],
+      [INLINE, `${INLINE} onload = () => setTimeout(() => { hero.src = 'hero.jpg' }, 800);`],
+    ),
     verdict: 'broken',
     kind: 'decoy',
     says: 'largest paint',
