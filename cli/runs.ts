@@ -1,12 +1,8 @@
-import { randomBytes } from 'node:crypto';
 import { resolve } from 'node:path';
 import type { WorkflowHandle } from '@temporalio/client';
 import { findRepository } from '../activities/git/repository.ts';
-import { readStatus } from '../activities/runs/records.ts';
+import { idFor, startRun } from '../client/control.ts';
 import { loadConfig, type Need } from '../config/load.ts';
-import { runIdOf } from '../domain/inputs.ts';
-import { QUEUES } from '../domain/queues.ts';
-import { PawlError } from '../domain/reasons.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { follow } from './follow.ts';
 import type { RunOptions } from './options.ts';
@@ -47,27 +43,11 @@ export async function seeThrough(
   return record;
 }
 
-function idFor(type: string, wanted: string | undefined): string {
-  const day = new Date().toISOString().slice(0, 10).replaceAll('-', '');
-  const id = wanted ?? `${type}-${day}-${randomBytes(3).toString('hex')}`;
-  if (id.toLowerCase() === 'tasks')
-    throw new PawlError('bad-input', 'The id "tasks" is taken: pawl/tasks holds the task list.');
-  if (id && id.length <= 100 && runIdOf(id) === id) return id;
-  throw new PawlError('bad-input', `--id names a branch too: use up to 100 letters, digits, "-", "_" and single dots.`);
-}
-
 /** Starts a workflow with this input and sees it through. */
 export async function startAndFollow(type: string, input: object, options: Presentation & { id?: string }) {
   const id = idFor(type, options.id);
   await using session = await openSession();
-  const taken = new PawlError(
-    'bad-input',
-    `There is already a run "${id}". See \`pawl status ${id}\`, or choose another --id.`,
-  );
-  if (await readStatus(session.store, id)) throw taken;
-  const handle = await session.client.workflow
-    .start(type, { taskQueue: QUEUES.main, workflowId: id, args: [input], workflowIdReusePolicy: 'REJECT_DUPLICATE' })
-    .catch((error) => Promise.reject(error.name === 'WorkflowExecutionAlreadyStartedError' ? taken : error));
+  const handle = await startRun(session, type, input, id);
   print(`Started ${id}.`, options.json ? process.stderr : process.stdout);
   return await seeThrough(session, handle, { ...options, id });
 }

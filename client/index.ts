@@ -1,47 +1,25 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { z } from 'zod';
 import { inboxOf, listRuns, readRecord, requireRecord } from '../activities/runs/records.ts';
 import { openStore } from '../activities/store/index.ts';
 import { pawlHome } from '../config/home.ts';
-import type { DecisionInput } from '../domain/approval.ts';
-import { FuseInput } from '../domain/fusion/inputs.ts';
-import { PublishInput } from '../domain/gates.ts';
-import { EvolveInput, ExperimentInput, parseInput, RunInput } from '../domain/inputs.ts';
-import { ScanInput } from '../domain/proposals/input.ts';
+import { parseInput } from '../domain/inputs.ts';
 import { QUEUES } from '../domain/queues.ts';
-import { ReviewInput } from '../domain/quorum/inputs.ts';
 import { PawlError } from '../domain/reasons.ts';
-import type { RunRecord } from '../domain/record.ts';
 import { unservedQueues } from '../workers/presence.ts';
 import { connectTemporal } from '../workers/temporal.ts';
+import type * as api from './api.ts';
 import { idFor, openWorkflow, sendDecision, startRun, steer } from './control.ts';
+import { INPUTS } from './inputs.ts';
 
-export type { Approval, DecisionInput } from '../domain/approval.ts';
-export type { Candidate } from '../domain/candidate.ts';
-export { PawlError } from '../domain/reasons.ts';
-export type { RunRecord, RunStatus } from '../domain/record.ts';
-
-const INPUTS = {
-  baseline: RunInput,
-  experiment: ExperimentInput,
-  evolve: EvolveInput,
-  fuse: FuseInput,
-  review: ReviewInput,
-  scan: ScanInput,
-  publish: PublishInput,
-};
-
-export type Workflow = keyof typeof INPUTS;
-export type InputOf<Type extends Workflow> = z.input<(typeof INPUTS)[Type]>;
-export type Pawl = Awaited<ReturnType<typeof connect>>;
+export { PawlError };
 
 const POLL_MS = 250;
 
-/** Connects to the Temporal server and the store that the `pawl` command would use. It runs no worker. */
-export async function connect({ home = pawlHome() }: { home?: string } = {}) {
+export const connect: typeof api.connect = async ({ home = pawlHome() } = {}) => {
   const store = await openStore(resolve(home));
   const temporal = await connectTemporal(resolve(home));
+  const close = async () => temporal[Symbol.asyncDispose]();
   async function ensureWorker() {
     if ((await unservedQueues(temporal, [QUEUES.main])).length > 0)
       throw new PawlError('refused', 'No worker is up. Start `pawl up` or `pawl worker`.');
@@ -49,8 +27,7 @@ export async function connect({ home = pawlHome() }: { home?: string } = {}) {
   const connected = { client: temporal.client, store, ensureWorker };
 
   return {
-    /** Resolves to the run's id, as soon as Temporal has it. */
-    async start<Type extends Workflow>(type: Type, input: InputOf<Type>, { id }: { id?: string } = {}) {
+    async start(type, input, { id } = {}) {
       if (!Object.hasOwn(INPUTS, type))
         throw new PawlError('bad-input', `There is no workflow "${type}" (${Object.keys(INPUTS).join(', ')}).`);
       parseInput(INPUTS[type], input);
@@ -59,8 +36,7 @@ export async function connect({ home = pawlHome() }: { home?: string } = {}) {
       return (await startRun(connected, type, sent, idFor(type, id))).workflowId;
     },
 
-    /** Resolves once the run has its result, which may be a failure, or may still wait for a person. */
-    async result(id: string, { signal }: { signal?: AbortSignal } = {}): Promise<RunRecord> {
+    async result(id, { signal } = {}) {
       for (; ; await sleep(POLL_MS, undefined, { signal })) {
         // Temporal is asked first, since the record of a closed workflow is final.
         const [open] = await Promise.allSettled([openWorkflow(connected, id)]);
@@ -70,16 +46,16 @@ export async function connect({ home = pawlHome() }: { home?: string } = {}) {
       }
     },
 
-    record: (id: string) => requireRecord(store, id),
+    record: (id) => requireRecord(store, id),
     runs: () => listRuns(store),
     inbox: async () => inboxOf(await listRuns(store)),
-    approve: (id: string, input: DecisionInput = {}) => sendDecision(connected, 'approve', id, input),
-    reject: (id: string, input: Omit<DecisionInput, 'apply'> = {}) => sendDecision(connected, 'reject', id, input),
-    pause: async (id: string) => void (await steer(connected, id, 'pause')),
-    resume: async (id: string) => void (await steer(connected, id, 'resume')),
-    hint: async (id: string, text: string) => void (await steer(connected, id, 'hint', text)),
-    cancel: async (id: string) => void (await (await openWorkflow(connected, id)).cancel()),
-    close: async () => void (await temporal[Symbol.asyncDispose]()),
-    [Symbol.asyncDispose]: temporal[Symbol.asyncDispose],
+    approve: (id, input = {}) => sendDecision(connected, 'approve', id, input),
+    reject: (id, input = {}) => sendDecision(connected, 'reject', id, input),
+    pause: async (id) => void (await steer(connected, id, 'pause')),
+    resume: async (id) => void (await steer(connected, id, 'resume')),
+    hint: async (id, text) => void (await steer(connected, id, 'hint', text)),
+    cancel: async (id) => void (await (await openWorkflow(connected, id)).cancel()),
+    close,
+    [Symbol.asyncDispose]: close,
   };
-}
+};

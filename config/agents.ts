@@ -11,11 +11,14 @@ const endpoint = z
   .refine((url) => !/^[^/]*\/\/[^/]*@|[?#]/.test(url), 'must hold no credentials, query or fragment')
   .transform((url) => url.replace(/\/+$/, ''));
 
-const model = z.string().regex(/^\w\S*$/, 'expected the name of a model');
+const model = z
+  .string()
+  .regex(/^\w\S*$/, 'expected the name of a model')
+  .describe('The model; for a command, the one behind it, so that pawl can tell two names for one');
 
 const common = {
   family: z.string().trim().toLowerCase().min(1).optional().describe('Who made the model, such as openai'),
-  timeout: duration.prefault('10m'),
+  timeout: duration.prefault('10m').describe('The limit for one call'),
 };
 
 const hosted = {
@@ -23,7 +26,10 @@ const hosted = {
   baseUrl: endpoint.optional().describe("Another endpoint than the maker's"),
   apiKeyEnv: variable.optional().describe('The variable that holds the key'),
   price: z
-    .strictObject({ input: z.number().min(0), output: z.number().min(0) })
+    .strictObject({
+      input: z.number().min(0).describe('US dollars for a million input tokens'),
+      output: z.number().min(0).describe('US dollars for a million output tokens'),
+    })
     .optional()
     .describe('US dollars for a million tokens'),
 };
@@ -40,20 +46,20 @@ const cli = {
 
 export const AgentConfig = z.discriminatedUnion('kind', [
   z.strictObject({
-    kind: z.literal('codex'),
+    kind: z.literal('codex').describe('What kind of agent it is'),
     login: z.boolean().default(false).describe('Use `codex login` even with a key in the environment or a baseUrl'),
     ...cli,
   }),
   z.strictObject({ kind: z.literal('claude'), ...cli }),
   z.strictObject({
     kind: z.literal('api'),
-    protocol: z.enum(['openai', 'anthropic']).default('openai'),
+    protocol: z.enum(['openai', 'anthropic']).default('openai').describe('The API that the endpoint speaks'),
     model,
     ...hosted,
   }),
   z.strictObject({
     kind: z.literal('command'),
-    run: command,
+    run: command.describe('Gets its prompt on stdin'),
     model: model.optional().describe('The model behind the command, so that pawl can tell two names for one model'),
     env: listOf(variable).default([]).describe('Variables that it may see, such as its key'),
     baseUrl: endpoint.optional().describe('An endpoint on this machine or a private network that it may reach'),

@@ -11,7 +11,7 @@ const endpoint = z.string().refine((text) => {
 }, 'must be a URL such as http://localhost:11434 or postgres://localhost:5432');
 
 export const ConfinementConfig = z.strictObject({
-  enabled: z.boolean().default(true),
+  enabled: z.boolean().default(true).describe('With false, steps run with all your rights'),
   env: listOf(variable).default([]).describe('Names of variables that steps may see'),
   read: listOf(hostPath).default([]).describe('Paths that steps may read'),
   write: listOf(hostPath).default([]).describe('Paths that steps may write'),

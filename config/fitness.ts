@@ -73,7 +73,10 @@ const Signals = z.strictObject({
     .strictObject({
       run: command.describe('Prints one JSON object as its last line, or METRIC name=value lines'),
       metrics: z
-        .record(z.string().min(1).max(100), z.strictObject({ goal: z.enum(['min', 'max']), ...treatment }))
+        .record(
+          z.string().min(1).max(100),
+          z.strictObject({ goal: z.enum(['min', 'max']).describe('Whether less or more is better'), ...treatment }),
+        )
         .refine((metrics) => Object.keys(metrics).length > 0, 'needs a metric, such as `ms: { goal: min }`')
         .refine(
           (metrics) => Object.keys(metrics).length <= MOST_COMMAND_METRICS,

@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { command, duration, listOf, projectPath } from './values.ts';
 
 const Rung = z.strictObject({
-  panel: listOf(z.string(), 16).refine((panel) => panel.length > 0, 'a panel needs at least one agent'),
+  panel: listOf(z.string(), 16)
+    .refine((panel) => panel.length > 0, 'a panel needs at least one agent')
+    .describe('The agents that draft at once; a later rung is tried when this one gives nothing'),
   maxOutputTokens: z.int().min(1).optional().describe('For each reply of a drafter'),
 });
 
@@ -24,7 +26,7 @@ const Rungs = z
   });
 
 export const FusionConfig = z.strictObject({
-  mode: z.enum(['select', 'synthesize']).default('select'),
+  mode: z.enum(['select', 'synthesize']).default('select').describe('Pick one draft, or have a writer merge them'),
   rungs: Rungs.default([]),
   test: command.optional().describe('Must fail before the change and pass after it'),
   live: z

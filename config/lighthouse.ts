@@ -18,8 +18,9 @@ export const siteKeys = {
   login: projectPath.optional().describe('A Puppeteer script that signs in before each visit'),
   pages: listOf(page, 20)
     .transform((pages) => [...new Set(pages)])
-    .prefault(['/']),
-  device: z.enum(['mobile', 'desktop']).default('mobile'),
+    .prefault(['/'])
+    .describe('The paths to measure'),
+  device: z.enum(['mobile', 'desktop']).default('mobile').describe('The device that Lighthouse emulates'),
 };
 
 export type SiteConfig = z.infer<z.ZodObject<typeof siteKeys>>;

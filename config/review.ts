@@ -1,6 +1,9 @@
 import { z } from 'zod';
 
-const Seat = z.strictObject({ agent: z.string(), lens: z.string().trim().min(1).max(200) });
+const Seat = z.strictObject({
+  agent: z.string().describe('The reviewer'),
+  lens: z.string().trim().min(1).max(200).describe('What it looks for, such as security'),
+});
 
 export const ReviewConfig = z
   .strictObject({

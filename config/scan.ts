@@ -7,29 +7,32 @@ const LISTING =
   /^(sudo )?(docker|docker-compose|podman)( compose| (--context|-c|--file|-f|--project-name|-p|--project-directory) [\w./][\w./-]*)* ps$/;
 
 const HostConfig = z.strictObject({
-  /** Globs of the compose files, or of their folders, that belong on this host. */
-  stacks: listOf(projectPath).default([]),
-  /** Lists the host's containers. With `ssh`, it defaults to `docker ps`. */
+  stacks: listOf(projectPath)
+    .default([])
+    .describe('Globs of the compose files, or of their folders, that belong on this host'),
   run: z
     .string()
     .trim()
     .regex(LISTING, 'expected `docker ps` or `docker compose ps`, with no options after `ps`')
-    .optional(),
+    .optional()
+    .describe("Lists the host's containers; with `ssh`, by default `docker ps`"),
   ssh: z
     .string()
     .regex(/^\w[\w.@:/[\]-]*$/, 'expected an ssh destination, such as nas or admin@nas')
-    .optional(),
-  timeout: duration.prefault('30s'),
+    .optional()
+    .describe('The ssh destination to ask'),
+  timeout: duration.prefault('30s').describe("The limit for the host's answer"),
 });
 export type HostConfig = z.infer<typeof HostConfig>;
 
 export const ScanConfig = z.strictObject({
-  ignore: listOf(projectPath).default([]),
-  /** Globs of decision records that are not found by their names or folders. */
-  records: listOf(projectPath).default([]),
-  facts: projectPath.optional(),
+  ignore: listOf(projectPath).default([]).describe('Globs of files to leave out'),
+  records: listOf(projectPath)
+    .default([])
+    .describe('Globs of decision records that are not found by their names or folders'),
+  facts: projectPath.optional().describe('The file of declared facts; by default facts.yaml'),
   hosts: z.record(HostName, HostConfig).default({}),
-  openFor: duration.prefault('180d'),
-  snapshotAge: duration.prefault('7d'),
+  openFor: duration.prefault('180d').describe('How long a record may stay open'),
+  snapshotAge: duration.prefault('7d').describe('The age at which a snapshot is stale'),
 });
 export type ScanConfig = z.infer<typeof ScanConfig>;

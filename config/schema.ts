@@ -19,25 +19,41 @@ const role = listOf(z.string(), 20).default([]);
 export const ConfigFile = z
   .strictObject({
     goal: z.string().max(20_000).optional().describe('What builders should aim for, in your words'),
-    scope: ScopeConfig.prefault({}),
+    scope: ScopeConfig.prefault({}).describe('What a candidate may change'),
     copy: listOf(projectPath).default([]).describe('Paths that git does not hold, copied in before each build'),
     setup: command.optional().describe('Installs dependencies; runs once for each state of the lockfiles'),
-    build: command.optional(),
+    build: command.optional().describe('Builds the project, without a network'),
     checks: listOf(command).default([]).describe('Commands that must pass after the build'),
     stepTimeout: duration.prefault('15m').describe('The limit for setup, the build and each check'),
-    fitness: FitnessConfig.prefault({}),
-    behaviour: BehaviourConfig.prefault({}),
-    confinement: ConfinementConfig.prefault({}),
-    agents: z.record(z.string(), AgentConfig).default({}),
-    roles: z.strictObject({ builder: role, judge: role, writer: role, validator: role, analyst: role }).prefault({}),
-    fusion: FusionConfig.prefault({}),
-    review: ReviewConfig.prefault({}),
-    scan: ScanConfig.prefault({}),
-    publish: PublishConfig.prefault({}),
-    notify: NotifyConfig.prefault({}),
-    budget: BudgetConfig.prefault({}),
+    fitness: FitnessConfig.prefault({}).describe(
+      'What judges a candidate: Lighthouse, a command that prints numbers, or both',
+    ),
+    behaviour: BehaviourConfig.prefault({}).describe(
+      'The gate that compares what a faster site does with what the original did',
+    ),
+    confinement: ConfinementConfig.prefault({}).describe('What builds, checks and agents may see and reach'),
+    agents: z.record(z.string(), AgentConfig).default({}).describe('The agents, under names of your choice'),
+    roles: z
+      .strictObject({
+        builder: role.describe('Drafts the candidates of `evolve` and `try --hypothesis`'),
+        judge: role.describe('Compares the drafts of a fusion'),
+        writer: role.describe('Writes the synthesis of the drafts'),
+        validator: role.describe('Checks the winner of a fusion'),
+        analyst: role.describe('Adds findings to a scan'),
+      })
+      .prefault({})
+      .describe('Which agents do what: best first, and the rest are fallbacks'),
+    fusion: FusionConfig.prefault({}).describe('The panel of `fuse`'),
+    review: ReviewConfig.prefault({}).describe('The quorum of reviewers'),
+    scan: ScanConfig.prefault({}).describe('What `scan` reads'),
+    publish: PublishConfig.prefault({}).describe('Where `publish` opens a draft pull request'),
+    notify: NotifyConfig.prefault({}).describe('The webhook that hears when something waits or a run fails'),
+    budget: BudgetConfig.prefault({}).describe('The loop stops at the first of these'),
     parallel: z.int().min(1).max(32).default(2).describe('How many candidates are under way at once'),
-    approval: z.strictObject({ expires: duration.prefault('14d') }).prefault({}),
+    approval: z
+      .strictObject({ expires: duration.prefault('14d').describe('How long a result or a proposal waits') })
+      .prefault({})
+      .describe('The wait for a person'),
   })
   .superRefine(({ agents, roles }, context) => {
     const known = Object.keys(agents).join(', ') || 'none';

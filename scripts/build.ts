@@ -6,10 +6,10 @@ import { execa } from 'execa';
 import { PACKAGE_ROOT } from '../activities/files.ts';
 import { bundleWorkflows, PREBUILT_BUNDLE } from '../workers/bundle.ts';
 
-const tsc = (...args: string[]) => execa('tsc', args, { cwd: PACKAGE_ROOT, preferLocal: true, stdio: 'inherit' });
+// Checking types is `npm run typecheck`'s job.
+const tsc = (project: string) =>
+  execa('tsc', ['--noCheck', '--project', project], { cwd: PACKAGE_ROOT, preferLocal: true, stdio: 'inherit' });
 
 await rm(dirname(PREBUILT_BUNDLE), { recursive: true, force: true });
-// Checking types is `npm run typecheck`'s job.
-const compiled = tsc('--noCheck').then(() => tsc('--project', 'client'));
-const [bundle] = await Promise.all([bundleWorkflows(), compiled]);
+const [bundle] = await Promise.all([bundleWorkflows(), tsc('tsconfig.json'), tsc('client/tsconfig.types.json')]);
 await writeFile(PREBUILT_BUNDLE, bundle);

@@ -91,7 +91,7 @@ function waitingCard(places: Places, view: View) {
     queued && proposalEvidence(view, queued.proposal),
     review && [html`<p><b>${approval?.title}</b></p>`, votes(view, review)],
     fusion && hurdles(fusion),
-    candidateRows(view, changes.slice(-LISTED_CHANGES)),
+    candidateRows(view, changes.slice(-LISTED_CHANGES), { open: record.outcome === 'escalated' }),
     changes.length > LISTED_CHANGES &&
       facts(`The report has ${count(changes.length - LISTED_CHANGES, 'earlier change')}.`),
     decisionForms(places, record),
@@ -145,12 +145,11 @@ export function inboxPage(places: Places, runs: RunStatus[], views: View[], said
         said && html`<p class="callout good" role="status">${said}</p>`
       }</div>`,
       html`<div class="toasts" role="status"><p class="callout ask" id="changed" data-waiting="${digestOf(runs)}" hidden>What waits has changed. <a href="${places.base}">Reload</a></p><p class="callout bad" id="gone" hidden>pawl does not answer. Open the address that pawl up prints.</p></div>`,
-      section(
-        'Waiting',
-        views.map((view) => waitingCard(places, view)),
-        more > 0 &&
-          html`<p class="note">And ${more} more, which move up as you decide. <code>pawl inbox</code> lists them all.</p>`,
-      ),
+      views.length > 0 &&
+        html`<div class="waiting"><h2 class="unseen">Waiting</h2>${views.map((view) => waitingCard(places, view))}${
+          more > 0 &&
+          html`<p class="note">And ${more} more, which move up as you decide. <code>pawl inbox</code> lists them all.</p>`
+        }</div>`,
       liveRuns(places, runs),
     ],
   });

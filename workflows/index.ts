@@ -1,9 +1,11 @@
+export { apply } from './apply.ts';
 export { baseline } from './baseline.ts';
 export { escalation } from './escalation.ts';
 export { evolve } from './evolve.ts';
 export { experiment } from './experiment.ts';
-export * from './fuse.ts';
-export * from './proposal.ts';
-export * from './publish.ts';
-export * from './review.ts';
-export * from './scan.ts';
+export { fuse } from './fuse.ts';
+export { nightly } from './nightly.ts';
+export { proposal } from './proposal.ts';
+export { publish } from './publish.ts';
+export { review } from './review.ts';
+export { scan } from './scan.ts';

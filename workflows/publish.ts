@@ -3,8 +3,6 @@ import { shortCommit } from '../domain/text.ts';
 import { lightWork } from './steps/activities.ts';
 import { conduct } from './steps/run.ts';
 
-export { nightly } from './nightly.ts';
-
 /** Takes what a person approved to the forge: a branch, then a draft pull request. That is pawl's last step. */
 export const publish = (input: unknown) =>
   conduct({ schema: PublishInput, input, prepare: ({ id }) => ({ of: id }) }, async (run, { id }) => {

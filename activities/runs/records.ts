@@ -60,8 +60,10 @@ export const noSuchRun = (id: string) =>
 export const requireRecord = async (store: Store, id: string) =>
   (await readRecord(store, id)) ?? Promise.reject(noSuchRun(id));
 
-/** What waits for a person, and what is still at work. */
+const isProposal = ({ workflow }: RunStatus) => Number(workflow === 'proposal');
+
+/** What waits for a person, and what is still at work. A scan's many proposals do not bury a night's result. */
 export const inboxOf = (runs: RunStatus[]) => ({
-  waiting: runs.filter(({ approval }) => approval?.state === 'waiting'),
+  waiting: runs.filter(({ approval }) => approval?.state === 'waiting').sort((a, b) => isProposal(a) - isProposal(b)),
   running: runs.filter(({ outcome }) => outcome === 'running'),
 });

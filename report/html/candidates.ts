@@ -1,6 +1,6 @@
 import type { Candidate } from '../../domain/candidate.ts';
 import { Review } from '../../domain/quorum/rule.ts';
-import { REASONS } from '../../domain/reasons.ts';
+import { REASONS, type Reason } from '../../domain/reasons.ts';
 import { clip, count, firstLine, shortCommit } from '../../domain/text.ts';
 import { describeSpend } from '../../domain/usage.ts';
 import { behaviourFindings } from './behaviour.ts';
@@ -55,12 +55,14 @@ const costOf = ({ link }: View, { agent, spend, repairRounds, transcripts, chang
     ),
   );
 
+const isLong = ({ message }: Reason) => firstLine(message) !== message;
+
 /** All that is known of a candidate, but for the line that names it. */
 function candidateEvidence(view: View, candidate: Candidate) {
   const { reason, behaviour, escalation } = candidate;
   const review = Review.safeParse(candidate.review).data;
   return [
-    firstLine(reason.message) !== reason.message && prose(reason.message),
+    isLong(reason) && prose(reason.message),
     escalation &&
       escalation !== view.record.id &&
       html`<p>It has a decision of its own: <code>pawl approve ${escalation} --apply</code></p>`,
@@ -94,5 +96,5 @@ export const draftColumns = (view: View) =>
     .toSorted((a, b) => Number(isOffered(b)) - Number(isOffered(a)))
     .map(
       (draft) =>
-        html`<article class="card stack ${draft.verdict}">${facts(verdictOf(draft), `#${draft.number}`, draft.agent)}<h3>${titleOf(draft)}</h3><p class="note">${firstLine(draft.reason.message)}</p>${candidateEvidence(view, draft)}</article>`,
+        html`<article class="card stack ${draft.verdict}">${facts(verdictOf(draft), `#${draft.number}`)}<div><h3>${titleOf(draft)}</h3><p class="note">${draft.agent}</p></div>${!isLong(draft.reason) && prose(draft.reason.message)}${candidateEvidence(view, draft)}</article>`,
     )}</div>`;

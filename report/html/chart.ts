@@ -8,9 +8,9 @@ import { facts, html, timeOf } from './markup.ts';
 import { hasMoved, isJudged, titleOf, valuesOf } from './measurements.ts';
 
 const MOST_CHARTS = 4;
-const MOST_LABELS = 5;
+const MOST_LABELS = 6;
 /** In pixels. Across, everything is in percent, so that the chart fits any width and its text keeps its size. */
-const Y = { top: 14, bottom: 214, unmeasured: 246, labels: 278, height: 300 };
+const Y = { top: 14, bottom: 214, unmeasured: 246, lane: 36, labels: 242, height: 264 };
 
 function pointsOf({ record, samples }: View, metric: MetricSummary) {
   return record.candidates.map((candidate) => {
@@ -55,6 +55,7 @@ function chart(view: View, metric: MetricSummary) {
     html`<line class="${kind}" x1="${x1}" y1="${y1}" x2="${x2}" y2="${y2}"/>`;
   const label = (at: string, height: number, text: string) => html`<text x="${at}" y="${height}">${text}</text>`;
   const isDense = points.length > 60;
+  const lane = points.some(({ value }) => value === undefined) ? Y.lane : 0;
 
   const placed = points.map((point, index) => ({ ...point, at: x(index + 1) }));
   const steps = [
@@ -74,7 +75,7 @@ function chart(view: View, metric: MetricSummary) {
       const words = `#${number} ${verdict}${value === undefined ? '' : `: ${describeAmount(metric, value)}`}`;
       return html`<a class="${verdict}" href="#c${number}" tabindex="-1"><title>${words}</title>${
         spread.length > 1 && line('spread', at, y(Math.min(...spread)), at, y(Math.max(...spread)))
-      }<circle cx="${at}" cy="${value === undefined ? Y.unmeasured : y(value)}"/></a>`;
+      }<circle r="5" cx="${at}" cy="${value === undefined ? Y.unmeasured : y(value)}"/></a>`;
     });
   const stride = Math.ceil(points.length / MOST_LABELS);
   const labels = [
@@ -86,11 +87,11 @@ function chart(view: View, metric: MetricSummary) {
 
   const last = steps.at(-1)?.value ?? metric.median;
   const words = `${titleOf(metric)}: from ${describeAmount(metric, metric.median)} to ${describeAmount(metric, last)} over ${count(points.length, 'candidate')}. They are listed below.`;
-  return html`<figure class="chart${isDense && ' dense'}"><div role="img" aria-label="${words}"><svg height="${Y.height}" aria-hidden="true">
-<g class="ticks">${ticks.map((tick) => [line('rule', '0', y(tick), '100%', y(tick)), label('-10', y(tick), describeAmount(metric, tick))])}${label('-10', Y.unmeasured, 'no value')}</g>
-${line('lane', '0', Y.unmeasured, '100%', Y.unmeasured)}
-<g class="times">${labels.map(({ at, name, time }) => [label(at, Y.labels, name), label(at, Y.labels + 16, timeOf(time, 'minute'))])}</g>
-${best}<g class="start">${line('spread', x(0), y(metric.min), x(0), y(metric.max))}<circle cx="${x(0)}" cy="${y(metric.median)}"/></g>${marks}
+  return html`<figure class="chart${isDense && ' dense'}"><div role="img" aria-label="${words}"><svg height="${Y.height + lane}" aria-hidden="true">
+<g class="ticks">${ticks.map((tick) => [line('rule', '0', y(tick), '100%', y(tick)), label('-10', y(tick), describeAmount(metric, tick))])}${lane > 0 && label('-10', Y.unmeasured, 'no value')}</g>
+${lane > 0 && line('lane', '0', Y.unmeasured, '100%', Y.unmeasured)}
+<g class="times">${labels.map(({ at, name, time }) => [label(at, Y.labels + lane, name), label(at, Y.labels + lane + 16, timeOf(time, 'minute'))])}</g>
+${best}<g class="start">${line('spread', x(0), y(metric.min), x(0), y(metric.max))}<circle r="5" cx="${x(0)}" cy="${y(metric.median)}"/></g>${marks}
 </svg></div><figcaption>${metric.goal === 'max' ? 'Higher' : 'Lower'} is better. The line is the best so far, and a bar spans a candidate's samples. ${
     beyond > 0 && `${beyond} beyond the scale ${beyond === 1 ? 'is' : 'are'} drawn at its edge.`
   }</figcaption></figure>`;

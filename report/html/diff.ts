@@ -39,9 +39,8 @@ function file(text: string) {
 }
 
 /** A patch of git's, a file at a time. It may be cut off anywhere. */
-export const diff = (patch: string) =>
+export function diff(patch: string) {
   // A regular expression would take these two for line ends, and git does not.
-  `${spelt(patch).replace(/[\u2028\u2029]/g, '↵')}\n`
-    .split(/^diff --git /m)
-    .slice(1)
-    .map(file);
+  const files = `${spelt(patch).replace(/[\u2028\u2029]/g, '↵')}\n`.split(/^diff --git /m).slice(1);
+  return files.length > 0 && html`<div class="files">${files.map(file)}</div>`;
+}

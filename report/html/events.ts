@@ -20,7 +20,7 @@ const rows = (events: RunEvent[]) =>
     'notes',
     events.map(
       ({ at, code, message, candidate }) =>
-        html`${badge(code)}<p><small>${timeOf(at, 'second')}${candidate && ` #${candidate}`}</small> ${code === 'discarded' ? firstLine(message, 160) : message}</p>`,
+        html`${badge(code)}<p><small>${timeOf(at, 'second')}${candidate && ` #${candidate}`}</small>&ensp;${code === 'discarded' ? firstLine(message, 160) : message}</p>`,
     ),
   );
 

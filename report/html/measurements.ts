@@ -11,7 +11,11 @@ const MOST_TILES = 4;
 
 /** A command's metric keeps the spelling that the command gave it. */
 export const titleOf = (named: Named) =>
-  named.source === COMMAND ? metricLabel(named) : capitalised(metricLabel(named)).replace(/^Seo/, 'SEO');
+  named.source === COMMAND
+    ? metricLabel(named)
+    : capitalised(metricLabel(named))
+        .replace(/^Seo/, 'SEO')
+        .replace(/^Best-/, 'Best ');
 
 export const valuesOf = (samples: Sample[] = [], { source, metric }: Named, side: SideName) =>
   samples.flatMap((sample) => (sample.source === source && sample.side === side ? (sample.values[metric] ?? []) : []));
@@ -26,14 +30,18 @@ export const hasMoved = (metric: MetricChange) =>
 
 /** Scores move by points; for the rest a share says more. */
 function describeMove(metric: MetricChange): string {
-  const { source, goal, before, change } = metric;
-  if ((source !== COMMAND && goal === 'max') || before === 0) return signed(metric, change);
-  return `${change > 0 ? '+' : '−'}${Number(Math.abs((100 * change) / before).toPrecision(2))}%`;
+  const { source, goal, before, after } = metric;
+  const move = after - before;
+  if ((source !== COMMAND && goal === 'max') || before === 0) return signed(metric, move);
+  return `${move > 0 ? '+' : '−'}${Number(Math.abs((100 * move) / before).toPrecision(2))}%`;
 }
+
+/** For the first of two amounts. */
+const withoutUnit = (amount = '') => amount.split(' ')[0];
 
 function describeInterval(metric: MetricChange): string | undefined {
   const [low, high] = (metric.interval ?? []).map((bound) => signed(metric, bound));
-  return low === high ? undefined : `${low} to ${high}`;
+  return low === high ? undefined : `${withoutUnit(low)} to ${high}`.replaceAll(' ', '\u00A0');
 }
 
 const tile = (label: string, value: Content, note: Content) =>
@@ -59,7 +67,7 @@ export function gainTiles(metrics: MetricChange[]) {
 const describeRange = (metric: MetricSummary) =>
   metric.min === metric.max
     ? 'no spread'
-    : `${describeAmount(metric, metric.min)} to ${describeAmount(metric, metric.max)}`;
+    : `${withoutUnit(describeAmount(metric, metric.min))} to ${describeAmount(metric, metric.max)}`;
 
 export const levelTiles = (metrics: MetricSummary[]) =>
   list(
@@ -112,7 +120,7 @@ export const changeTable = (metrics: MetricChange[], samples?: Sample[]) =>
     ],
     metrics.map((metric) => {
       const interval = describeInterval(metric);
-      return html`<tr><th scope="row">${titleOf(metric)}</th><td>${describeAmount(metric, metric.before)} → ${describeAmount(metric, metric.after)}</td><td>${signed(metric, metric.change)} ${
+      return html`<tr><th scope="row">${titleOf(metric)}</th><td>${withoutUnit(describeAmount(metric, metric.before))} → ${describeAmount(metric, metric.after)}</td><td${metric.change === 0 && !interval && html` class="none"`}>${signed(metric, metric.change)} ${
         interval && html`<small>(${interval})</small>`
       }</td><td>${strip(metric, samples)}</td><td>${isJudged(metric) ? badge(metric.status) : html`<small>not judged</small>`}</td></tr>`;
     }),

@@ -14,9 +14,23 @@ import { eventLog } from './events.ts';
 import { isOffered, offeredCandidate, type View } from './evidence.ts';
 import { gistOf } from './gist.ts';
 import { hurdles, votes } from './judging.ts';
-import { badge, type Content, capitalised, describeSpan, facts, html, list, prose, section, timeOf } from './markup.ts';
+import {
+  badge,
+  type Content,
+  capitalised,
+  describeSpan,
+  facts,
+  folded,
+  html,
+  list,
+  prose,
+  section,
+  timeOf,
+} from './markup.ts';
 import { measurementSections } from './measurements.ts';
 import { page } from './page.ts';
+
+const LISTED_LOSERS = 12;
 
 const card = (content: Content) => content && html`<div class="card stack">${content}</div>`;
 
@@ -44,6 +58,14 @@ function candidateSections(view: View) {
   ];
 }
 
+function notKept(view: View) {
+  const { candidates, workflow } = view.record;
+  const losers = workflow === 'fuse' || candidates.length === 1 ? [] : candidates.filter((one) => !isOffered(one));
+  const rest = losers.splice(LISTED_LOSERS);
+  const rows = (some: typeof candidates) => candidateRows(view, some, { anchored: true });
+  return [rows(losers), rest.length > 0 && folded(`${rest.length} more`, rows(rest))];
+}
+
 function about(record: RunRecord) {
   const { repo, startCommit, bestCommit, bestRef, spend } = record;
   const fusion = Fusion.safeParse(record).data;
@@ -54,7 +76,13 @@ function about(record: RunRecord) {
     ['Best ref', bestRef && html`<code>${bestRef.ref}</code> in <code>${bestRef.mirror}</code>`],
     ['Task', fusion && prose(fusion.task)],
     ['Fusion', fusion && `${fusion.mode}, on rung ${fusion.rung}, after ${count(fusion.repairRounds, 'repair round')}`],
-    ...Object.entries(spend).map(([agent, spent]): [string, Content] => [`Agent ${agent}`, describeSpend(spent)]),
+    [
+      'Agents',
+      list(
+        '',
+        Object.entries(spend).map(([agent, spent]) => `${agent}: ${describeSpend(spent)}`),
+      ),
+    ],
   ];
   return html`<dl>${entries.map(([name, value]) => value && html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
 }
@@ -74,13 +102,12 @@ interface Served {
 
 export function htmlReport(view: View, served?: Served): string {
   const { record } = view;
-  const { id, repo, outcome, failure, candidates, workflow } = record;
+  const { id, repo, outcome, failure } = record;
   const { headline, lead, figures } = gistOf(record);
   const { total, baseline } = measurementSections(view);
   const behaviour = offeredCandidate(record)?.behaviour;
   const [fusion, review] = [Fusion.safeParse(record).data, Review.safeParse(record.review).data];
   const [scan, queued] = [ScanResult.safeParse(record).data, Queued.safeParse(record).data];
-  const losers = workflow === 'fuse' || candidates.length === 1 ? [] : candidates.filter((one) => !isOffered(one));
   const unread = scan?.unreadable.map(({ path, reason }) => html`<code>${path}</code> ${reason}`) ?? [];
   const context = facts(
     badge(outcome === 'running' ? record.phase : outcome),
@@ -110,9 +137,9 @@ export function htmlReport(view: View, served?: Served): string {
         behaviour && card([screenshots(view, behaviour), behaviourFindings(view, behaviour)]),
       ),
       section('Every metric, measured afresh', card(total)),
-      section('The baseline', card(baseline)),
+      section('Not kept', notKept(view)),
       section('Along the way', eventLog(record.events)),
-      section('Not kept', candidateRows(view, losers, { anchored: true })),
+      section('The baseline', card(baseline)),
       section('This run', card(about(record))),
     ],
   });

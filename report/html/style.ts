@@ -46,7 +46,7 @@ p.label { margin-bottom: .5rem }
 section { display: grid; gap: .875rem; margin-top: 2.5rem }
 .stack { display: grid; gap: .875rem; align-content: start }
 .card, .tiles li { padding: clamp(.875rem, 2.5vw, 1.25rem); border: 1px solid var(--line); border-radius: .75rem; background: var(--card) }
-.card.kept, .card.escalated { border-color: var(--tone); box-shadow: 0 0 0 1px var(--tone) }
+.card.kept, .card.escalated { border-color: var(--tone) }
 .columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 19rem), 1fr)); gap: .875rem }
 .facts { display: flex; flex-wrap: wrap; gap: .25rem 1rem; align-items: center }
 .facts b { color: var(--ink) }
@@ -64,8 +64,8 @@ summary { cursor: pointer }
 .fold > summary { padding: .125rem 0; color: var(--soft); font-size: .875rem; font-weight: 600 }
 .fold > :not(summary) { margin-top: .75rem }
 
-.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); gap: .75rem }
-.tiles li { display: grid; gap: .125rem; align-content: start }
+.tiles { display: flex; flex-wrap: wrap; gap: .75rem }
+.tiles li { display: grid; flex: 1 1 9.5rem; gap: .125rem; align-content: start }
 .tiles strong { font-size: clamp(1.5rem, 4vw, 2rem); line-height: 1.2; letter-spacing: -.02em }
 .tiles em { color: var(--tone); font-size: 1rem; font-style: normal; letter-spacing: 0; white-space: nowrap }
 .tiles .note { font-size: .8125rem }
@@ -83,7 +83,7 @@ summary { cursor: pointer }
 .tabs label:has(:checked) { background: var(--card); color: var(--ink); box-shadow: 0 0 0 1px var(--line) }
 .chart { display: none; margin-top: 1rem }
 ${[1, 2, 3, 4].map((n) => `.charts:has(label:nth-of-type(${n}) :checked) .chart:nth-of-type(${n})`).join(', ')} { display: block }
-.chart svg { display: block; width: calc(100% - 4rem); margin: 0 0 .5rem 4rem; overflow: visible; fill: var(--soft); font-size: .75rem }
+.chart svg { display: block; width: calc(100% - 4.25rem); margin: 0 0 .5rem 3.5rem; overflow: visible; fill: var(--soft); font-size: .75rem }
 .ticks { text-anchor: end; dominant-baseline: middle }
 .ticks text { dominant-baseline: inherit }
 .times { text-anchor: middle }
@@ -91,7 +91,7 @@ ${[1, 2, 3, 4].map((n) => `.charts:has(label:nth-of-type(${n}) :checked) .chart:
 .lane { stroke: var(--well); stroke-width: 20 }
 .best { stroke: var(--good); stroke-width: 2; stroke-linecap: round }
 .spread { stroke: var(--tone); stroke-width: 6; stroke-linecap: round; opacity: .25 }
-.chart circle { r: 5px; fill: var(--tone); stroke: var(--card); stroke-width: 2 }
+.chart circle { fill: var(--tone); stroke: var(--card); stroke-width: 2 }
 .chart .kept circle { r: 6.5px }
 .chart .discarded circle { r: 4px; fill: var(--card); stroke: var(--faint) }
 .chart .escalated circle { fill: var(--card); stroke: var(--tone); stroke-width: 4 }
@@ -105,8 +105,8 @@ ${[1, 2, 3, 4].map((n) => `.charts:has(label:nth-of-type(${n}) :checked) .chart:
 
 .rows { padding: 0 }
 .rows > * + * { border-top: 1px solid var(--line) }
-.rows > details:not([open]) { content-visibility: auto; contain-intrinsic-size: auto 4.5rem }
-.rows > details > summary { display: grid; grid-template-columns: minmax(2rem, auto) 1fr auto auto; gap: .25rem .75rem; align-items: baseline; padding: .8rem clamp(.875rem, 2.5vw, 1.25rem); outline-offset: -2px }
+.rows > details:nth-child(n + 40):not([open]) { content-visibility: auto; contain-intrinsic-size: auto 4.5rem }
+.rows > details > summary { display: grid; grid-template-columns: minmax(2.25rem, auto) 1fr auto auto; gap: .25rem .75rem; align-items: baseline; padding: .8rem clamp(.875rem, 2.5vw, 1.25rem); outline-offset: -2px }
 .rows > details > summary::after { content: ""; width: .45rem; height: .45rem; border: solid var(--faint); border-width: 0 2px 2px 0; transform: translateY(-.15rem) rotate(45deg) }
 .rows > [open] > summary::after { transform: rotate(225deg) }
 .rows summary .note { display: block }
@@ -129,6 +129,8 @@ th span { margin-left: .4em; white-space: nowrap }
 .strip path { stroke: var(--tone); stroke-width: 6; stroke-linecap: round; vector-effect: non-scaling-stroke; opacity: .8 }
 
 .code { overflow: hidden; border: 1px solid var(--line); border-radius: .5rem }
+.files { overflow: hidden; border: 1px solid var(--line); border-radius: .5rem }
+.files .code { margin-top: -1px; border-width: 1px 0 0; border-radius: 0 }
 .code figcaption { padding: .375rem .75rem; background: var(--well); color: var(--ink); font-size: inherit }
 .code figcaption span, .code i, .code b { color: var(--soft); font-style: normal; font-weight: 400 }
 .code pre > * { display: block; padding: 0 .75rem; color: inherit; text-decoration: none }
@@ -149,6 +151,8 @@ th span { margin-left: .4em; white-space: nowrap }
 form, .controls { display: flex; flex-wrap: wrap; gap: .5rem; align-items: center }
 .controls { column-gap: 1.5rem }
 .controls form:has([type=text]) { flex: 1 1 18rem }
+.waiting { display: grid; gap: 1.25rem; margin-top: 1.5rem }
+.card .lead { font-size: 1rem }
 .card > .controls { padding-top: 1rem; border-top: 1px solid var(--line) }
 button, [type=text] { min-height: 2.5rem; padding: 0 .9rem; border: 1px solid var(--faint); border-radius: .5rem; background: var(--card); color: var(--ink); font: inherit; font-size: .9375rem }
 button { font-weight: 600; cursor: pointer }
@@ -173,6 +177,9 @@ button.bad { color: var(--tone) }
   .metrics tbody tr { display: grid; grid-template: "name status" "level strip" "change strip" / 1fr 38%; align-items: center; padding: .5rem 0 }
   .metrics tbody tr:first-child { border-top: 0 }
   .metrics tbody :is(th, td) { padding: 0 }
+  .metrics .none { display: none }
+  .controls form { flex: 1 1 100% }
+  .controls button:not([type=text] + *) { flex: 1 1 auto }
   .metrics td:nth-child(4) { grid-area: strip; width: auto }
   .metrics td:nth-child(5) { grid-area: status }
 }

@@ -1,0 +1,42 @@
+import { workflowInfo } from '@temporalio/workflow';
+import { z } from 'zod';
+import { type Decided, decide } from '../domain/approval.ts';
+import { runIdOf } from '../domain/inputs.ts';
+
+import { lightWork } from './steps/activities.ts';
+import { reasonOf } from './steps/failures.ts';
+import { now } from './steps/journal.ts';
+import { conduct } from './steps/run.ts';
+import { applyProposal } from './steps/tasks.ts';
+
+/**
+ * Writes the branch of what was approved without `apply`. It is started under the id of that run, with the input of
+ * an approval, and adds to that run's record.
+ */
+export async function apply(input?: unknown): Promise<Decided> {
+  const id = runIdOf(workflowInfo().workflowId);
+  const { journal, queued } = await lightWork('Read the record').reopenRecord({ run: id });
+  const { approval } = journal.status;
+  if (approval?.state !== 'approved') return { accepted: false, why: 'only what is approved can be applied' };
+  let answer = decide({ ...approval, state: 'waiting' }, 'approve', input, now());
+  if (!answer.accepted) return answer;
+  if (approval.branch) return { accepted: true, approval };
+
+  const { by } = answer.approval;
+  const carried = { journal, steering: { pausedMs: 0 }, retired: [] };
+  await conduct({ schema: z.unknown(), input, carried, prepare: () => ({ of: id }) }, async (run) => {
+    try {
+      const branch = await (queued
+        ? applyProposal(run, queued)
+        : lightWork('Create the branch').createBranch({ run: id, commit: approval.subject }));
+      answer = { accepted: true, approval: { ...approval, apply: true, branch } };
+      run.journal.note('applied', `The branch ${branch} is written, for ${by}.`);
+      run.journal.update({ approval: answer.approval });
+    } catch (error) {
+      // The approval stands, and so does the run's outcome.
+      answer = { accepted: false, why: reasonOf(error).message };
+      run.journal.note('failed', answer.why);
+    }
+  });
+  return answer;
+}
