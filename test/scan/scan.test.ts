@@ -51,13 +51,14 @@ test('what cannot be read is listed, and the rest is scanned', async () => {
     'latin/README.md': Buffer.from('größe', 'latin1'),
     'latin/compose.yaml': 'services: { unknown: { image: x } }',
     'deep/compose.yaml': `services: ${'['.repeat(20_000)}`,
-
+    'deep.md': `${'>'.repeat(200)} text`,
     'adr/1.md': '---\nstatus: [\n---',
     'ok/compose.yaml': 'services: { found: { image: x } }',
   });
   expect(result.unreadable.map(({ path }) => path).sort()).toEqual([
     'adr/1.md',
     'big.md',
+    'deep.md',
     'deep/compose.yaml',
     'latin/README.md',
   ]);

@@ -1,12 +1,5 @@
-import type { Nodes } from 'mdast';
-import { fromMarkdown } from 'mdast-util-from-markdown';
-import { frontmatterFromMarkdown } from 'mdast-util-frontmatter';
-import { gfmStrikethroughFromMarkdown } from 'mdast-util-gfm-strikethrough';
-import { gfmTableFromMarkdown } from 'mdast-util-gfm-table';
-import { frontmatter } from 'micromark-extension-frontmatter';
-import { gfmStrikethrough } from 'micromark-extension-gfm-strikethrough';
-import { gfmTable } from 'micromark-extension-gfm-table';
-import type { File } from './files.ts';
+import MarkdownIt, { type Token } from 'markdown-it';
+import { type File, Unreadable } from './files.ts';
 
 /** Text as a reader sees it, with its line breaks, and with inline code in backticks. Struck text and HTML are left out. */
 export interface Passage {
@@ -28,74 +21,95 @@ export interface Doc {
   blocks: Block[];
 }
 
-const OPTIONS = {
-  extensions: [frontmatter(), gfmTable(), gfmStrikethrough({ singleTilde: false })],
-  mdastExtensions: [frontmatterFromMarkdown(), gfmTableFromMarkdown(), gfmStrikethroughFromMarkdown()],
+const FRONT_MATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(?=\n|$)/s;
+/** The parser skips what lies deeper, without a word. */
+const DEEPEST = 100;
+
+const parser = new MarkdownIt({ html: true, maxNesting: DEEPEST });
+
+/** The parser gives lines only to blocks. This gives each inline token its line within its block. */
+parser.inline.State = class extends parser.inline.State {
+  #line = 0;
+  #end = this.src.indexOf('\n');
+
+  #place(token: Token) {
+    for (; this.#end >= 0 && this.#end < this.pos; this.#line++) this.#end = this.src.indexOf('\n', this.#end + 1);
+    token.map = [this.#line, this.#line + 1];
+    return token;
+  }
+
+  override pushPending() {
+    return this.#place(super.pushPending());
+  }
+
+  override push(type: string, tag: string, nesting: Token['nesting']) {
+    return this.#place(super.push(type, tag, nesting));
+  }
 };
 
-const startOf = (node: Nodes) => node.position?.start.line ?? 1;
 const breaksIn = (text: string) => text.split('\n').length - 1;
 
 /** The line of a place in a passage. */
 export const lineIn = ({ text, line }: Passage, offset: number) => line + breaksIn(text.slice(0, offset));
 
-export function parseMarkdown(file: File): Doc {
-  const root = fromMarkdown(file.text, OPTIONS);
-  const definitions = new Map(
-    root.children.flatMap((node) => (node.type === 'definition' ? [[node.identifier, node.url] as const] : [])),
-  );
-  const doc: Doc = { file, blocks: [] };
-  let outline: { depth: number; text: string }[] = [];
-  let under: string[] = [];
+function shown({ type, content }: Token): string {
+  if (type === 'text') return content.replaceAll('\n', ' ');
+  if (type === 'code_inline') return `\`${content}\``;
+  return type === 'html_inline' || type === 'image' || type === 's_close' ? ' ' : '';
+}
 
-  function passage(parent: Nodes): Passage {
-    const links: Passage['links'] = [];
-    let line = startOf(parent);
-    const flatten = (node: Nodes): string => {
-      // Makes up for line breaks in what was left out.
-      const breaks = '\n'.repeat(Math.max(0, startOf(node) - line));
-      line += breaks.length;
-      if (node.type === 'text' || node.type === 'inlineCode') {
-        line += breaksIn(node.value);
-        return breaks + (node.type === 'text' ? node.value : `\`${node.value}\``);
-      }
-      if (node.type === 'delete' || !('children' in node)) return `${breaks} `;
-      const text = node.children.map(flatten).join('');
-      const url = node.type === 'linkReference' ? definitions.get(node.identifier) : 'url' in node && node.url;
-      if (url) links.push({ url, text });
-      return breaks + text;
-    };
-    return { line: startOf(parent), text: flatten(parent), links };
+function passage(inline: Token | undefined, line: number): Passage {
+  const links: Passage['links'] = [];
+  let [text, breaks, struck] = ['', 0, 0];
+  let link = { url: '', start: 0 };
+  for (const token of inline?.children ?? []) {
+    for (; breaks < (token.map?.[0] ?? 0); breaks++) text += '\n';
+    if (token.tag === 's') struck += token.nesting;
+    if (struck > 0) continue;
+    if (token.type === 'link_open') link = { url: String(token.attrGet('href')), start: text.length };
+    if (token.type === 'link_close' && link.url) links.push({ url: link.url, text: text.slice(link.start) });
+    text += shown(token);
   }
+  return { text, line, links };
+}
 
-  function visit(node: Nodes, intro?: string) {
-    if (node.type === 'yaml') doc.frontMatter = node.value;
-    else if (node.type === 'code')
-      doc.blocks.push({ kind: 'code', text: node.value, line: startOf(node), links: [], under });
-    else if (node.type === 'paragraph') doc.blocks.push({ kind: 'paragraph', ...passage(node), under, intro });
-    else if (node.type === 'heading') {
-      const heading = passage(node);
-      outline = outline.filter(({ depth }) => depth < node.depth);
-      doc.blocks.push({ kind: 'heading', ...heading, under: outline.map(({ text }) => text) });
-      outline.push({ depth: node.depth, text: heading.text });
+export function parseMarkdown(file: File): Doc {
+  const [matter = '', frontMatter] = FRONT_MATTER.exec(file.text) ?? [];
+  const tokens = parser.parse('\n'.repeat(breaksIn(matter)) + file.text.slice(matter.length), {});
+  const blocks: Block[] = [];
+  let outline: { tag: string; text: string }[] = [];
+  let under: string[] = [];
+  let header: Passage[] | undefined;
+  /** By level of nesting: the intro of the container, and that of the paragraph just before. */
+  const levels: { outer?: string; before?: string }[] = [];
+
+  for (const [index, { type, tag, level, nesting, map, content }] of tokens.entries()) {
+    if (nesting < 0 || !map || type === 'inline') continue;
+    if (level >= DEEPEST - 1) throw new Unreadable('it is nested too deeply');
+    const line = map[0] + 1;
+    const { outer, before: intro = outer } = levels[level] ?? {};
+    levels.splice(level, 2, { outer }, { outer: intro });
+
+    if (type === 'fence' || type === 'code_block') blocks.push({ kind: 'code', text: content, line, links: [], under });
+    else if (type === 'paragraph_open') {
+      const paragraph = passage(tokens[index + 1], line);
+      blocks.push({ kind: 'paragraph', ...paragraph, under, intro });
+      if (paragraph.text.trimEnd().endsWith(':')) levels[level] = { outer, before: paragraph.text.trimEnd() };
+    } else if (type === 'heading_open') {
+      const heading = passage(tokens[index + 1], line);
+      outline = outline.filter((above) => above.tag < tag);
+      blocks.push({ kind: 'heading', ...heading, under: outline.map(({ text }) => text) });
+      outline.push({ tag, text: heading.text });
       under = outline.map(({ text }) => text);
-    } else if (node.type === 'table') {
-      const rows = node.children.map((row) => ({ line: startOf(row), cells: row.children.map(passage) }));
-      for (const { line, cells } of rows) {
-        const text = cells.map((cell) => cell.text).join(' | ');
-        const links = cells.flatMap((cell) => cell.links);
-        doc.blocks.push({ kind: 'row', text, line, links, cells, header: rows[0]?.cells ?? [], under, intro });
-      }
-    } else if ('children' in node) {
-      let before = intro;
-      for (const each of node.children) {
-        visit(each, before);
-        const text = each.type === 'paragraph' ? doc.blocks.at(-1)?.text.trimEnd() : undefined;
-        before = text?.endsWith(':') ? text : intro;
-      }
+    } else if (type === 'table_open') header = undefined;
+    else if (type === 'tr_open') {
+      const cells: Passage[] = [];
+      // A cell is three tokens: its start, its text and its end.
+      for (let at = index + 2; tokens[at]?.type === 'inline'; at += 3) cells.push(passage(tokens[at], line));
+      header ??= cells;
+      const text = cells.map((cell) => cell.text).join(' | ');
+      blocks.push({ kind: 'row', text, line, links: cells.flatMap(({ links }) => links), cells, header, under, intro });
     }
   }
-
-  visit(root);
-  return doc;
+  return { file, frontMatter, blocks };
 }
