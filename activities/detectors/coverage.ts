@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Service } from './compose/service.ts';
 import type { Detected, Detector, Knowledge } from './detector.ts';
-import { mentionsIn, nameKey, namesOf } from './names.ts';
+import { nameFinder, nameKey, namesOf } from './names.ts';
 import { MARKDOWN } from './read/docs.ts';
 import { foldersAbove } from './read/files.ts';
 import type { Doc } from './read/markdown.ts';
@@ -43,11 +43,11 @@ function detect({ services, docs, files }: Knowledge): Detected[] {
       .filter(([, all]) => new Set(all.map(({ service }) => folderOf(service))).size > 1)
       .map(([name]) => name),
   );
-  const known = new Set([...owners.keys(), ...services.flatMap(stackNames)]);
+  const mentionsIn = nameFinder([...owners.keys(), ...services.flatMap(stackNames)]);
   const mentioned = (doc: Doc) =>
     new Set(
       [doc.file.path, doc.frontMatter ?? '', ...doc.blocks.map(({ text }) => text)].flatMap((text) =>
-        mentionsIn(text, known).map(({ key }) => key),
+        mentionsIn(text).map(({ key }) => key),
       ),
     );
   const mentions = docs.map((doc) => ({ folders: foldersAbove(doc.file.path), names: mentioned(doc) }));

@@ -27,7 +27,13 @@ test('real contradictions', async () => {
     'We use PostgreSQL\n18.0 for storage.',
     '| Item | Details |\n|---|---|\n| Images | `postgres:16-alpine` (pin it if you like) |',
     '| Service | Version |\n|---|---|\n| Postgres | 16 |',
+    'We use Postgres 16 to store orders.',
+    'It keeps its data in Postgres 16 and can be restarted.',
+    'Postgres version: 16',
     'Grafana listens on port 8080.',
+    'Grafana uses port 8080.',
+    '`grafana` (port 8080) draws the charts.',
+    '## Grafana\n\n- **Port:** 8080',
     'Grafana is available at http://localhost:3000.',
     '| Service | Host |\n|---|---|\n| grafana | pi |',
   ];
@@ -52,8 +58,17 @@ test('no contradiction', async () => {
     'It is Grafana 10.2.',
     'Grafana listens on port 3000.',
     'Grafana runs on Linux.',
+    'Grafana listens on 127.0.0.1.',
+    'From Postgres 16 to 18, dump it first.',
+    '## Grafana\n\nPort: 3001',
   ];
   expect(await wrongOf(fine)).toEqual([]);
+});
+
+test('a citation has the line of its claim, whatever before it spans lines', async () => {
+  const text = '---\na: b\n---\n> A `code\n> span`, <b\n> id=x> ~~old\n> text~~ [link](\n> a.md). It has Postgres 16.';
+  const [{ citations }] = (await scanned({ 'README.md': text, 'compose.yaml': STACK })).ofType(TYPE);
+  expect(citations[0]).toMatchObject({ path: 'README.md', line: 8 });
 });
 
 test('eleven READMEs with one cause are one proposal, which cites both sides of each', async () => {

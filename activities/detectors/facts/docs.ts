@@ -1,7 +1,8 @@
 import { parseImage } from '../compose/image.ts';
-import { mentionsIn, nameKey } from '../names.ts';
+import { type NameFinder, nameFinder, nameKey } from '../names.ts';
 import { cite } from '../read/files.ts';
 import { type Block, type Doc, lineIn } from '../read/markdown.ts';
+import { linesOf } from '../records/fields.ts';
 import { type Attribute, type Claim, valuesOf, versionIn } from './claim.ts';
 
 /** Docs and sections that tell of the past, the future, or what could be. */
@@ -10,10 +11,13 @@ const NOT_THE_PRESENT =
 /** Words that make a sentence an option, a condition, a bound or a memory. */
 const HEDGE =
   /\b(or|if|unless|when|e\.g|eg|i\.e|such as|like|example|alternativ\w*|instead|option(al|ally)?|can|could|may|might|should|would|will|want|try|prefer|switch\w*|swap\w*|pin(ning)?|chang\w+|overrid\w+|upgrad\w+|downgrad\w+|migrat\w+|updat\w+|bump\w*|previous(ly)?|former(ly)?|old(er)?|newer|later|earlier|legacy|existing|was|were|used to|ran|until|since|before|after|than|requir\w+|needs?|support\w*|compatible|tested|minimum|at least|not|no longer|never|upstream|introduc\w+|removed|dropped|added)\b|[<>≥≤]=? ?v?\d|\d\+/i;
+/** What follows a claim in brackets, or as a second predicate, does not weaken it. */
+const ASIDE = /\(|\band (?:can|should|needs)\b/;
 
 const IMAGE = /(?<![\w./:@$-])[a-z\d][\w./-]{0,200}:v?\d[\w.-]{0,100}(?![\w/:])/gi;
 const SENTENCE = /(?:[^.!?;|]|[.!?](?!\s)|(?<=\b(?:e\.g|i\.e))\.)+/g;
-const SERVES = String.raw`^(?:\s\w+){0,2}?\s(?:listens|runs|serves|is (?:\w+ )?(?:available|reachable|exposed|published|served|running|listening|accessible))`;
+const SERVES = String.raw`^(?:\s\w+){0,2}?\s(?:listens|runs|serves|is(?: (?:\w+ )?(?:available|reachable|exposed|published|served|running|listening|accessible))?)`;
+const HAS_PORT = String.raw`(?:${SERVES}\s(?:on|at)|^(?:\sservice)?\s(?:uses|publishes|exposes))\s(?:host\s)?port\s|^\s\(port\s|^(?:\sservice)?\slistens\son\s`;
 
 /** What may follow a subject's name. The first group is the value. */
 const PHRASES: [Attribute, Claim['form'], RegExp][] = [
@@ -21,9 +25,9 @@ const PHRASES: [Attribute, Claim['form'], RegExp][] = [
   [
     'version',
     'phrase',
-    /^\s(?:version\s|v)?(\d+(?:\.\d+)+|\d+(?=\.x|[.\s]*$|[,)]|\s(?:[-–—(]|(?:database|db|server|instance|container|cluster|backend|is|as|for|with|and|on|in|via|behind|runs|stores|holds)\b)))(?![\d%]|\.\d|\s?[kmg]i?b)/i,
+    /^\s(?:version:?\s|v)?(\d+(?:\.\d+)+|\d+(?=\.x|[.\s]*$|[,)]|\s(?:[-–—(]|(?:database|db|server|instance|container|cluster|backend|image|is|as|for|with|and|on|in|to(?! v?\d)|that|via|behind|runs|stores|holds|keeps|backs|powers|serves)\b)))(?![\d%]|\.\d|\s?[kmg]i?b)/i,
   ],
-  ['port', 'statement', new RegExp(String.raw`${SERVES}\s(?:on|at)\s(?:host\s)?port\s(\d{2,5})\b(?![-–]\d)`, 'i')],
+  ['port', 'statement', new RegExp(String.raw`(?:${HAS_PORT})(\d{2,5})\b(?![-–.]\d)`, 'i')],
   [
     'port',
     'url',
@@ -36,7 +40,7 @@ const PHRASES: [Attribute, Claim['form'], RegExp][] = [
     /^(?:['’]s)?\s(?:is at|(?:has the\s|has\s)?(?:IP address|IP|address)(?: is)?)\s(\d{1,3}(?:\.\d{1,3}){3})\b/i,
   ],
 ];
-const IN_USE = /\b(?:runs?|uses?|is on|are on)\s$/i;
+const IN_USE = /\b(?:runs?|uses?|(?:is|are|runs?) on|(?:database|db) is|(?:data|stored|kept) in)\s$/i;
 
 const SUBJECT_COLUMN =
   /^(service|app|application|container|component|software|name|host|hostname|server|machine|node|device)s?$/i;
@@ -49,6 +53,18 @@ const COLUMNS: [Attribute, RegExp][] = [
 
 const plain = (text: string) => text.replaceAll('`', '').trim();
 
+const attributeOf = (label = '') => COLUMNS.find(([, title]) => title.test(label))?.[0];
+
+const entries = (subject: string, attribute: Attribute, written: string, citation: Claim['citation']): Claim[] =>
+  valuesOf(attribute, written).map((value) => ({
+    key: nameKey(subject),
+    subject,
+    attribute,
+    value,
+    citation,
+    form: 'entry',
+  }));
+
 function tableClaims(doc: Doc, block: Block): Claim[] {
   if (block.kind !== 'row' || block.cells === block.header || HEDGE.test(block.text)) return [];
   const header = block.header.map(({ text }) => plain(text));
@@ -56,12 +72,22 @@ function tableClaims(doc: Doc, block: Block): Claim[] {
   const subject = plain(block.cells[column]?.text ?? '');
   if (!nameKey(subject)) return [];
   return block.cells.flatMap(({ text }, index) => {
-    const attribute = index > column && COLUMNS.find(([, title]) => title.test(header[index] ?? ''))?.[0];
-    if (!attribute) return [];
-    const citation = cite(doc.file, block.line, plain(text));
-    return valuesOf(attribute, text).map(
-      (value): Claim => ({ key: nameKey(subject), subject, attribute, value, citation, form: 'entry' }),
-    );
+    const attribute = index > column && attributeOf(header[index]);
+    return attribute ? entries(subject, attribute, text, cite(doc.file, block.line, plain(text))) : [];
+  });
+}
+
+/** `Port: 8080`, under a heading that is a service's name and nothing else. */
+function labelledClaims(doc: Doc, block: Block, known: Set<string>): Claim[] {
+  const subject = plain(block.under.at(-1) ?? '');
+  if (block.kind !== 'paragraph' || !block.text.includes(':') || !known.has(nameKey(subject))) return [];
+  return linesOf(block).flatMap(({ text, line }) => {
+    const [, label = '', written = ''] = /^([^:]+):(.+)/.exec(text) ?? [];
+    // Under a database's name, "Host" is where to connect, and not a machine.
+    const attribute = attributeOf(plain(label));
+    return attribute === 'port' || attribute === 'version'
+      ? entries(subject, attribute, written, cite(doc.file, line))
+      : [];
   });
 }
 
@@ -87,9 +113,9 @@ function imagesIn(sentence: string): Found[] {
   });
 }
 
-function phrasesIn(sentence: string, known: Set<string>): Found[] {
+function phrasesIn(sentence: string, mentionsIn: NameFinder): Found[] {
   // Of names that end together, the first is the longest.
-  return [...Map.groupBy(mentionsIn(sentence, known), ({ end }) => end).values()].flatMap(([mention]) => {
+  return [...Map.groupBy(mentionsIn(sentence), ({ end }) => end).values()].flatMap(([mention]) => {
     if (!mention || /[\w./-]/.test(sentence[mention.start - 1] ?? '')) return [];
     const { start, end } = mention;
     return PHRASES.flatMap(([attribute, form, pattern]) => {
@@ -110,17 +136,16 @@ function phrasesIn(sentence: string, known: Set<string>): Found[] {
   });
 }
 
-function proseClaims(doc: Doc, block: Block, known: Set<string>): Claim[] {
+function proseClaims(doc: Doc, block: Block, mentionsIn: NameFinder): Claim[] {
   const text = block.text.replaceAll('`', '');
   // A row's first cell says what the rest is: "Alternative | postgres:15".
   const label =
     block.kind === 'row' ? [...block.header, ...block.cells.slice(0, 1)].map((cell) => cell.text).join(' ') : '';
   if (HEDGE.test(label)) return [];
   return [...text.matchAll(SENTENCE)].flatMap(({ 0: sentence, index }) =>
-    [...imagesIn(sentence), ...phrasesIn(sentence, known)].flatMap(({ start, end, ...claim }) => {
-      // An aside in brackets, after the claim, does not weaken it.
-      const bracket = sentence.indexOf('(', end);
-      if (HEDGE.test(bracket < 0 ? sentence : sentence.slice(0, bracket))) return [];
+    [...imagesIn(sentence), ...phrasesIn(sentence, mentionsIn)].flatMap(({ start, end, ...claim }) => {
+      const aside = sentence.slice(end).search(ASIDE);
+      if (HEDGE.test(aside < 0 ? sentence : sentence.slice(0, end + aside))) return [];
       const citation = cite(doc.file, lineIn({ ...block, text }, index + end), sentence.slice(start, end));
       return [{ ...claim, key: nameKey(claim.subject), citation }];
     }),
@@ -140,5 +165,12 @@ export function claimsIn(docs: Doc[], names: string[]): Claim[] {
     .flatMap((doc) => doc.blocks.filter((block) => !isSetAside(block)).map((block) => ({ doc, block })));
   const tabled = current.flatMap(({ doc, block }) => tableClaims(doc, block));
   const known = new Set([...names, ...tabled.map(({ key }) => key)]);
-  return [...tabled, ...current.flatMap(({ doc, block }) => proseClaims(doc, block, known))];
+  const mentionsIn = nameFinder(known);
+  return [
+    ...tabled,
+    ...current.flatMap(({ doc, block }) => [
+      ...labelledClaims(doc, block, known),
+      ...proseClaims(doc, block, mentionsIn),
+    ]),
+  ];
 }

@@ -1,4 +1,4 @@
-import * as chrono from 'chrono-node';
+import { createRequire } from 'node:module';
 import { fold } from './fields.ts';
 
 export const DAY_MS = 86_400_000;
@@ -9,7 +9,13 @@ export interface When {
   latest: number;
 }
 
-const LANGUAGES = [chrono.en, chrono.de, chrono.fr, chrono.es, chrono.pt, chrono.nl];
+const require = createRequire(import.meta.url);
+
+/** Slow to load, and only a month written as a word needs them. */
+function languages() {
+  const { en, de, fr, es, pt, nl }: typeof import('chrono-node') = require('chrono-node');
+  return [en, de, fr, es, pt, nl];
+}
 
 /** Those of the readings, each a year, a month and a day, that are in the calendar. */
 function span(...readings: number[][]): When | undefined {
@@ -40,7 +46,9 @@ export function dateIn(written: string): When | undefined {
     // With dots the day comes first everywhere.
     return (separator === '.' && span([year, b, a])) || span([year, b, a], [year, a, b]);
   }
-  const named = LANGUAGES.flatMap((language) => language.parse(text).map(({ start, text }) => ({ start, text })))
+  if (!/\d{4}/.test(text)) return undefined;
+  const named = languages()
+    .flatMap((language) => language.parse(text).map(({ start, text }) => ({ start, text })))
     .filter(({ start, text }) => start.isCertain('month') && text.includes(String(start.get('year'))))
     .sort((a, b) => b.text.length - a.text.length)[0]?.start;
   if (named) {

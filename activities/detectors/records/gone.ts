@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Detected, Knowledge } from '../detector.ts';
-import { mentionsIn, nameKey, namesOf } from '../names.ts';
+import { nameFinder, nameKey, namesOf } from '../names.ts';
 import { cite } from '../read/files.ts';
 import { lineIn } from '../read/markdown.ts';
 import { fold } from './fields.ts';
@@ -28,6 +28,7 @@ export async function subjectGone({ records, services, files, history }: Knowled
   const goneStacks = new Map(
     deleted.map((name) => [nameKey(name), name] as const).filter(([key]) => key && !present.has(key)),
   );
+  const goneStacksIn = nameFinder(goneStacks.keys());
   const absent = (name: string) =>
     /^[\w.-]+$/.test(name) && !/^(all|none|any)$/i.test(name) && !present.has(nameKey(name));
 
@@ -41,7 +42,7 @@ export async function subjectGone({ records, services, files, history }: Knowled
       ...fields
         .filter(({ key, text }) => SERVICE_FIELD.test(key) && absent(fold(text)))
         .map(({ text, line }) => ({ name: fold(text), line })),
-      ...mentionsIn(title?.text ?? '', goneStacks).map(({ key }) => ({
+      ...goneStacksIn(title?.text ?? '').map(({ key }) => ({
         name: goneStacks.get(key) ?? key,
         line: title?.line ?? 1,
       })),
