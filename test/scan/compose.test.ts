@@ -51,7 +51,7 @@ services:
   own: { image: "three:3", <<: *a }
   alias: *b`,
   });
-  expect(services.merged).toMatchObject({ image: { value: 'one:16.10', citations: [{ line: 1 }] }, restarts: true });
+  expect(services.merged).toMatchObject({ image: { value: 'one:16.10', citations: [{ line: 1 }] }, staysUp: true });
   expect([portsOf(services.merged), services.own.image.value, services.alias.citation.line]).toEqual([
     ['80:80'],
     'three:3',

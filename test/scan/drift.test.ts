@@ -91,6 +91,17 @@ test('another image, another port, a crash and an extra; citations point into th
   expect(readFileSync(path, 'utf8')).not.toContain('hunter2');
 });
 
+test('a clean exit is no finished job for a server, or where everything has ended', async () => {
+  const dir = commit({
+    'compose.yaml':
+      'name: a\nservices: { web: { image: x, ports: [80], restart: "no" }, db: { image: x }, seed: { image: x } }',
+  });
+  const ended = (name) => container('a', name, 'x', { State: 'exited', Status: 'Exited (0) 1 hour ago' });
+  const driftOf = async (...rows) => (await scanned(dir, { observed: { 'nas.json': rows } })).ofType(TYPE);
+  expect(await driftOf(ended('web'), container('a', 'db', 'x'), ended('seed'))).toMatchObject([{ subject: 'web' }]);
+  expect(await driftOf(...['web', 'db', 'seed'].map(ended))).toMatchObject([{ subject: 'host nas', findings: 3 }]);
+});
+
 test('the containers of a compose file that does not parse are not called undeclared', async () => {
   const files = { 'compose.yaml': SHOP, 'wiki/compose.yaml': 'services: [' };
   const result = await scanned(files, { observed: { 'nas.json': [web, db, container('wiki', 'app', 'wiki')] } });

@@ -39,8 +39,8 @@ export interface Service {
   dependsOn: string[];
   /** `always`: it should be running. `job`: it ends by itself. `optional`: behind a profile, scaled to 0, or in a variant. */
   runs: 'always' | 'job' | 'optional';
-  /** Docker restarts it even after a clean exit. */
-  restarts: boolean;
+  /** It publishes a port, or Docker restarts it even after a clean exit. */
+  staysUp: boolean;
 }
 
 /** What still counts of an attribute: `!reset` clears the layers below, and `!override` replaces them. */
@@ -94,7 +94,7 @@ export function readService(
   const disabled = profiles.length > 0 && !active.some((name) => name === '*' || profiles.includes(name.trim()));
   const replicas = setting(layers, 'deploy', 'replicas') ?? setting(layers, 'scale');
   const restart = setting(layers, 'restart')?.value;
-  const runs = restart === 'no' && known.runs === 'always' ? 'job' : known.runs;
+  const runs = restart === 'no' && ports.length === 0 ? 'job' : known.runs;
   return {
     ...known,
     label: known.name,
@@ -105,6 +105,6 @@ export function readService(
     host: setting(layers, 'x-host') ?? known.host,
     dependsOn: items(descend(layers, 'depends_on')).flatMap(({ node }) => textOf(node) ?? [...entriesOf(node).keys()]),
     runs: disabled || replicas?.value === '0' ? 'optional' : runs,
-    restarts: restart === 'always' || restart === 'unless-stopped',
+    staysUp: ports.length > 0 || restart === 'always' || restart === 'unless-stopped',
   };
 }

@@ -78,8 +78,11 @@ function absent(views: View[], allAnswered: boolean, services: Service[], homeOf
 
   return services.flatMap((service) => {
     const seen = ofService.get(identity(service)) ?? [];
-    const isWell = ({ seen: { state } }: { seen: Seen }) =>
-      state === 'running' || (state === 'finished' && !service.restarts);
+    // `docker stop` and a shutdown give a clean exit too, so one proves no job where several ended and nothing runs.
+    const mayHaveFinished = (view: View) =>
+      !service.staysUp && (service.runs === 'job' || !down.has(view) || view.sightings.length === 1);
+    const isWell = ({ seen: { state }, view }: (typeof seen)[number]) =>
+      state === 'running' || (state === 'finished' && mayHaveFinished(view));
     if (service.runs === 'optional' || seen.some(isWell) || (service.runs === 'job' && seen.length === 0)) return [];
     const home = homeOf(service);
     const siblings = ofProject.get(service.project.path)?.[0]?.view;
