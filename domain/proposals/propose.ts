@@ -34,7 +34,9 @@ export function propose(
     if (why) blocked.push({ finding, why });
     else cited.push(masked(finding, evidence));
   }
-  const all = [...groupByCause(cited.sort(byImportance))].map(([key, group]) => merge(key, group, evidence));
+  // One line may be read in several ways, and is still one finding.
+  const sorted = distinct(cited, JSON.stringify).sort(byImportance);
+  const all = [...groupByCause(sorted)].map(([key, group]) => merge(key, group, evidence));
   const refused = new Set(rejected.map(({ id, fingerprint }) => id + fingerprint));
   const open = all.filter(({ id, fingerprint }) => !refused.has(id + fingerprint)).sort(byImportance);
   return {

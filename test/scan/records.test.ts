@@ -132,7 +132,13 @@ test('an overdue review, and a notice where the date is ambiguous', async () => 
 test('a record that another supersedes while it says accepted', async () => {
   const accepted = record('Accepted');
   const { proposals, notices } = await expectStale(
-    { '0001-a': accepted, '0002-b': accepted, '0003-c': accepted, '0004-d': record('Akzeptiert') },
+    {
+      '0001-a': accepted,
+      '0002-b': accepted,
+      '0003-c': accepted,
+      '0004-d': record('Akzeptiert'),
+      '0010-chain': accepted,
+    },
     {
       '0005-partly': accepted,
       '0006-by-a-proposal': accepted,
@@ -143,6 +149,8 @@ test('a record that another supersedes while it says accepted', async () => {
       '0020-x': record('Accepted\n\nSupersedes [1. A](./0001-a.md) and [7](0007-marked.md)'),
       '0021-y': '---\nstatus: accepted\nsupersedes: [ADR-0002, 3]\n---\n# Y',
       '0022-z': record('Akzeptiert, ersetzt ADR 4'),
+      '0027-link': record('Superseded by 20', 'Supersedes: ADR-10'),
+      '0028-refused': record('Rejected', 'Supersedes: ADR-9'),
       '0023-none': record('Accepted', 'Supersedes: None'),
       '0024-part': record('Accepted', 'This ADR supersedes ADR-5 in part. It replaces 9 servers.'),
       '0025-open': record('Proposed', 'Supersedes: ADR-6', '2027-01-01'),
@@ -153,6 +161,7 @@ test('a record that another supersedes while it says accepted', async () => {
     'docs/adr/0001-a.md:7',
     'docs/adr/0020-x.md:9',
   ]);
+  expect(proposals.filter(({ findings }) => findings > 1)).toEqual([]);
   expect(notices).toEqual([expect.stringMatching(/0026-twin.md.*several records share/)]);
 });
 

@@ -23,6 +23,7 @@ const WORDS: [Status, string][] = [
 ];
 
 const ANY = new RegExp(`\\b(?:${WORDS.map(([, words]) => `(${words})`).join('|')})\\b`, 'g');
+export const REPLACED = /super[sc]ee?ded|ersetzt durch|remplacee? par/;
 /** What may stand before the word in a line of a status history. */
 const LEAD = /^(?:[\d\W]|status|partly|partially|in part|teilweise|partiellement)*$/;
 
@@ -39,5 +40,5 @@ export function statusIn(line: string): Status | undefined {
   const choices = found.length > 2 && new Set(statuses).size > 1 && /[|/,]/.test(text);
   if (!found[0] || choices || /^\W*\{/.test(line) || !LEAD.test(text.slice(0, found[0].index))) return undefined;
   // "Accepted, superseded by 7" is retired, but "Accepted, pending rollout" is accepted.
-  return /super[sc]ee?ded|ersetzt durch|remplacee? par/.test(text) ? 'retired' : statuses[0];
+  return REPLACED.test(text) ? 'retired' : statuses[0];
 }

@@ -4,6 +4,7 @@ import { cite } from '../read/files.ts';
 import type { Passage } from '../read/markdown.ts';
 import { fold, linesOf } from './fields.ts';
 import { type DecisionRecord, linkTarget, stale } from './record.ts';
+import { REPLACED } from './status.ts';
 
 const VERB = 'super[sc]ee?des|replaces|ersetzt(?! durch)|remplace(?! par)';
 const KEY = new RegExp(`^(?:${VERB})$`);
@@ -60,7 +61,11 @@ function claimsOf(record: DecisionRecord) {
     );
 }
 
-/** Records that say accepted although an accepted record supersedes them. */
+/** What a record superseded stays so when that record is superseded in turn. A rejected one never took effect. */
+const tookEffect = ({ status }: DecisionRecord) =>
+  status?.is === 'accepted' || (status?.is === 'retired' && REPLACED.test(fold(status.written)));
+
+/** Records that say accepted although another supersedes them. */
 export function supersededButAccepted({ records, notice }: Knowledge): Detected[] {
   const byPath = Map.groupBy(records, ({ path }) => path.toLowerCase());
   const byNumber = Map.groupBy(records, ({ path, number }) => `${posix.dirname(path)} ${number}`);
@@ -70,27 +75,25 @@ export function supersededButAccepted({ records, notice }: Knowledge): Detected[
       : byNumber.get(`${posix.dirname(from.path)} ${reference.number}`)
     )?.filter((each) => each !== from) ?? [];
 
-  return records
-    .filter(({ status }) => status?.is === 'accepted')
-    .flatMap((newer) =>
-      claimsOf(newer).flatMap(({ reference, citation }) => {
-        const [older, ...others] = resolve(newer, reference);
-        if (others.length > 0)
-          notice(
-            `${newer.path}:${citation.line} supersedes a number that several records share. Link the one that it means.`,
-          );
-        if (older?.status?.is !== 'accepted' || others.length > 0) return [];
-        if (older.fields.some(({ key, text }) => SUPERSEDED_BY.test(key) && /\d/.test(text))) return [];
-        const title = `${older.path} still says "${older.status.written.slice(0, 40)}", but ${newer.path} supersedes it`;
-        return [
-          stale(
-            older,
-            65,
-            [older.status.citation, citation],
-            title,
-            `Mark ${older.path} as superseded by ${newer.path}.`,
-          ),
-        ];
-      }),
-    );
+  return records.filter(tookEffect).flatMap((newer) =>
+    claimsOf(newer).flatMap(({ reference, citation }) => {
+      const [older, ...others] = resolve(newer, reference);
+      if (others.length > 0)
+        notice(
+          `${newer.path}:${citation.line} supersedes a number that several records share. Link the one that it means.`,
+        );
+      if (older?.status?.is !== 'accepted' || others.length > 0) return [];
+      if (older.fields.some(({ key, text }) => SUPERSEDED_BY.test(key) && /\d/.test(text))) return [];
+      const title = `${older.path} still says "${older.status.written.slice(0, 40)}", but ${newer.path} supersedes it`;
+      return [
+        stale(
+          older,
+          65,
+          [older.status.citation, citation],
+          title,
+          `Mark ${older.path} as superseded by ${newer.path}.`,
+        ),
+      ];
+    }),
+  );
 }
