@@ -126,6 +126,13 @@ describe('secrets', () => {
     `The admin password is ${secret}.`,
     `log in with password \`${secret}\``,
     `see ghp_${secret}`,
+    `postgres://app:a/${secret}@db/app`,
+    `curl -s -u admin:${secret} localhost`,
+    `mysql -u root -p${secret}`,
+    `      DB_PASSWORD: two ${secret}`,
+    `DB_PW=a|${secret}`,
+    `The password is: ${secret}`,
+    `log in with password "${secret}"`,
   ])('%s is masked', (line) => expect(maskSecrets(line)).not.toContain(secret));
 
   test.each([
