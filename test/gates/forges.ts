@@ -30,7 +30,7 @@ export async function startGitea() {
   if (isRoot) {
     copyFileSync(program, join(dir, 'gitea'));
     program = join(dir, 'gitea');
-    for (const path of [dir, ini]) chownSync(path, NOBODY, NOBODY);
+    for (const path of [dir, ini, program]) chownSync(path, NOBODY, NOBODY);
   }
   const gitea = (...args) =>
     execa(program, [...args, '--config', ini, '--work-path', dir], {
