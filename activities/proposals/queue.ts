@@ -38,7 +38,6 @@ export async function queue(store: Store, project: string, scan: string, result:
       if (isKnown && isDecided(record?.approval)) return 'decided';
     }
     await room.ask({ proposal, scan });
-    await room.withdraw(correctionId(id), 'The evidence for the contradiction has changed.');
     return 'queued';
   }
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cancellationSignal, getClient } from '@temporalio/activity';
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { Queued, WITHDRAW } from '../../domain/gates.ts';
+import { correctionId, needsCorrection, Queued, WITHDRAW } from '../../domain/gates.ts';
 import { QUEUES } from '../../domain/queues.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { type RunRecord, RunStatus } from '../../domain/record.ts';
@@ -67,6 +67,9 @@ export function waitingRoom(store: Store) {
     async ask(question: Omit<Queued, 'round'>) {
       const { id } = question.proposal;
       const { record, queued } = await withdraw(id, 'Its evidence has changed.');
+      // Before the new round exists, since a retry that finds it does nothing more.
+      if (queued && needsCorrection(queued))
+        await withdraw(correctionId(id), 'The evidence for the contradiction has changed.');
       const round = (queued?.round ?? 0) + 1;
       // A round takes its commit and config from its own scan.
       await putJson(store, contextKey(id), { ...(await readContext(store, question.corrects ?? question.scan)), id });
