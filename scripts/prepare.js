@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 
 const { npm_command: command = '', INIT_CWD: startedIn = '' } = process.env;
-const isOwnInstall = ['ci', 'install', 'rebuild'].includes(command) && !relative('.', startedIn).startsWith('..');
+const isOwnInstall = !['pack', 'publish'].includes(command) && !relative('.', startedIn).startsWith('..');
 
 if (!isOwnInstall) {
   const node = 'node_modules/node/bin/node';

@@ -81,5 +81,5 @@ if (import.meta.main) {
   ];
   await writeFile(page, configReference(await readFile(page, 'utf8')));
   await writeFile(schema, JSON.stringify(jsonSchema(), null, 2));
-  await execa('biome', ['format', '--write', schema], { cwd: PACKAGE_ROOT, preferLocal: true });
+  await execa('biome', ['format', '--write', page, schema], { cwd: PACKAGE_ROOT, preferLocal: true });
 }

@@ -29,6 +29,7 @@ export function registerPublish(program: Command) {
   schedule
     .command('list', { isDefault: true })
     .description('List the schedules')
+    .addHelpText('after', '\nExample:\n  pawl schedule list --json')
     .option('--json', 'print JSON')
     .action(async (options) => (await schedules()).listSchedules(options));
 

@@ -87,12 +87,12 @@ function chart(view: View, metric: MetricSummary) {
 
   const last = steps.at(-1)?.value ?? metric.median;
   const words = `${titleOf(metric)}: from ${describeAmount(metric, metric.median)} to ${describeAmount(metric, last)} over ${count(points.length, 'candidate')}. They are listed below.`;
-  return html`<figure class="chart${isDense && ' dense'}"><div role="img" aria-label="${words}"><svg height="${Y.height + lane}" aria-hidden="true">
+  return html`<figure class="chart${isDense && ' dense'}"><p class="unseen">${words}</p><svg height="${Y.height + lane}" aria-hidden="true">
 <g class="ticks">${ticks.map((tick) => [line('rule', '0', y(tick), '100%', y(tick)), label('-10', y(tick), describeAmount(metric, tick))])}${lane > 0 && label('-10', Y.unmeasured, 'no value')}</g>
 ${lane > 0 && line('lane', '0', Y.unmeasured, '100%', Y.unmeasured)}
 <g class="times">${labels.map(({ at, name, time }) => [label(at, Y.labels + lane, name), label(at, Y.labels + lane + 16, timeOf(time, 'minute'))])}</g>
 ${best}<g class="start">${line('spread', x(0), y(metric.min), x(0), y(metric.max))}<circle r="5" cx="${x(0)}" cy="${y(metric.median)}"/></g>${marks}
-</svg></div><figcaption>${metric.goal === 'max' ? 'Higher' : 'Lower'} is better. The line is the best so far, and a bar spans a candidate's samples. ${
+</svg><figcaption>${metric.goal === 'max' ? 'Higher' : 'Lower'} is better. The line is the best so far, and a bar spans a candidate's samples. ${
     beyond > 0 && `${beyond} beyond the scale ${beyond === 1 ? 'is' : 'are'} drawn at its edge.`
   }</figcaption></figure>`;
 }

@@ -67,11 +67,12 @@ function notKept(view: View) {
 }
 
 function about(record: RunRecord) {
-  const { repo, startCommit, bestCommit, bestRef, spend } = record;
+  const { repo, startCommit, reviewedCommit, bestCommit, bestRef, spend } = record;
   const fusion = Fusion.safeParse(record).data;
   const entries: [string, Content][] = [
     ['Project', html`<code>${repo}</code>`],
     ['Starting commit', startCommit && html`<code>${startCommit}</code>`],
+    ['Reviewed commit', typeof reviewedCommit === 'string' && html`<code>${reviewedCommit}</code>`],
     ['Best commit', bestCommit && html`<code>${bestCommit}</code>`],
     ['Best ref', bestRef && html`<code>${bestRef.ref}</code> in <code>${bestRef.mirror}</code>`],
     ['Task', fusion && prose(fusion.task)],
