@@ -15,7 +15,7 @@ export const ConfinementConfig = z.strictObject({
   env: listOf(variable).default([]).describe('Names of variables that steps may see'),
   read: listOf(hostPath).default([]).describe('Paths that steps may read'),
   write: listOf(hostPath).default([]).describe('Paths that steps may write'),
-  network: listOf(z.enum(['build', 'check', 'server', 'benchmark', 'journey']))
+  network: listOf(z.enum(['build', 'check', 'server', 'benchmark']))
     .default([])
     .describe('Kinds of step that may reach the outside, as agents and setup do'),
   endpoints: listOf(endpoint)

@@ -14,7 +14,7 @@ export interface Checkout {
 /** One program that runs untrusted code. */
 export interface Step {
   /** Decides whether it has a network: `agent` and `setup` reach the outside, the others only if the config says so. */
-  kind: 'agent' | 'recipe' | 'setup' | 'build' | 'check' | 'server' | 'benchmark' | 'journey';
+  kind: 'agent' | 'recipe' | 'setup' | 'build' | 'check' | 'server' | 'benchmark';
   /** A string goes to `sh -c`. */
   command: string | string[];
   /** It starts in `dir` and may write below `root`. */
