@@ -92,3 +92,8 @@ describe('minify', () => {
     expect((await apply('minify', { 'index.html': page(A), 'a.js': script, ...files })).changed).toEqual([]);
   });
 });
+
+test('defer-scripts moves no script into a drawing that ends the page', async () => {
+  const markup = page('<script src="a.js"></script>', '<svg><circle r="1"/><script>draw()</script></svg>');
+  expect((await apply('defer-scripts', { 'index.html': markup, 'a.js': 'function draw() {}' })).html).toBe(markup);
+});

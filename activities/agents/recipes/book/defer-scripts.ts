@@ -11,6 +11,9 @@ const SMALL_SCRIPT = 4096;
 const WRITES_IN_PLACE =
   /document\.write(ln)?\(|currentScript\.(parent|before|after|insert|replace|previous|next|closest)/;
 
+/** A drawing's own `<script>` counts: beside it, a moved script would be part of the drawing, and never load. */
+const isContent = ({ tagName, namespaceURI }: Element) => namespaceURI !== html.NS.HTML || !UNPAINTED.includes(tagName);
+
 const isBlocking = (element: Element) =>
   element.tagName === 'script' && isClassic(element) && !(has(element, 'src') && has(element, 'async', 'defer'));
 
@@ -93,7 +96,7 @@ function postponeScripts(site: Site, page: Page) {
   const deferred = canDefer(site, page, scripts) ? scripts : [];
   for (const script of deferred) page.set(script, 'defer');
 
-  const contentEnd = written.findLastIndex(({ tagName }) => !UNPAINTED.includes(tagName)) + 1;
+  const contentEnd = written.findLastIndex(isContent) + 1;
   const early = postponable(site, page, written.slice(0, contentEnd)).filter((script) => !deferred.includes(script));
   const next = written.slice(contentEnd).find(({ tagName }) => tagName === 'script');
   moveToEnd(page, early, next);
