@@ -31,6 +31,14 @@ const NPM_SETTING = /^((@[\w.-]+:)?registry|cafile|strict-ssl|nodedir|omit-lockf
 /** A company's DNS may point these at a cache on its own network. */
 const PUBLIC_REGISTRIES = ['registry.npmjs.org', 'registry.yarnpkg.com', 'pypi.org', 'files.pythonhosted.org'];
 
+const MODEL_URL = /^(OPENAI|ANTHROPIC|OLLAMA)_(BASE_URL|API_BASE)$/;
+
+const isWebUrl = (value: string) => /^https?:\/\//.test(value) && URL.canParse(value);
+
+/** Who hands an agent one of the usual variables for a model's URL means it to reach that model. */
+export const modelUrls = (variables: Record<string, string>) =>
+  Object.entries(variables).flatMap(([name, value]) => (MODEL_URL.test(name) && isWebUrl(value) ? [value] : []));
+
 /** By text, since parsing a URL adds a slash, and corepack then asks for a path with two. */
 const withoutLogin = (value: string) => value.replace(/^(\w+:\/\/)[^/]*@/, '$1');
 
@@ -85,9 +93,7 @@ export function inheritedSettings() {
     ],
     registries: [
       ...PUBLIC_REGISTRIES.map((host) => `https://${host}`),
-      ...[...Object.values(npm), ...registries.map(([, url]) => url)].filter(
-        (value) => /^https?:\/\//.test(value) && URL.canParse(value),
-      ),
+      ...[...Object.values(npm), ...registries.map(([, url]) => url)].filter(isWebUrl),
     ],
   };
 }

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import type { ConfinementConfig } from '../../config/confinement.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { targetOf } from './addresses.ts';
-import { inheritedSettings, proxyVariables, variablesNamed } from './environment.ts';
+import { inheritedSettings, modelUrls, proxyVariables, variablesNamed } from './environment.ts';
 import { corepackVersions, downloadVariables, furnishHome, seedCorepack } from './home.ts';
 import { expandHome, follow, realPaths, type Trail, within } from './paths.ts';
 import type { Plan } from './sandbox.ts';
-import { createToolchains, filesRunBy, SYSTEM } from './toolchains.ts';
+import { createToolchains, filesRunBy, SYSTEM, withUsersScripts } from './toolchains.ts';
 import type { Step } from './types.ts';
 
 export interface PlannerOptions {
@@ -43,7 +43,8 @@ export function createPlanner({ config, hidden }: PlannerOptions) {
   const networked: Step['kind'][] = ['agent', 'setup', ...config.network];
 
   return async (step: Step, temp: string, port?: number): Promise<Plan> => {
-    const { command, checkout, readOnly, readable = [], writable = [] } = step;
+    const { checkout, readOnly, readable = [], writable = [] } = step;
+    const command = typeof step.command === 'string' ? withUsersScripts(step.command) : step.command;
     const { downloads } = checkout;
     const isSetup = step.kind === 'setup';
     await mkdir(join(temp, 'tmp'));
@@ -57,7 +58,12 @@ export function createPlanner({ config, hidden }: PlannerOptions) {
     const scripts = filesRunBy(command).filter((path) => unsteered([path]).some(({ real }) => !isOwn(real)));
     const kept = downloads ? [downloads] : [];
     const outside = networked.includes(step.kind);
-    const endpoints = [...config.endpoints, ...(step.endpoints ?? []), ...(outside ? inherited.registries : [])];
+    const endpoints = [
+      ...config.endpoints,
+      ...(step.endpoints ?? []),
+      ...(outside ? inherited.registries : []),
+      ...(step.kind === 'agent' ? modelUrls({ ...variablesNamed(config.env), ...step.secrets }) : []),
+    ];
     return {
       // Through a shell, a missing program is status 127 and one wording in every sandbox.
       argv: ['/bin/sh', '-c', ...(typeof command === 'string' ? [command] : ['exec "$@"', 'sh', ...command])],

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { wordsOf } from '../agents/scripts.ts';
-import { entriesOf, follow, realPaths, statOf, within } from './paths.ts';
+import { entriesOf, expandHome, follow, realPaths, statOf, within } from './paths.ts';
 
 /** What the operating system installs. Every step reads it. */
 export const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/etc', '/nix/store', '/snap'];
@@ -11,11 +11,12 @@ const PROGRAM_FOLDER = /^(s?bin|shims|condabin)$/;
 
 /** The parts of an installation that hold code. Tokens and data lie beside them: `credentials.toml`, `etc`, `var`. */
 const CODE =
-  /^(s?bin|shims|lib(32|64|exec)?|include|share|versions?|plugins|\w+env\.d|pyvenv\.cfg|installs|ssl|conda-meta|.+-conda-.+|Cellar|opt|Frameworks)$/;
+  /^(s?bin|shims|lib(32|64|exec)?|include|share|versions?|plugins|\w+env\.d|pyvenv\.cfg|installs|conda-meta|.+-conda-.+|Cellar|opt|Frameworks)$/;
 
 /** What an installation needs beyond that, by a file that gives its kind away. */
 const MORE_CODE: Record<string, string[]> = {
   'go.env': ['go.env', 'VERSION', 'pkg', 'src'],
+  'conda-meta': ['ssl'],
   jmods: ['conf', 'jmods', 'release'],
   'bin/volta-shim': ['tools', 'tmp', 'log', 'cache', 'layout.v3', 'layout.v4'],
   'bin/mvn': ['boot', 'conf'],
@@ -54,6 +55,13 @@ export function createToolchains(hidden: string[]) {
     return [...names.filter((name) => CODE.test(name)), ...more].map((name) => join(prefix, name));
   }
 
+  /** A virtual environment, as uv and pipx make for each tool, links to a Python that is installed elsewhere. */
+  function pythonEnvironment(bin: string): string[] {
+    const python = join(bin, 'python');
+    const real = existsSync(join(bin, '../pyvenv.cfg')) && follow(python)?.real;
+    return real ? [python, ...installation(bin), ...installation(dirname(real))] : [];
+  }
+
   /** A folder of the user's own work or downloads, as opposed to one that an installer made for a program. */
   const isPersonal = (dir: string) =>
     isCommon(dir) ||
@@ -68,7 +76,8 @@ export function createToolchains(hidden: string[]) {
     if (isSystem(real)) return [path];
     const dir = dirname(real);
     const packages = packagesAround(real);
-    return [path, ...(packages ? [packages] : [...(isPersonal(dir) ? [] : [dir]), ...installation(dir)])];
+    if (packages) return [path, packages];
+    return [path, ...(isPersonal(dir) ? [] : [dir]), ...installation(dir), ...pythonEnvironment(dir)];
   }
 
   function folderOnPath(dir: string): string[] {
@@ -87,13 +96,23 @@ export function createToolchains(hidden: string[]) {
     /** A program or script, with its own packages and installation but not the files beside it. */
     file(path: string) {
       const real = follow(path)?.real;
-      return real && statOf(real)?.isFile() ? [path, packagesAround(real) ?? real, ...installation(dirname(real))] : [];
+      if (!real || !statOf(real)?.isFile()) return [];
+      const environments = [path, real].flatMap((each) => pythonEnvironment(dirname(each)));
+      return [path, packagesAround(real) ?? real, ...installation(dirname(real)), ...environments];
     },
   };
 }
 
+const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** A step has a home of its own, but whoever runs `~/bin/agent.sh` means the script in theirs, if it is there. */
+export const withUsersScripts = (command: string) =>
+  wordsOf(command)
+    .filter(({ isScript, index, text }) => isScript && command.startsWith('~/', index) && statOf(expandHome(text)))
+    .reduceRight((text, { index }) => text.slice(0, index) + quoted(homedir()) + text.slice(index + 1), command);
+
 /** The programs and scripts that a command names by absolute path. Its other arguments do not count. */
 export const filesRunBy = (command: string | string[]) =>
-  wordsOf(typeof command === 'string' ? command : command.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' '))
+  wordsOf(typeof command === 'string' ? command : command.map(quoted).join(' '))
     .filter(({ isScript, text }) => isScript && isAbsolute(text))
     .map(({ text }) => text);

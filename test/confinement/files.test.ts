@@ -115,6 +115,7 @@ describe('toolchains', () => {
       'dotfiles/token',
       'lib/notes',
       '.pyenv/.netrc',
+      '.cargo/ssl/key.pem',
     ];
     const home = userHome(
       {
@@ -142,6 +143,32 @@ describe('toolchains', () => {
     }
     const script = `a; b; c; d; e; f; node -p 1+1; ${cat(...secrets.map((path) => join(home, path)))}`;
     expect((await confined().output(script)).split('\n')).toEqual([...'abcdef2']);
+  });
+
+  test('a tool in a virtual environment finds its packages and its Python', async () => {
+    const [venv, python] = ['.local/share/uv/tools/a', '.local/share/uv/python/3'];
+    const home = userHome(
+      {
+        [`${python}/bin/python3`]:
+          '#!/bin/sh\ncat "${0%/*}/../lib/package" "$(readlink "$0" | xargs dirname)/../lib/os"\n',
+        [`${python}/lib/os`]: 'os',
+        [`${venv}/pyvenv.cfg`]: '',
+        [`${venv}/lib/package`]: 'package ',
+        [`${venv}/bin/a`]: '#!/bin/sh\nexec "$(readlink "$0" | xargs dirname)/python"\n',
+        '.local/bin/.keep': '',
+      },
+      '.local/bin',
+    );
+    symlinkSync(join(home, python, 'bin/python3'), join(home, venv, 'bin/python'));
+    expect(await confined().output(join(home, venv, 'bin/python'))).toBe('package os');
+    symlinkSync(join(home, venv, 'bin/a'), join(home, '.local/bin/a'));
+    expect(await confined().output('a')).toBe('package os');
+  });
+
+  test("a script below ~/ is the user's, and any other path there is the step's own", async () => {
+    userHome({ 'tools/a.sh': printing('ran'), secret: 'planted' });
+    const script = '~/tools/a.sh; sh ~/tools/a.sh; cat ~/secret; echo "echo own" >~/b.sh; sh ~/b.sh';
+    expect(await confined().output(script)).toBe('ran\nran\nown');
   });
 
   test('a PATH entry above, in or at a hidden folder does not open it', async () => {

@@ -118,6 +118,14 @@ describe('steps', () => {
     expect(results.split('\n')).toEqual(['200,200,200', '200,200,200', 'ECONNREFUSED,403,403']);
   });
 
+  test("an agent reaches the model's URL that it is given, and no other variable's", async () => {
+    const [model, other] = [await mock(), await mock()];
+    const secrets = { OPENAI_BASE_URL: `${model.url}/v1`, OTHER_URL: other.url };
+    const script = 'node probe.cjs $OPENAI_BASE_URL; node probe.cjs $OTHER_URL';
+    const results = await confined({ files }).output(script, { kind: 'agent', secrets });
+    expect(results.split('\n')).toEqual(['200,200,200', 'ECONNREFUSED,403,403']);
+  });
+
   test('an endpoint that is the Temporal server stays closed', async () => {
     const temporal = await mock();
     vi.stubEnv('TEMPORAL_ADDRESS', `localhost:${temporal.port}`);
