@@ -17,7 +17,11 @@ const FILLER = new Set(
 /** One label on this many different things describes none of them. */
 const TOO_MANY_TARGETS = 3;
 
-const gist = (text: string) => wordsOf(text.toLowerCase().replace(/\d+/g, ' '));
+/** Filler anywhere else, but just what a form asks for. */
+const ASKED_FOR = /^(name|title|description|content|link|photo|image)\W*$/i;
+
+/** A number tells pages, slides and steps apart, but says nothing of a picture. */
+const gist = (text: string) => wordsOf(text.toLowerCase().replace(/(?<!\d|(page|slide|step) )\d+/g, ' '));
 
 export const isJunk = (text: string) =>
   /^\S+\.(png|jpe?g|gif|svg|webp|avif)$/i.test(text) ||
@@ -31,8 +35,8 @@ function compareLabels(originals: Originals<Look>, candidate: Look): Difference[
     .flat();
   const quoted = (labels: Label[], junk: boolean) =>
     labels
+      .filter(({ text, field }) => (isJunk(text) && !(field && ASKED_FOR.test(text))) === junk)
       .map(text)
-      .filter((label) => isJunk(label) === junk)
       .map(quote);
   return [
     ...report('broken', 'label', 'New labels describe nothing', quoted(added, true)),

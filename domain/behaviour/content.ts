@@ -1,5 +1,5 @@
 import { always, distance, overlap, quote, report, sum, without, wordsOf } from './lists.ts';
-import type { Difference, Item, Look, Originals } from './observation.ts';
+import type { Box, Difference, Item, Look, Originals } from './observation.ts';
 
 /** Pixels that anything may move, beyond the room that new or larger things take. */
 const DRIFT = 24;
@@ -97,6 +97,11 @@ export function compareContent({ pairs, lost, added, restless }: Match): Differe
     sum(added.map(({ box }) => box[side] + DRIFT)) +
     sum(steady.map(([a, b]) => Math.max(0, b.box[side] - a.box[side])));
   const [across, down] = [room('width'), room('height')];
+  // What something new has pushed off the end of its line may be anywhere on the next.
+  const wrapped = (a: Box, b: Box) =>
+    b.y > a.y + a.height / 2 && added.some(({ box }) => b.y > box.y && b.y < box.y + box.height + DRIFT);
+  const moved = ({ box: a }: Item, { box: b }: Item) =>
+    Math.abs(a.y - b.y) > down || (Math.abs(a.x - b.x) > across && !wrapped(a, b));
 
   return [
     ...about('broken', 'content', 'Text is no longer visible', removed),
@@ -136,12 +141,7 @@ export function compareContent({ pairs, lost, added, restless }: Match): Differe
         (a, b) => a.kind === 'picture' && (resized(a.box.width, b.box.width) || resized(a.box.height, b.box.height)),
       ),
     ),
-    ...about(
-      'broken',
-      'layout',
-      'Content has moved',
-      where((a, b) => Math.abs(a.box.x - b.box.x) > across || Math.abs(a.box.y - b.box.y) > down),
-    ),
+    ...about('broken', 'layout', 'Content has moved', where(moved)),
     ...about(
       'unverified',
       'label',

@@ -1,6 +1,6 @@
 import { describe, spot } from './content.ts';
-import { distance, gone, overlap, quote, report, without } from './lists.ts';
-import type { Control, Difference, Item, Originals, Use } from './observation.ts';
+import { distance, gone, overlap, quote, report, sum, without } from './lists.ts';
+import type { Control, Difference, Item, Look, Originals, Use } from './observation.ts';
 
 export function nameControl({ tag, id, text, classes }: Control): string {
   const selector = id ? `${tag}#${id}` : [tag, ...classes.split(' ').filter(Boolean).slice(0, 2)].join('.');
@@ -20,6 +20,20 @@ export function rankControls(controls: Control[], tried: Control[]): Control[] {
     return [{ control, rank: control.plain ? 0.9 : turn }];
   });
   return ranked.sort((a, b) => a.rank - b.rank).map(({ control }) => control);
+}
+
+/** A page below all of these loads several times as fast as a dashboard does. */
+const LIGHT = { items: 200, rules: 1000, scriptCharacters: 200_000 };
+const MORE_IF_LIGHT = 4;
+
+/**
+ * How many controls to use on the second screen. A light page can afford those that the first left out. This goes by
+ * size and not by time, so that a verdict is the same on any machine.
+ */
+export function affordableControls({ items, rules, scripts }: Look, usual: number): number {
+  const characters = sum(scripts.map(({ ran }) => ran.reduce((last, [, end]) => Math.max(last, end), 0)));
+  const light = items.length <= LIGHT.items && rules.length <= LIGHT.rules && characters <= LIGHT.scriptCharacters;
+  return light ? MORE_IF_LIGHT * usual : usual;
 }
 
 /** The index of the same control in another version of the page, where it may have a new tag or label; or -1. */
@@ -54,6 +68,8 @@ export function visibleEffects(control: Control, before: Item[], after: Item[]):
     });
   const elsewhere = (item: Item) => !overlap(item.box, control.box);
   if (some((was, is) => was.kind === 'picture' && was.look !== is.look)) changes.push('redraws a picture');
+  if (some((was, is) => was.kind === 'control' && elsewhere(was) && was.look !== is.look))
+    changes.push('changes the value of a field');
   if (changes.length > 0) return changes;
   if (without(before, after, spot).length > 0) return ['reorders content'];
   return [

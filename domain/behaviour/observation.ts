@@ -16,7 +16,7 @@ export interface Item {
   /** Its path in the DOM, such as `.1.0.4`. Comparable only between visits of one commit. */
   place: string;
   box: Box;
-  /** Changes when its colours or its drawing do. */
+  /** Changes when its colours, its drawing or a field's value do. */
   look?: string;
   /** Of text: the WCAG ratio against its background, and the font's size. */
   contrast?: number;
@@ -46,6 +46,8 @@ export interface Control {
 export interface Label {
   text: string;
   target: string;
+  /** Whether it names a field of a form. */
+  field: boolean;
 }
 
 export interface Request {

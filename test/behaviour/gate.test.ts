@@ -54,6 +54,18 @@ test("runs the starting commit's journey, whatever the candidate makes of it", a
   ]);
 });
 
+test('goes on to the last control of a light page, and misses neither a value nor code that shows nothing', async () => {
+  const form = (quiet, more) =>
+    site(`<button onclick="alert(1)">One</button> <button onclick="alert(2)">Two</button>
+      <button onclick="${quiet}">Quiet</button> <button onclick="${more}">More</button> <input id="amount" value="1" disabled>`);
+  await using gate = await openGate(form('console.info(1)', 'amount.value++'), keys({ controls: 1 }));
+
+  expect(serious(await gate.check(form('', 'amount.value')))).toMatchObject([
+    { severity: 'broken', message: expect.stringContaining('"More" (button) no longer: changes the value of a field') },
+    { severity: 'unverified', message: expect.stringContaining('console.info') },
+  ]);
+});
+
 test('sends no request that changes data on another host', async () => {
   const received = [];
   await using other = createServer((request, response) => {

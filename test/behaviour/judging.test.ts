@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { rankPages } from '../../activities/gates/behaviour/neighbours.ts';
 import { createScriptComparer, spellRule } from '../../activities/gates/behaviour/sources.ts';
-import { isJunk } from '../../domain/behaviour/access.ts';
+import { compareAccess, isJunk } from '../../domain/behaviour/access.ts';
 import { conclude } from '../../domain/behaviour/compare.ts';
 import { compareContent, matchItems } from '../../domain/behaviour/content.ts';
 import { rankControls } from '../../domain/behaviour/controls.ts';
@@ -105,6 +105,12 @@ describe('text', () => {
     ['cut short', [text('Free')], ['content']],
   ])('%s', ([, candidate, found]) => expect(compare([[text('Free returns')]], candidate)).toEqual(found));
 
+  test('may wrap to the next line after a label, and not without one', () => {
+    const last = text('Send', 0, { box: { x: 300, y: 0, width: 90, height: 20 } });
+    expect(compare([[last]], [text('Email'), text('Send', 20)])).toEqual([]);
+    expect(compare([[last]], [text('Send', 20)])).toEqual(['layout']);
+  });
+
   test('that differs on each visit may say anything, but not nothing', () => {
     expect(compare([[text('12')], [text('34')]], [text('56')])).toEqual([]);
     expect(compare([[text('12')], [text('34')]], [])).toEqual(['content']);
@@ -115,7 +121,13 @@ test('a label is junk if it says only what sort of thing it is on', () => {
   expect(
     ['Image', 'image 3', 'An icon', 'click here', '...', '', 'IMG_2041.JPG'].filter((label) => !isJunk(label)),
   ).toEqual([]);
-  expect(['Close', 'Photo of the harbour', '検索', 'Next page'].filter(isJunk)).toEqual([]);
+  expect(['Close', 'Photo of the harbour', '検索', 'Next page', 'Page 12'].filter(isJunk)).toEqual([]);
+});
+
+test('a field may be labelled "Name", and a picture may not', () => {
+  const look = (...labels) => ({ labels, tree: [] });
+  const judge = (field) => kinds(compareAccess([look()], look({ text: 'Name:', target: '', field }), []));
+  expect([judge(true), judge(false)]).toEqual([[], ['label']]);
 });
 
 test('one control of each family comes before a second of any, and one link stands for all', () => {

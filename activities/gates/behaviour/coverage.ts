@@ -70,6 +70,10 @@ export async function watchScripts(
 
   return {
     takeSteps,
+    /** What ran since the last count will not be known to have run. */
+    async forget() {
+      if (counting) await session.send('Profiler.takePreciseCoverage');
+    },
     async finish(): Promise<LoadedScript[]> {
       await takeSteps();
       for (const [scriptId, { hash }] of scripts) {

@@ -197,6 +197,8 @@ export async function use(
     outcome = await operate(tab, visit, control, conditions.device.form === 'mobile');
     tried++;
     if (outcome.effects?.length) break;
+    // Code whose effect cannot be seen, such as copying, is not compared, so its loss must count as a deletion.
+    await visit.scripts.forget();
   }
   const { requests, errors } = visit.traffic;
   const scripts = await visit.scripts.finish();

@@ -1,5 +1,6 @@
 import type { SiteConfig } from '../../../config/lighthouse.ts';
 import { conclude } from '../../../domain/behaviour/compare.ts';
+import { affordableControls } from '../../../domain/behaviour/controls.ts';
 import { compareRules, ruleName } from '../../../domain/behaviour/deletions.ts';
 import { listed } from '../../../domain/behaviour/lists.ts';
 import type { Look, Use } from '../../../domain/behaviour/observation.ts';
@@ -19,8 +20,12 @@ import { openStage, type Side, type Stage, VisitError } from './stage.ts';
 const DESKTOP: Device = { name: 'desktop', form: 'desktop', obeysViewport: false };
 const CONTROLS_ON_OTHER_PAGES = 2;
 
+const isBroken = ({ evidence }: Inspection) => evidence.some(({ severity }) => severity === 'broken');
+
 async function compareMeasuredPage(page: Inspection, form: SiteConfig['device'], controls: number) {
   const desktop = await page.compareLook(DESKTOP);
+  // The other screens would mostly say the same again.
+  if (isBroken(page)) return void (await page.compareControls(desktop, controls));
   // A viewport tag that is new lays the whole page out anew, so both sides are then laid out as if they had one.
   const obeysViewport = desktop.original.fitsDevice === desktop.candidate.fitsDevice;
   const [tried, phone, measured] = await Promise.all([
@@ -29,7 +34,7 @@ async function compareMeasuredPage(page: Inspection, form: SiteConfig['device'],
     page.compareLook({ name: 'lighthouse', form, obeysViewport }),
   ]);
   await Promise.all([
-    page.compareControls(phone, controls, tried),
+    page.compareControls(phone, affordableControls(phone.original, controls), tried),
     page.compareConditions(form === 'mobile' ? phone : desktop, measured),
   ]);
 }
@@ -105,7 +110,6 @@ export async function compareSites(
 
   const pages = site.pages.map((path) => inspectPage(stage, path));
   const findings: BehaviourFinding[] = [];
-  const isBroken = () => pages.some(({ evidence }) => evidence.some(({ severity }) => severity === 'broken'));
   const note = (message: string) =>
     findings.push({ severity: 'noted', kind: 'bounds', page: site.pages[0] ?? '/', message });
   await Promise.all(
@@ -114,7 +118,7 @@ export async function compareSites(
     ),
   );
 
-  if (isBroken()) note('Other pages and journeys were not visited, because a measured page is broken');
+  if (pages.some(isBroken)) note('Other pages and journeys were not visited, because a measured page is broken');
   else {
     const looks = pages.flatMap(({ looks }) => looks.map(({ original }) => original));
     const loaded = looks.flatMap(({ requests }) => requests.map(({ url }) => url));

@@ -141,7 +141,9 @@ export function createInventory(probes: Probes) {
         const picture = pictureOf(element, style, rect);
         if (picture) items.push({ kind: 'picture', name: '', place, box, ...picture });
         const native = element.matches(NATIVE);
-        if (native) items.push({ kind: 'control', name: sortOf(element), place, box });
+        const isField = element.matches('input, select, textarea');
+        const look = isField ? (element as HTMLInputElement).value.slice(0, 200) : undefined;
+        if (native) items.push({ kind: 'control', name: sortOf(element), place, box, look });
         const small = rect.height < innerHeight / 2;
         const usable =
           native ||

@@ -13,14 +13,15 @@ export function readMarkup() {
       const target = tidy(node.getAttribute('src') ?? node.getAttribute('href'))
         .replace(/^#$/, '')
         .slice(0, 200);
+      const field = node.matches('label, input, textarea, select');
       for (const { name, value } of node.attributes) {
-        if (/^(alt|aria-label|title)$/.test(name) && value) labels.push({ text: tidy(value), target });
+        if (/^(alt|aria-label|title)$/.test(name) && value) labels.push({ text: tidy(value), target, field });
         if (name.startsWith('on')) handlers.add(value);
       }
       const caption = node.matches('label, title, .sr-only, .visually-hidden')
         ? node.textContent
         : node.matches('meta[name=description]') && node.getAttribute('content');
-      if (caption && tidy(caption)) labels.push({ text: tidy(caption), target: '' });
+      if (caption && tidy(caption)) labels.push({ text: tidy(caption), target: '', field });
       if (node.matches('script, style, noscript, title')) return;
       if (node.shadowRoot) visit(node.shadowRoot);
     }
