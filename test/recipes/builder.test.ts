@@ -10,9 +10,9 @@ import { folder } from '../support/files.ts';
 import { repository } from '../support/pawl.ts';
 import { audit, configOf, filesIn, page } from './support.ts';
 
-function builder(dir, keys = {}) {
+function builder(dir, keys = {}, hidden = []) {
   const config = configOf(keys);
-  const confinement = createConfinement({ config: config.confinement, hidden: [], secrets: [], tempRoot: folder() });
+  const confinement = createConfinement({ config: config.confinement, hidden, secrets: [], tempRoot: folder() });
   const run = { config, confinement, machine: machineLocks(folder()) };
   const checkout = { root: dir, dir, readable: [] };
   return (facts) =>
@@ -44,6 +44,11 @@ test('adds no file that git would leave out of the change', async () => {
   const repo = repository({ '.gitignore': '*.min.js', 'index.html': page('<script src=a.js></script>'), 'a.js': long });
   const result = await builder(repo)({ audits: [audit('unminified-javascript')], tried: [] });
   expect(result).toMatchObject({ status: 'exhausted', transcript: expect.stringContaining('ignored by git') });
+});
+
+test("runs on a project inside pawl's own repository, which is hidden from steps", async () => {
+  const call = builder(folder({ 'index.html': page('') }), {}, [PACKAGE_ROOT]);
+  expect(await call({ audits: [audit('viewport-insight')], tried: [] })).toMatchObject({ status: 'answered' });
 });
 
 test('says so when it has no audits to follow', async () => {

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { AgentOf } from '../../../config/agents.ts';
 import { PACKAGE_ROOT, siblingModule } from '../../files.ts';
 import { failed, failure, processFailure } from '../failures.ts';
@@ -6,8 +7,10 @@ import { type Job, Outcome } from './job.ts';
 
 const usage = { tokens: 0, costUsd: 0 };
 
-/** The folder that holds pawl and its libraries: a package manager may have put them beside it. */
-const INSTALLATION = PACKAGE_ROOT.replace(/(\/node_modules)\/.*/, '$1');
+/** pawl's code and libraries. Its clone is not named whole: that may be the user's repository, which stays hidden. */
+const INSTALLATION =
+  PACKAGE_ROOT.match(/^.*?\/node_modules(?=\/)/)?.slice(0, 1) ??
+  ['package.json', 'node_modules', 'dist', 'activities', 'config', 'domain'].map((name) => join(PACKAGE_ROOT, name));
 
 /** Applies the most promising recipe that has not been tried. It parses untrusted files, so it does so confined. */
 export async function runRecipes(agent: AgentOf<'recipes'>, call: AgentCall): Promise<AgentResult> {
@@ -21,7 +24,7 @@ export async function runRecipes(agent: AgentOf<'recipes'>, call: AgentCall): Pr
     kind: 'recipe',
     command: [process.execPath, siblingModule(import.meta.url, 'main')],
     checkout,
-    readable: [INSTALLATION],
+    readable: INSTALLATION,
     stdin: JSON.stringify({ config: run.config, ...facts } satisfies Job),
     timeoutMs: agent.timeout,
     signal,
