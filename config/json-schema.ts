@@ -20,8 +20,9 @@ export const jsonSchema = (): Node => ({
       if (zodSchema === duration.in) node.pattern = DURATION_PATTERN;
       if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum;
       if (!isLenientList(zodSchema) || !node.items) return;
-      node.anyOf = [{ type: 'array' }, node.items as Node];
-      delete node.type;
+      const { type, items, maxItems } = node;
+      for (const key of ['type', 'items', 'maxItems']) delete node[key];
+      node.anyOf = [{ type, items, maxItems }, items as Node];
     },
   }) as Node),
 });

@@ -13,6 +13,7 @@ const code = (value: unknown) => `\`${typeof value === 'string' ? value : JSON.s
 function typeOf(node: Node): string {
   const { type, anyOf, items, minimum, maximum, pattern, properties } = node;
   if (items) return `list of ${typeOf(items as Node)}`;
+  if (anyOf?.[0]?.items) return typeOf(anyOf[0]);
   if (anyOf) return anyOf.map(typeOf).join(', or ');
   if (node.const ?? node.enum) return (node.enum ?? [node.const]).map(code).join(', ');
   if (pattern === DURATION_PATTERN) return 'duration';

@@ -135,7 +135,14 @@ export function createApp(inbox: Inbox) {
   const refuse = (c: Context, why: string) => c.html(refusalPage('This is not open to you', why), 403);
 
   return new Hono()
-    .use(secureHeaders({ referrerPolicy: 'same-origin', xFrameOptions: 'DENY', strictTransportSecurity: false }))
+    .use(
+      secureHeaders({
+        referrerPolicy: 'same-origin',
+        xFrameOptions: 'DENY',
+        strictTransportSecurity: false,
+        originAgentCluster: false,
+      }),
+    )
     .use(async (c, next) => {
       const [host = '', origin] = [c.req.header('host'), c.req.header('origin')];
       const given = Buffer.from(c.req.path).subarray(0, base.length);
