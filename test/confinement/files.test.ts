@@ -150,7 +150,7 @@ describe('toolchains', () => {
     const home = userHome(
       {
         [`${python}/bin/python3`]:
-          '#!/bin/sh\ncat "${0%/*}/../lib/package" "$(readlink "$0" | xargs dirname)/../lib/os"\n',
+          '#!/bin/sh\ncat "$(dirname "$0")/../lib/package" "$(readlink "$0" | xargs dirname)/../lib/os"\n',
         [`${python}/lib/os`]: 'os',
         [`${venv}/pyvenv.cfg`]: '',
         [`${venv}/lib/package`]: 'package ',
