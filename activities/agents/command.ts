@@ -17,10 +17,11 @@ const Reported = z.object({ tokens: amount, costUsd: amount });
 const isRelative = ({ text }: Word) => /^[^/~$`]/.test(text);
 const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 
-/** A script may need the files beside it, but never gets a whole home or temp folder for that. */
+/** A script may need the files beside it, but never gets a temp folder, a home, or a folder such as `~/code` for that. */
 function readableFor({ text, isScript }: Word): string[] {
   if (!isAbsolute(text) || !isFile(text)) return [];
-  const shared = [homedir(), tmpdir()].some((folder) => join(folder, '/').startsWith(join(dirname(text), '/')));
+  const holds = (folder: string) => join(folder, '/').startsWith(join(dirname(text), '/'));
+  const shared = holds(homedir()) || holds(tmpdir()) || dirname(dirname(text)) === homedir();
   return [isScript && !shared ? dirname(text) : text];
 }
 

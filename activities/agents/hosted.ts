@@ -1,4 +1,4 @@
-import type { AgentOf } from '../../config/agents.ts';
+import type { AgentConfig, AgentOf } from '../../config/agents.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import type { Usage } from '../../domain/usage.ts';
 
@@ -14,6 +14,15 @@ export function requiredVariable(name: string): string {
 export function keyOf({ apiKeyEnv, baseUrl }: Hosted, ...usual: string[]): string | undefined {
   const name = apiKeyEnv ?? usual.find((name) => !baseUrl && process.env[name]);
   return name && requiredVariable(name);
+}
+
+/** Where the maker's usual variables name a gateway, the key in them is the gateway's, and must not go to the maker. */
+export function withGateway(agent: AgentConfig, env = process.env): AgentConfig {
+  if (agent.kind === 'command' || agent.kind === 'recipes' || agent.baseUrl || agent.apiKeyEnv) return agent;
+  const isAnthropic = agent.kind === 'claude' || (agent.kind === 'api' && agent.protocol === 'anthropic');
+  const maker = isAnthropic ? 'ANTHROPIC' : 'OPENAI';
+  const [baseUrl, apiKeyEnv] = [env[`${maker}_BASE_URL`]?.replace(/\/+$/, ''), `${maker}_API_KEY`];
+  return baseUrl && env[apiKeyEnv] && !('login' in agent && agent.login) ? { ...agent, baseUrl, apiKeyEnv } : agent;
 }
 
 /** Anthropic's clients disagree on whether `/v1` belongs to the address, so either way is taken. */

@@ -4,6 +4,7 @@ import { runClaude } from './claude.ts';
 import { runCodex } from './codex.ts';
 import { runCommand } from './command.ts';
 import { failed, failure } from './failures.ts';
+import { withGateway } from './hosted.ts';
 import { askFor, readReply } from './reply.ts';
 import type { AgentCall, AgentResult, Failure } from './types.ts';
 
@@ -59,7 +60,7 @@ export async function callAgent(name: string, call: AgentCall): Promise<AgentRes
       `No agent is named "${name}"; there are: ${Object.keys(config.agents).join(', ')}`,
     );
   }
-  const result = withReply(await attempt(agent.kind, agent, call), call);
+  const result = withReply(await attempt(agent.kind, withGateway(agent), call), call);
 
   const safe = (text: string, most: number) => bounded(confinement.mask(text), most);
   const safeFailure = ({ reason, transient }: Failure) =>
