@@ -128,3 +128,13 @@ test('visits a started server signed in, and sees what it keeps from Lighthouse 
     { severity: 'broken', message: 'Text is no longer visible: "Orders" (seen under Lighthouse)' },
   ]);
 });
+
+test('follows no link into a new tab, and sees one that no longer opens', async () => {
+  const link = '<a href="/help.html" target="_blank">Help</a>';
+  const files = { 'help.html': page('Help') };
+  await using gate = await openGate(site(link, files), keys({ controls: 1, otherPages: 0 }));
+
+  expect(serious(await gate.check(site(link, files)))).toEqual([]);
+  const dead = site(link.replace('<a', '<a onclick="return false"'), files);
+  expect(serious(await gate.check(dead))[0].message).toContain('goes to /help.html');
+});

@@ -48,6 +48,8 @@ export async function startVisit(
     watchTraffic(session, origin),
     watchScripts(session, origin, sources, counting),
     becomeDevice(session, device),
+    // Behind a tab that it has opened, a page would get no more frames.
+    session.send('Emulation.setFocusEmulationEnabled', { enabled: true }),
     page.evaluateOnNewDocument(`if (window === top) {
       const probes = (${installProbes})(${device.name === 'lighthouse'});
       const clock = (${installClock})(${epoch}, ${variation});

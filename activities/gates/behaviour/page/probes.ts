@@ -21,6 +21,13 @@ export function installProbes(measured: boolean) {
         else if (!event.destination.sameDocument) deeds.push('reloads the page');
         if (!event.destination.sameDocument) event.preventDefault();
       });
+      addEventListener('click', (event) => {
+        const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+        if (event.defaultPrevented || !link?.href.startsWith('http') || /^(_self|_top|_parent)?$/.test(link.target))
+          return;
+        deeds.push(`goes to ${link.href.replace(location.origin, '').replace(/\?.*/, '')}`);
+        event.preventDefault();
+      });
     },
   };
 
