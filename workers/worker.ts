@@ -30,7 +30,13 @@ async function registerSearchAttributes({ client, namespace }: Temporal): Promis
 
 /** Call it once in a process, before the first worker. The command line handles signals itself. */
 export function installRuntime(standing: boolean) {
-  const logger = new DefaultLogger(standing || process.env.PAWL_DEBUG ? 'WARN' : 'ERROR');
+  const logger = new DefaultLogger(
+    standing || process.env.PAWL_DEBUG ? 'WARN' : 'ERROR',
+    ({ level, message, meta }) => {
+      // Two of the three queues have no workflows by design.
+      if (!message.startsWith('No workflows registered')) console.error(level, message, meta ?? '');
+    },
+  );
   Runtime.install({
     logger,
     shutdownSignals: [],

@@ -274,6 +274,3 @@ export const FINE: Record<string, Files> = {
     ...edit('site.css', ['#bbbbbb', '#555555']),
   },
 };
-
-/** The shop as it was before it had a viewport tag. */
-export const UNFIT = page([VIEWPORT, '']);

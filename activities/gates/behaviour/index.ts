@@ -19,5 +19,3 @@ export function createBehaviourActivities(services: Services) {
   // A check closes its own browser, so nothing is held between two.
   return { activities: { checkBehaviour }, close: async () => {} };
 }
-
-export type BehaviourActivities = ReturnType<typeof createBehaviourActivities>['activities'];
