@@ -24,7 +24,7 @@ export function disposableRuns(records: RunRecord[], before: number): Set<string
   return new Set(records.filter((record) => !inUse.has(record) && record.workflow !== 'proposal').map(({ id }) => id));
 }
 
-/** Each is made on another of these, or on one of a run that this run needs. */
+/** The commits that a record names. */
 export const commitsOf = ({ startCommit, reviewedCommit, candidates }: RunRecord): unknown[] => [
   startCommit,
   reviewedCommit,

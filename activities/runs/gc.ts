@@ -37,6 +37,13 @@ async function survey(store: Store): Promise<Known[]> {
   return known.filter(({ record, context }) => record ?? context);
 }
 
+/** The commit that a stored one is made on. A bundle names it in its first lines. */
+async function parentOf(store: Store, key: string): Promise<string | undefined> {
+  for await (const start of (await store.open(key)) ?? [])
+    return /^-([0-9a-f]+)/m.exec(start.toString('latin1', 0, 200).split('\n\n')[0])?.[1];
+  return undefined;
+}
+
 /** Frees the space of what has ended. Resolves to the names of all that went, by kind. */
 export async function collectGarbage({ home, store, before, dryRun }: Collection) {
   const removed = {
@@ -70,13 +77,17 @@ export async function collectGarbage({ home, store, before, dryRun }: Collection
     });
 
   async function sweepRepository(name: string) {
-    const users = kept.filter(({ context }) => context && repositoryKey(context.repository.root) === name);
+    // `publish` keeps a clone of the forge beside the repository's mirror.
+    const key = name.replace(/\.forge$/, '');
+    const users = kept.filter(({ context }) => context && repositoryKey(context.repository.root) === key);
     const [prefix, mirror] = [`repositories/${name}/commits`, join(home, 'mirrors', `${name}.git`)];
     // A run takes this lock before it relies on a stored commit, and has its folder by then.
     using _lock = await lock(`${mirror}.lock`, 'exclusive');
     // What is under way has commits that are on no record yet.
     if (users.some(isBusy) || (await hasNewRuns())) return;
     const needed = new Set(users.flatMap(({ record }) => (record ? commitsOf(record) : [])));
+    // A run may start on what an earlier one made, and that bundle is of no use without those below it.
+    for (const commit of needed) needed.add((await parentOf(store, `${prefix}/${commit}.bundle`)) ?? commit);
     const commits = (await store.list(prefix))
       .map((file) => file.replace('.bundle', ''))
       .filter((id) => !needed.has(id));
