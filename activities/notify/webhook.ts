@@ -19,8 +19,15 @@ const FORMATS = {
     headers: { title, tags: event === 'failed' ? 'warning' : 'inbox_tray' },
     body: message,
   }),
+  // The block is what the channel shows, and `text` what a notification does. Only in a block is an address no link.
   slack: ({ title, message }: News) =>
-    json({ text: forSlack(`${title}\n${message}`), mrkdwn: false, unfurl_links: false, unfurl_media: false }),
+    json({
+      blocks: [{ type: 'section', text: { type: 'plain_text', text: `${title}\n${message}`, emoji: false } }],
+      text: forSlack(`${title}\n${message}`),
+      mrkdwn: false,
+      unfurl_links: false,
+      unfurl_media: false,
+    }),
   json,
 };
 

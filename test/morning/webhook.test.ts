@@ -23,6 +23,9 @@ test('each format carries the text as text', async () => {
     headers: { title: news.title, authorization: `Basic ${btoa('me:p@ss')}` },
   });
   expect(JSON.parse(slack.body).text).toBe(`${news.title}\n&lt;!channel&gt; &amp; größer\nnext`);
+  expect(JSON.parse(slack.body).blocks).toMatchObject([
+    { text: { type: 'plain_text', text: `${news.title}\n${news.message}` } },
+  ]);
   expect(JSON.parse(json.body)).toEqual(news);
 });
 
