@@ -2,7 +2,6 @@ import { workflowInfo } from '@temporalio/workflow';
 import { z } from 'zod';
 import { type Decided, decide } from '../domain/approval.ts';
 import { runIdOf } from '../domain/inputs.ts';
-
 import { lightWork } from './steps/activities.ts';
 import { reasonOf } from './steps/failures.ts';
 import { now } from './steps/journal.ts';
@@ -18,7 +17,8 @@ export async function apply(input?: unknown): Promise<Decided> {
   const { journal, queued } = await lightWork('Read the record').reopenRecord({ run: id });
   const { approval } = journal.status;
   if (approval?.state !== 'approved') return { accepted: false, why: 'only what is approved can be applied' };
-  let answer = decide({ ...approval, state: 'waiting' }, 'approve', input, now());
+  // The approval came in time, so the end of the wait no longer matters.
+  let answer = decide({ ...approval, state: 'waiting' }, 'approve', input, approval.at ?? now());
   if (!answer.accepted) return answer;
   if (approval.branch) return { accepted: true, approval };
 
