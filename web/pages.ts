@@ -7,9 +7,9 @@ import { Review } from '../domain/quorum/rule.ts';
 import type { RunStatus } from '../domain/record.ts';
 import { describeCounts } from '../domain/status.ts';
 import { count, firstLine, shortCommit } from '../domain/text.ts';
-import { candidateRows } from '../report/html/candidates.ts';
+import { candidateRows, patchOf } from '../report/html/candidates.ts';
 import { proposalEvidence } from '../report/html/citations.ts';
-import { offeredCandidate, type View } from '../report/html/evidence.ts';
+import { offeredCandidate, reviewedPatchOf, type View } from '../report/html/evidence.ts';
 import { gistOf } from '../report/html/gist.ts';
 import { hurdles, votes } from '../report/html/judging.ts';
 import { badge, type Content, facts, html, section, timeOf } from '../report/html/markup.ts';
@@ -89,7 +89,7 @@ function waitingCard(places: Places, view: View) {
   )}<div><h3>${headline}</h3><p class="lead">${lead}</p></div>${[
     figures,
     queued && proposalEvidence(view, queued.proposal),
-    review && [html`<p><b>${approval?.title}</b></p>`, votes(view, review)],
+    review && [html`<p><b>${approval?.title}</b></p>`, votes(view, review), patchOf(view, reviewedPatchOf(record))],
     fusion && hurdles(fusion),
     candidateRows(view, changes.slice(-LISTED_CHANGES), { open: record.outcome === 'escalated' }),
     changes.length > LISTED_CHANGES &&

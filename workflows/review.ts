@@ -12,6 +12,8 @@ interface Reviewed {
   review: Review;
   commit: string;
   title: string;
+  /** The store key of the change. Votes from a file are on no change. */
+  patch?: string;
 }
 
 const prepare = ({ repo, config }: ReviewInput) => ({ repo, config, needs: ['checkouts' as const] });
@@ -21,11 +23,11 @@ export const review = (input: unknown) =>
   conduct({ schema: ReviewInput, input, prepare }, async (run, own) => {
     await run.steering.enter('working');
     const authors = own.author ? [own.author] : [];
-    const { review, commit, title } = await (own.votes
+    const { review, commit, title, patch } = await (own.votes
       ? countFile(run, own.votes, authors)
       : askSeats(run, own, authors));
     const { outcome, message } = review;
-    run.journal.found({ review, reviewedCommit: commit });
+    run.journal.found({ review, reviewedCommit: commit, reviewedPatch: patch });
     run.journal.note(outcome === 'escalated' ? 'escalated' : 'notice', message);
     // An accepted patch is not in the repository yet, and only a person puts it there.
     if (outcome === 'escalated' || (outcome === 'accepted' && own.patch))
@@ -52,7 +54,7 @@ async function askSeats(run: RunState, { ref, patch, task }: ReviewInput, author
     );
   const change = await (ref ? lightWork('Read the ref').importRef({ run: run.id, ref }) : importPatch(run, patch));
   const review = await convene(run, { change, authors: [...authors, ...change.authors], task });
-  return { review, commit: change.commit, title: change.title };
+  return { review, commit: change.commit, title: change.title, patch: change.patch };
 }
 
 async function importPatch(run: RunState, patch: string | undefined) {

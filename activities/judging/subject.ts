@@ -2,7 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { PawlError } from '../../domain/reasons.ts';
-import { firstLine } from '../../domain/text.ts';
+import { clip, firstLine } from '../../domain/text.ts';
 import { unlessMissing } from '../files.ts';
 import { gitIn } from '../git/git.ts';
 import type { Run } from '../run.ts';
@@ -10,13 +10,17 @@ import { patchOf, type Span } from './material.ts';
 
 const MOST_VOTES = 100;
 const MOST_BYTES = 1_000_000;
+const MOST_SHOWN = 20_000;
 
 /** The name and address under which a commit of the user's was written. */
 export const authorsOf = async ({ repository }: Run, commit: string) =>
   (await gitIn(repository.root).text(['log', '-1', '--no-show-signature', '--format=%an%n%ae', commit])).split('\n');
 
 /** What a ref has changed since it left HEAD's line; for HEAD or a commit before it, that one commit. */
-export async function importRef(run: Run, ref: string): Promise<Span & { title: string; authors: string[] }> {
+export async function importRef(
+  run: Run,
+  ref: string,
+): Promise<Span & { title: string; authors: string[]; patch: string }> {
   const { repository } = run;
   const git = gitIn(repository.root);
   const commit = await git.ask(['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`]);
@@ -24,10 +28,13 @@ export async function importRef(run: Run, ref: string): Promise<Span & { title: 
   const fork = await git.ask(['merge-base', repository.head, commit]);
   const base = fork === commit ? await git.ask(['rev-parse', '--verify', `${commit}^`]) : (fork ?? repository.head);
   for (const head of base ? [base, commit] : [commit]) await run.mirror.importHead({ ...repository, head });
-  if (!(await patchOf(run, { base, commit })))
-    throw new PawlError('bad-input', `${ref} changes nothing in ${repository.project}.`);
+  const text = await patchOf(run, { base, commit });
+  if (!text) throw new PawlError('bad-input', `${ref} changes nothing in ${repository.project}.`);
+  const patch = run.key('reviewed.patch');
+  await run.store.put(patch, `${text}\n`);
+  await run.store.put(`${patch}.excerpt`, clip(text, MOST_SHOWN));
   const title = firstLine(await git.text(['log', '-1', '--no-show-signature', '--format=%s', commit]));
-  return { base, commit, title, authors: await authorsOf(run, commit) };
+  return { base, commit, title, patch, authors: await authorsOf(run, commit) };
 }
 
 /** The entries of a votes file, each still to be checked: one that is malformed spoils only itself. */

@@ -16,10 +16,9 @@ const SHARED = { patchCharacters: 1_500_000, metricRows: 2000 };
 const shareOf = ({ record }: View, candidate: Candidate, what: keyof typeof SHARED) =>
   isOffered(candidate) ? Infinity : Math.ceil(SHARED[what] / record.candidates.length);
 
-export function patchOf(view: View, candidate: Candidate) {
-  const key = candidate.change?.patch;
+export function patchOf(view: View, key: string | undefined, most = Infinity) {
   if (!key) return undefined;
-  const excerpt = clip(view.patches.get(key) ?? '', shareOf(view, candidate, 'patchCharacters'));
+  const excerpt = clip(view.patches.get(key) ?? '', most);
   const isCut = excerpt.includes('…\n') || excerpt.endsWith('…');
   return [diff(excerpt), facts(isCut && 'Shortened here', html`<a href="${view.link(key)}">The whole patch</a>`)];
 }
@@ -69,7 +68,7 @@ function candidateEvidence(view: View, candidate: Candidate) {
     measured(view, candidate),
     behaviour && labelled('What the behaviour gate saw', behaviourFindings(view, behaviour)),
     review && labelled(`Review: ${review.outcome}`, [prose(review.message), votes(view, review)]),
-    patchOf(view, candidate),
+    patchOf(view, candidate.change?.patch, shareOf(view, candidate, 'patchCharacters')),
     costOf(view, candidate),
   ];
 }

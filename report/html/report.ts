@@ -7,11 +7,11 @@ import type { RunRecord, RunStatus } from '../../domain/record.ts';
 import { count } from '../../domain/text.ts';
 import { describeSpend } from '../../domain/usage.ts';
 import { behaviourFindings, screenshots } from './behaviour.ts';
-import { candidateRows, draftColumns } from './candidates.ts';
+import { candidateRows, draftColumns, patchOf } from './candidates.ts';
 import { progressCharts } from './chart.ts';
 import { proposalCard, proposalEvidence } from './citations.ts';
 import { eventLog } from './events.ts';
-import { isOffered, offeredCandidate, type View } from './evidence.ts';
+import { isOffered, offeredCandidate, reviewedPatchOf, type View } from './evidence.ts';
 import { gistOf } from './gist.ts';
 import { hurdles, votes } from './judging.ts';
 import {
@@ -132,6 +132,7 @@ export function htmlReport(view: View, served?: Served): string {
       section('Files that could not be read', list('bullets', unread)),
       section('What the winner stood up to', fusion && card(hurdles(fusion))),
       section('The votes', review && votes(view, review)),
+      section('The reviewed change', card(patchOf(view, reviewedPatchOf(record)))),
       candidateSections(view),
       section(
         'Before and after',
