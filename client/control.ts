@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { userInfo } from 'node:os';
-import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
+import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { noSuchRun, readStatus } from '../activities/runs/records.ts';
 import type { Store } from '../activities/store/store.ts';
 import type { Approval, Decided, DecisionInput } from '../domain/approval.ts';
@@ -8,6 +8,7 @@ import { Hint, parseInput, runIdOf } from '../domain/inputs.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { describeStatus } from '../domain/status.ts';
+import { lookUp } from './terminated.ts';
 
 /** All that the command line, the inbox and the API send to a run is sent from here. */
 export interface Connected {
@@ -40,13 +41,9 @@ export async function startRun({ client, store }: Connected, type: string, input
 }
 
 /** The workflow of a run that has not ended. It need not have a record yet. */
-export async function openWorkflow({ client, store }: Connected, id: string) {
-  const status = await readStatus(store, id);
-  const handle = client.workflow.getHandle(status?.workflowId ?? id);
-  const execution = await handle
-    .describe()
-    .catch((error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)));
-  if (execution?.status.name === 'RUNNING') return handle;
+export async function openWorkflow(connected: Connected, id: string) {
+  const { handle, isOpen, status } = await lookUp(connected, id);
+  if (isOpen) return handle;
   if (!status) throw noSuchRun(id);
   const why = status.phase === 'finished' ? describeStatus(status) : 'its workflow is gone from Temporal';
   throw new PawlError('refused', `The run ${id} has ended: ${why}.`);

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
+import { watchTerminated } from '../client/terminated.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { announce } from './address.ts';
 import { createApp, type Inbox } from './app.ts';
@@ -23,10 +24,12 @@ export async function serveInbox(inbox: Omit<Inbox, 'token' | 'port'>, port?: nu
   server.on('request', getRequestListener(createApp({ ...inbox, ...own }).fetch, { overrideGlobalObjects: false }));
   const address = `http://${HOST}:${own.port}/${own.token}/`;
   const announcement = await announce(inbox.home, address);
+  const watch = watchTerminated(inbox);
   return {
     address,
     async [Symbol.asyncDispose]() {
       await using _announcement = announcement;
+      await using _watch = watch;
       server.close().closeAllConnections();
     },
   };

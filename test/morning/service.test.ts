@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { request } from 'node:http';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
@@ -171,10 +171,14 @@ describe('the inbox', () => {
   });
 });
 
-test('an approval without apply can be applied later, also after a try that failed', async () => {
+test('an approval without apply can be applied after the wait, also after a try that failed', async () => {
   const repo = counter([set(50)]);
   const { bestCommit } = await evolve('late', repo);
-  await api.approve('late', { by: 'first' });
+  const { at } = await api.approve('late', { by: 'first' });
+  // As if the wait had ended right after the approval.
+  const journal = join(pawl.home, 'store', 'runs', 'late', 'journal');
+  const last = `${readdirSync(journal).length - 1}.json`;
+  writeFiles(journal, { [last]: readFileSync(join(journal, last), 'utf8').replace(/(?<="expiresAt":")[^"]+/, at) });
   await expect(api.approve('late', { apply: true, subject: '0000000' })).rejects.toThrow('it is for 0000000');
   git(repo, 'branch', 'pawl/late');
   await expect(api.approve('late', { apply: true })).rejects.toThrow('Rename or delete it');
@@ -186,6 +190,24 @@ test('an approval without apply can be applied later, also after a try that fail
   });
   expect(git(repo, 'rev-parse', 'pawl/late')).toBe(bestCommit);
   expect(newsOf('late')).toHaveLength(1);
+});
+
+test('a review shows its diff, and leaves the inbox when its workflow is terminated', async () => {
+  const config = {
+    agents: { mute: { kind: 'command', run: 'true' } },
+    review: { seats: ['a', 'b'].map((lens) => ({ agent: 'mute', lens })) },
+  };
+  const repo = repository({ 'a.txt': 'one\n' }, config);
+  commit(repo, { 'a.txt': 'two\n' });
+  await Promise.all(['cut-off', 'asked'].map((id) => run('review', id, { repo, ref: 'HEAD' })));
+  expect(pawl.stored('runs/cut-off/report.html')).toContain('<ins>+two');
+  expect(await (await fetch(inbox)).text()).toContain('<ins>+two');
+
+  await pawl.temporal('workflow', 'terminate', '--workflow-id', 'asked');
+  await expect(api.approve('asked')).rejects.toThrow('has ended: escalated, withdrawn');
+  await pawl.temporal('workflow', 'terminate', '--workflow-id', 'cut-off');
+  await until(async () => expect((await api.inbox()).waiting.map(({ id }) => id)).not.toContain('cut-off'));
+  expect(pawl.stored('runs/cut-off/report.html')).toContain('terminated in Temporal');
 });
 
 test('the webhook hears of a failure; its own is an event, and its address is kept nowhere', async () => {
