@@ -11,6 +11,7 @@ const SETTINGS = [
   'filter.lfs.clean=',
   'filter.lfs.required=false',
   'gc.auto=0',
+  'gc.packRefs=false',
   'maintenance.auto=false',
 ].flatMap((setting) => ['-c', setting]);
 

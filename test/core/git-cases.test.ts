@@ -57,7 +57,7 @@ describe('with sleeping hooks, commit signing and autocrlf in the git config of 
       '"elsewhere"',
       'link that leaves',
       "pawl's config",
-      'the benchmark',
+      'bench.sh" is protected',
       'maxFiles',
       'maxMegabytes',
     ];
