@@ -4,7 +4,6 @@ import { mkdtempDisposable, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Client } from '@temporalio/client';
 import lighthouse from 'lighthouse';
 import { launchBrowser } from '../activities/browser/launch.ts';
 import { recordKeys } from '../activities/runs/records.ts';
@@ -14,6 +13,7 @@ import { putJson } from '../activities/store/store.ts';
 import { median } from '../domain/measurement/statistics.ts';
 import { RunStatus } from '../domain/record.ts';
 import { serveInbox } from '../web/server.ts';
+import { connectTemporal } from '../workers/temporal.ts';
 import { longNight } from './support/long-night.ts';
 
 async function medianTime(work: () => Promise<unknown>): Promise<number> {
@@ -44,8 +44,8 @@ const approval = { state: 'waiting', subject: short.bestCommit, title: 'Made up'
 const status = RunStatus.parse({ ...short, phase: 'waiting', approval });
 await putJson(store, recordKeys(short.id).status, status);
 await putJson(store, recordKeys(short.id).page(0), { status, findings: { baseline, total }, candidates, events });
-// Reading the inbox asks Temporal nothing.
-await using inbox = await serveInbox({ home: home.path, store, client: {} as Client }, 0);
+await using temporal = await connectTemporal(home.path);
+await using inbox = await serveInbox({ home: home.path, store, client: temporal.client }, 0);
 
 async function accessibilityOf(address: string): Promise<number> {
   await using page = await browser.newPage();
