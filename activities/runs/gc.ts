@@ -79,7 +79,10 @@ export async function collectGarbage({ home, store, before, dryRun }: Collection
   async function sweepRepository(name: string) {
     // `publish` keeps a clone of the forge beside the repository's mirror.
     const key = name.replace(/\.forge$/, '');
-    const users = kept.filter(({ context }) => context && repositoryKey(context.repository.root) === key);
+    const runs = all.filter(({ context }) => context && repositoryKey(context.repository.root) === key);
+    const users = runs.filter(({ id }) => !disposable.has(id));
+    // A draft that was rebased or cut short is on no record either, and is not old for that.
+    if (users.length > 0 && users.length === runs.length) return;
     const [prefix, mirror] = [`repositories/${name}/commits`, join(home, 'mirrors', `${name}.git`)];
     // A run takes this lock before it relies on a stored commit, and has its folder by then.
     using _lock = await lock(`${mirror}.lock`, 'exclusive');
