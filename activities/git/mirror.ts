@@ -11,6 +11,13 @@ import type { Repository } from './repository.ts';
 
 export type Mirror = Awaited<ReturnType<typeof openMirror>>;
 
+/** The commit that a stored one is made on. A bundle names it in its first lines. */
+export async function parentOf(store: Store, key: string): Promise<string | undefined> {
+  for await (const start of (await store.open(key)) ?? [])
+    return /^-([0-9a-f]+)/m.exec(start.toString('latin1', 0, 200).split('\n\n')[0])?.[1];
+  return undefined;
+}
+
 /**
  * pawl's private copy of a repository. It is only a cache: each commit is also a bundle in the store, holding what it
  * adds to its parent. A starting commit is taken without its history.
@@ -58,8 +65,7 @@ export async function openMirror(dir: string, store: Store, prefix: string, star
       throw new PawlError('internal', `The store has no commit ${commit}. Do all workers use the same store?`);
     await using bundle = scratchFile();
     await writeFile(bundle.path, source);
-    const header = Buffer.concat(await createReadStream(bundle.path, { end: 200 }).toArray()).toString('latin1');
-    const parent = /^-([0-9a-f]+)/m.exec(header)?.[1];
+    const parent = await parentOf(store, bundleOf(commit));
     if (parent) await fetch(parent);
     await git.text(['bundle', 'unbundle', bundle.path]);
     if (!parent) await markRootless(commit);

@@ -5,6 +5,7 @@ import type { RunRecord } from '../../domain/record.ts';
 import { claimScratch, removeTree } from '../checkouts/scratch.ts';
 import { unlessMissing } from '../files.ts';
 import { gitIn, WITHOUT_USER_CONFIG } from '../git/git.ts';
+import { parentOf } from '../git/mirror.ts';
 import { lock } from '../locks.ts';
 import { getJson, type Store } from '../store/store.ts';
 import { contextKey, type RunContext, repositoryKey } from './context.ts';
@@ -35,13 +36,6 @@ async function survey(store: Store): Promise<Known[]> {
   for (const id of await store.list('runs'))
     known.push({ id, record: await readRecord(store, id), context: await getJson(store, contextKey(id)) });
   return known.filter(({ record, context }) => record ?? context);
-}
-
-/** The commit that a stored one is made on. A bundle names it in its first lines. */
-async function parentOf(store: Store, key: string): Promise<string | undefined> {
-  for await (const start of (await store.open(key)) ?? [])
-    return /^-([0-9a-f]+)/m.exec(start.toString('latin1', 0, 200).split('\n\n')[0])?.[1];
-  return undefined;
 }
 
 /** Frees the space of what has ended. Resolves to the names of all that went, by kind. */
