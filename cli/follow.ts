@@ -34,17 +34,16 @@ async function closedEarly(handle: WorkflowHandle): Promise<PawlError> {
 
 /**
  * Shows a run's events as they come, until its result is there. On Ctrl-C it pauses the run and resolves to undefined.
- * `from` is the first page of the journal to show.
  */
 export async function follow(
   session: Session,
   handle: WorkflowHandle,
-  { id, from = 0, stream }: { id: string; from?: number; stream: NodeJS.WriteStream },
+  { id, stream }: { id: string; stream: NodeJS.WriteStream },
 ): Promise<RunRecord | undefined> {
   const { store } = session;
   const began = Date.now();
   using line = statusLine(stream);
-  let next = from;
+  let next = 0;
   let status: RunStatus | undefined;
   let retriesShown = (await readRetries(store, id)).length;
 

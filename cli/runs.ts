@@ -23,9 +23,9 @@ export interface Presentation {
 export async function seeThrough(
   session: Session,
   handle: WorkflowHandle,
-  { id, from, json, show }: Presentation & { id: string; from?: number },
+  { id, json, show }: Presentation & { id: string },
 ): Promise<RunRecord | undefined> {
-  const record = await follow(session, handle, { id, from, stream: json ? process.stderr : process.stdout });
+  const record = await follow(session, handle, { id, stream: json ? process.stderr : process.stdout });
   if (!record) {
     print(`\nThe run is paused. \`pawl resume ${id}\` goes on, and \`pawl cancel ${id}\` ends it.`, process.stderr);
     process.exitCode = INTERRUPTED;
