@@ -59,6 +59,8 @@ export async function launchBrowser(
     });
     sweeper.stdin.write(`${browser.process()?.pid}\n`);
     browser.process()?.once('exit', sweep);
+    // A browser that dies with a message unread resets its pipe. Puppeteer stops listening once it has disconnected.
+    for (const pipe of browser.process()?.stdio ?? []) pipe?.on('error', () => {});
     // The profile is thrown away, so an orderly exit saves nothing, and a stuck page could hold it up.
     browser.close = async () => {
       await browser.disconnect();

@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { findBrowser } from '../../activities/browser/find.ts';
+import { launchBrowser } from '../../activities/browser/launch.ts';
 import { createSampler } from '../../activities/fitness/lighthouse/sampler.ts';
 import { folder } from '../support/files.ts';
 import { html, processesWith } from './support.ts';
@@ -78,7 +79,8 @@ test('the browser has no secrets and no debugging port, and does not survive a S
   using served = await site(stalled.resolve);
   const worker = join(
     folder({
-      'worker.mjs': `import { createSampler } from '${import.meta.dirname}/../../activities/fitness/lighthouse/sampler.ts';
+      'worker.mjs': `import { launchBrowser } from '../../activities/browser/launch.ts';
+import { createSampler } from '${import.meta.dirname}/../../activities/fitness/lighthouse/sampler.ts';
         await createSampler().sample(${JSON.stringify(served.request('/stall'))}, 90000, new AbortController().signal);`,
     }),
     'worker.mjs',
@@ -106,4 +108,13 @@ test('a browser that is missing or does not start is named, with the remedy', as
     code: 'missing-tool',
     message: expect.stringMatching(/chrome did not start.*CHROME_PATH/s),
   });
+});
+
+test('closing a browser that has a message unread throws nothing into the process', async () => {
+  const browser = await launchBrowser();
+  const child = browser.process();
+  child.kill('SIGSTOP');
+  const unanswered = expect(browser.version()).rejects.toThrow();
+  await Promise.all([browser.close(), once(child, 'close'), unanswered]);
+  expect(leftovers()).toEqual([]);
 });
