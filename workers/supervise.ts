@@ -7,6 +7,7 @@ import { runIdOf } from '../domain/inputs.ts';
 import { DECLINED, QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { clip } from '../domain/text.ts';
+import { troubleOf } from './outages.ts';
 
 const HEARTBEAT_MS = 1000;
 
@@ -33,12 +34,12 @@ export interface Supervision {
  * `PawlError`, and a cancellation signal that also fires when the worker is interrupted.
  */
 export const supervise =
-  (store: Store, { interrupted, only }: Supervision): ActivityInterceptorsFactory =>
+  ({ store, interrupted, only }: Supervision & { home: string; store: Store }): ActivityInterceptorsFactory =>
   (context) => ({
     inbound: {
       async execute(input, next) {
         Object.assign(context, { cancellationSignal: AbortSignal.any([context.cancellationSignal, interrupted]) });
-        using _heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+        using _heartbeat = setInterval(() => context.heartbeat(troubleOf(context)), HEARTBEAT_MS);
         try {
           await noteRetry(store, context.info);
           const { taskQueue, workflowExecution } = context.info;

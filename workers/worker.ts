@@ -5,6 +5,7 @@ import { createServices } from '../activities/runs/services.ts';
 import { openStore } from '../activities/store/index.ts';
 import { QUEUES, type Queue, SEARCH_ATTRIBUTES } from '../domain/queues.ts';
 import { workflowBundle } from './bundle.ts';
+import { patientStore } from './outages.ts';
 import { workerIdentity } from './presence.ts';
 import { type Supervision, supervise } from './supervise.ts';
 import type { Temporal } from './temporal.ts';
@@ -60,7 +61,7 @@ export async function startWorker(
   { home, queues, standing, ...supervision }: Options,
 ): Promise<RunningWorker> {
   await using stack = new AsyncDisposableStack();
-  const store = await openStore(home);
+  const store = patientStore(await openStore(home));
   const services = stack.use(await createServices(home, store));
   const { activities } = stack.use(
     createActivities(services, { searchable: await registerSearchAttributes(temporal) }),
@@ -83,7 +84,7 @@ export async function startWorker(
         identity: workerIdentity(standing),
         taskQueue,
         activities,
-        interceptors: { activity: [supervise(store, supervision)] },
+        interceptors: { activity: [supervise({ home, store, ...supervision })] },
         maxConcurrentActivityTaskExecutions: SLOTS[taskQueue],
         ...(taskQueue !== QUEUES.main && { maxConcurrentActivityTaskPolls: Math.min(2, SLOTS[taskQueue]) }),
         maxHeartbeatThrottleInterval: '2s',

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { appendFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
@@ -55,7 +55,7 @@ export async function openMirror(dir: string, store: Store, prefix: string, star
     await remember(commit);
     await using bundle = scratchFile();
     await git.text(['bundle', 'create', '--quiet', bundle.path, refOf(commit), ...(parent ? [`^${parent}`] : [])]);
-    await store.put(bundleOf(commit), createReadStream(bundle.path));
+    await store.put(bundleOf(commit), { file: bundle.path });
   }
 
   async function fetch(commit: string): Promise<void> {

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
 import { unlessMissing } from '../files.ts';
-import type { Store } from './store.ts';
+import { type Store, StoreOutage } from './store.ts';
 
 export function folderStore(root: string): Store {
   const locate = (key: string) => {
@@ -15,13 +15,16 @@ export function folderStore(root: string): Store {
     async put(key, value) {
       const path = locate(key);
       const partial = join(dirname(path), `.${randomUUID()}`);
-      await mkdir(dirname(path), { recursive: true, mode: 0o700 });
       try {
-        await writeFile(partial, value);
+        await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+        await (typeof value === 'object' && 'file' in value
+          ? copyFile(value.file, partial)
+          : writeFile(partial, value));
         await rename(partial, path);
       } catch (error) {
         await rm(partial, { force: true });
-        throw error;
+        const { code } = error as NodeJS.ErrnoException;
+        throw code === 'ENOSPC' || code === 'EDQUOT' ? new StoreOutage(`The disk of ${root} is full.`) : error;
       }
     },
     get: (key) => unlessMissing(readFile(locate(key))),

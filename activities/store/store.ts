@@ -2,7 +2,8 @@ import type { Readable } from 'node:stream';
 
 /** Where everything large or lasting goes. Keys are paths with `/`. A value appears whole or not at all. */
 export interface Store {
-  put(key: string, value: string | Uint8Array | Readable): Promise<void>;
+  /** A large value is given as the file that holds it. */
+  put(key: string, value: string | Uint8Array | { file: string }): Promise<void>;
   get(key: string): Promise<Buffer | undefined>;
   open(key: string): Promise<Readable | undefined>;
   /** The names directly below a prefix, sorted. */
@@ -12,6 +13,9 @@ export interface Store {
   /** Where a person finds the value. */
   locate(key: string): string;
 }
+
+/** The store is full or out of reach, and the same call may well succeed later. */
+export class StoreOutage extends Error {}
 
 export const putJson = (store: Store, key: string, value: unknown) => store.put(key, JSON.stringify(value));
 
