@@ -11,14 +11,16 @@ async function openInbox({ home, store, client, temporal: { ui, namespace } }: S
 /** Runs a standing worker, and with `inbox` that page too, until it is told to stop. */
 export async function serve({
   queues = Object.values(QUEUES),
+  slots,
   inbox,
 }: {
   queues?: Queue[];
+  slots?: number;
   inbox?: { port?: number };
 }) {
   await using session = await openSession();
   await using page = inbox && (await openInbox(session, inbox.port));
-  await session.serve(queues);
+  await session.serve(queues, slots);
   const { connectionOptions, ui } = session.temporal;
   if (page) printRow('inbox', page.address, 'cyan');
   printRow('temporal', connectionOptions.address);

@@ -21,13 +21,13 @@ export async function openSession() {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
     process.on(signal, () => (closing ? interruption.abort() : asked.resolve()));
 
-  async function serve(queues: Queue[], standing: boolean, only?: string) {
+  async function serve(queues: Queue[], standing: boolean, only?: string, slots?: number) {
     if (queues.length === 0) return;
     const { installRuntime, startWorker } = await import('../workers/worker.ts');
     if (serving.size === 0) installRuntime(standing);
     for (const queue of queues) serving.add(queue);
     const worker = stack.use(
-      await startWorker(temporal, { home, queues, standing, only, interrupted: interruption.signal }),
+      await startWorker(temporal, { home, queues, standing, only, slots, interrupted: interruption.signal }),
     );
     worker.stopped.catch(failures.reject);
   }
@@ -42,7 +42,7 @@ export async function openSession() {
     /** Cuts this process's steps short. Temporal gives them to the next worker. */
     interrupt: () => interruption.abort(),
     /** Serves these queues for all comers, until the session ends. */
-    serve: (queues: Queue[]) => serve(queues, true),
+    serve: (queues: Queue[], slots?: number) => serve(queues, true, undefined, slots),
     /** Serves those of these queues that have no worker, for the sake of one workflow. */
     async ensureWorker(queues?: Queue[], workflowId?: string) {
       await serve(

@@ -54,11 +54,13 @@ interface Options extends Supervision {
   home: string;
   queues: Queue[];
   standing: boolean;
+  /** How many steps of the queue `pawl-agent` run at once. */
+  slots?: number;
 }
 
 export async function startWorker(
   temporal: Temporal,
-  { home, queues, standing, ...supervision }: Options,
+  { home, queues, standing, slots = SLOTS[QUEUES.agent], ...supervision }: Options,
 ): Promise<RunningWorker> {
   await using stack = new AsyncDisposableStack();
   const store = patientStore(await openStore(home));
@@ -75,6 +77,7 @@ export async function startWorker(
     // How long a workflow waits for a worker that has died before another may take it.
     stickyQueueScheduleToStartTimeout: '2s',
   });
+  const atOnce = { ...SLOTS, [QUEUES.agent]: slots };
   const workers = await Promise.all(
     queues.map(async (taskQueue) =>
       Worker.create({
@@ -85,8 +88,8 @@ export async function startWorker(
         taskQueue,
         activities,
         interceptors: { activity: [supervise({ home, store, ...supervision })] },
-        maxConcurrentActivityTaskExecutions: SLOTS[taskQueue],
-        ...(taskQueue !== QUEUES.main && { maxConcurrentActivityTaskPolls: Math.min(2, SLOTS[taskQueue]) }),
+        maxConcurrentActivityTaskExecutions: atOnce[taskQueue],
+        ...(taskQueue !== QUEUES.main && { maxConcurrentActivityTaskPolls: Math.min(2, atOnce[taskQueue]) }),
         maxHeartbeatThrottleInterval: '2s',
         shutdownGraceTime: '2 days',
       }),

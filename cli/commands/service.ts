@@ -25,6 +25,7 @@ export function registerService(program: Command) {
 
   command(program, 'worker', 'Run a worker', 'TEMPORAL_ADDRESS=127.0.0.1:7233 pawl worker --queues pawl-measure')
     .option('--queues <names>', 'the task queues to serve, with commas (default: all)', queueList)
+    .option('--slots <n>', 'how many steps of the queue pawl-agent run at once (default: 32)', wholeNumber(1, 1000))
     .action(async (options) => (await import('../serve.ts')).serve(options));
 
   command(program, 'gc', 'Free the space of old runs; what waits or works stays', 'pawl gc --older-than 7d --dry-run')
