@@ -10,7 +10,11 @@ import { workflowBundle } from '../workers/bundle.ts';
 import { downloadTemporalCli } from '../workers/temporal-cli.ts';
 
 const TOOLS = join(PACKAGE_ROOT, '.tools');
+const BIN = join(TOOLS, 'bin');
 const GITEA = '1.25.5';
+const SEAWEEDFS = '4.18';
+const COMPOSE = '5.5.1';
+const GO_ARCH = process.arch === 'x64' ? 'amd64' : process.arch;
 const run = execa({ stdout: 'ignore', stderr: 'inherit', stdin: 'inherit' });
 
 /** One way to get a program. It throws if it cannot. */
@@ -37,9 +41,9 @@ const conda =
       'conda-forge',
       name,
     ]);
-    await mkdir(join(TOOLS, 'bin'), { recursive: true });
-    await rm(join(TOOLS, 'bin', program), { force: true });
-    await symlink(join(prefix, 'bin', program), join(TOOLS, 'bin', program));
+    await mkdir(BIN, { recursive: true });
+    await rm(join(BIN, program), { force: true });
+    await symlink(join(prefix, 'bin', program), join(BIN, program));
   };
 
 const debian =
@@ -66,12 +70,28 @@ async function downloadChrome() {
   await install({ browser: Browser.CHROME, buildId, cacheDir: join(TOOLS, 'browsers') });
 }
 
-async function downloadGitea() {
-  const build = `gitea-${GITEA}-${process.platform === 'darwin' ? 'darwin-10.12' : 'linux'}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
-  const response = await fetch(`https://dl.gitea.com/gitea/${GITEA}/${build}`);
+async function download(url: string) {
+  const response = await fetch(url);
   if (!response.ok) throw new Error(`its download answered ${response.status}`);
-  await mkdir(join(TOOLS, 'bin'), { recursive: true });
-  await writeFile(join(TOOLS, 'bin', 'gitea'), await response.bytes(), { mode: 0o755 });
+  await mkdir(BIN, { recursive: true });
+  return response.bytes();
+}
+
+async function downloadGitea() {
+  const build = `gitea-${GITEA}-${process.platform === 'darwin' ? 'darwin-10.12' : 'linux'}-${GO_ARCH}`;
+  await writeFile(join(BIN, 'gitea'), await download(`https://dl.gitea.com/gitea/${GITEA}/${build}`), { mode: 0o755 });
+}
+
+async function downloadSeaweed() {
+  const release = `https://github.com/seaweedfs/seaweedfs/releases/download/${SEAWEEDFS}`;
+  const input = await download(`${release}/${process.platform}_${GO_ARCH}.tar.gz`);
+  await execa('tar', ['-xzf', '-', '-C', BIN, 'weed'], { input });
+}
+
+async function downloadCompose() {
+  const release = `https://github.com/docker/compose/releases/download/v${COMPOSE}`;
+  const build = `docker-compose-${process.platform}-${process.arch === 'x64' ? 'x86_64' : 'aarch64'}`;
+  await writeFile(join(BIN, 'docker-compose'), await download(`${release}/${build}`), { mode: 0o755 });
 }
 
 async function ensure(name: string, find: () => string | undefined, sources: Source[]) {
@@ -90,7 +110,7 @@ async function ensure(name: string, find: () => string | undefined, sources: Sou
 await ensure('the Temporal CLI', () => findTool('temporal'), [
   conda('temporalio-cli', 'temporal'),
   homebrew('temporal'),
-  () => downloadTemporalCli(join(TOOLS, 'bin')),
+  () => downloadTemporalCli(BIN),
 ]);
 await ensure('Chromium', findBrowser, [debian('chromium'), homebrew('--cask', 'google-chrome'), downloadChrome]);
 if (process.platform === 'linux')
@@ -99,6 +119,17 @@ if (process.platform === 'linux')
     debian('bubblewrap'),
     homebrew('bubblewrap'),
   ]);
-if (process.argv.includes('--tests'))
+if (process.argv.includes('--tests')) {
   await ensure('Gitea', () => findTool('gitea'), [conda('gitea', 'gitea'), homebrew('gitea'), downloadGitea]);
+  await ensure('SeaweedFS', () => findTool('weed'), [
+    conda('seaweedfs', 'weed'),
+    homebrew('seaweedfs'),
+    downloadSeaweed,
+  ]);
+  await ensure('Docker Compose', () => findTool('docker-compose'), [
+    conda('docker-compose', 'docker-compose'),
+    homebrew('docker-compose'),
+    downloadCompose,
+  ]);
+}
 await workflowBundle();
