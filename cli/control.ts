@@ -1,5 +1,7 @@
-import { readStatus, requireRecord } from '../activities/runs/records.ts';
+import { requireRecord } from '../activities/runs/records.ts';
 import { type Action, openWorkflow, sendDecision, steer } from '../client/control.ts';
+import { untilIdle } from '../client/progress.ts';
+import { lookUp } from '../client/terminated.ts';
 import type { DecisionInput } from '../domain/approval.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
@@ -39,9 +41,15 @@ export async function cancel(id: string, { json }: { json?: boolean }) {
 
 export async function resume(id: string, { json }: { json?: boolean }) {
   await using session = await openSession();
-  const status = await readStatus(session.store, id);
-  if (status && status.outcome !== 'running') return await showRun(session, id, json);
-  await seeThrough(session, await steer(session, id, 'resume'), { id: status?.id ?? id, json });
+  const { status, isOpen } = await lookUp(session, id);
+  if (!isOpen && status?.phase === 'finished') return await showRun(session, id, json);
+  const handle = await steer(session, id, 'resume');
+  // A run that has its result may still have been cut short while it carried out a decision, or closed.
+  if (status && status.outcome !== 'running') {
+    await session.ensureWorker([QUEUES.main]);
+    await unlessInterrupted(session, untilIdle(handle));
+  }
+  await seeThrough(session, handle, { id: status?.id ?? id, json });
 }
 
 export async function pause(id: string) {

@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkflowHandle } from '@temporalio/client';
 import { readRecord, readRetries, recordKeys } from '../activities/runs/records.ts';
-import { getJson } from '../activities/store/store.ts';
+import { getJson, type Store, StoreOutage } from '../activities/store/store.ts';
+import { heldBecause, outagesOf } from '../client/progress.ts';
 import type { JournalPage } from '../domain/journal.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
 import type { RunRecord, RunStatus } from '../domain/record.ts';
 import { describeStatus } from '../domain/status.ts';
+import { isUnreachable } from './failure.ts';
 import type { Session } from './session.ts';
-import { printEvent, statusLine } from './terminal.ts';
+import { printEvent, printRow, statusLine } from './terminal.ts';
 
 const POLL_MS = 40;
 const LOOK_AROUND_MS = 1000;
@@ -23,6 +25,9 @@ const DOING: Record<string, string> = {
   measureTotal: 'measuring the total gain',
 };
 
+export type Followed =
+  { ending: 'result'; record: RunRecord } | { ending: 'held'; why: string } | { ending: 'interrupted' };
+
 /** Why a workflow that closed left no result, as when it was terminated. */
 async function closedEarly(handle: WorkflowHandle): Promise<PawlError> {
   const why = await handle.result().then(
@@ -32,45 +37,95 @@ async function closedEarly(handle: WorkflowHandle): Promise<PawlError> {
   return new PawlError('internal', `The run ${handle.workflowId} ended without a result. ${why}`);
 }
 
-/**
- * Shows a run's events as they come, until its result is there. On Ctrl-C it pauses the run and resolves to undefined.
- */
+/** Prints each event of a run, and each outage, once. */
+function narrator(store: Store, id: string, stream: NodeJS.WriteStream) {
+  const line = statusLine(stream);
+  const began = Date.now();
+  const shown = { pages: 0, retries: undefined as number | undefined, outages: new Set<string>() };
+  let status: RunStatus | undefined;
+  return {
+    [Symbol.dispose]: line.clear,
+    status: () => status,
+
+    async pages() {
+      for (;;) {
+        const page = await getJson<JournalPage>(store, recordKeys(id).page(shown.pages));
+        if (!page) return;
+        shown.pages++;
+        status = page.status;
+        line.clear();
+        for (const event of page.events) printEvent(event, stream);
+      }
+    },
+
+    async retries() {
+      const retries = (await readRetries(store, id)).sort((a, b) => a.at.localeCompare(b.at));
+      line.clear();
+      for (const event of retries.slice(shown.retries ?? retries.length)) printEvent(event, stream);
+      shown.retries = retries.length;
+    },
+
+    outages(messages: string[]) {
+      line.clear();
+      for (const message of new Set(messages).difference(shown.outages))
+        printRow('outage', `${message} The run waits until that is over.`, 'red', stream);
+      shown.outages = new Set(messages);
+    },
+
+    doing(steps: string[]) {
+      const doing = [...new Set(steps.flatMap((step) => DOING[step] ?? []))].join(', ');
+      const seconds = Math.round((Date.now() - began) / 1000);
+      line.show([`${seconds} s`, status && describeStatus(status), doing].filter(Boolean).join(' · '));
+    },
+  };
+}
+
+/** Shows a run's events as they come, until its result is there or it is held. On Ctrl-C it pauses the run. */
 export async function follow(
   session: Session,
   handle: WorkflowHandle,
   { id, stream }: { id: string; stream: NodeJS.WriteStream },
-): Promise<RunRecord | undefined> {
-  const { store } = session;
-  const began = Date.now();
-  using line = statusLine(stream);
-  let next = 0;
-  let status: RunStatus | undefined;
-  let retriesShown = (await readRetries(store, id)).length;
+): Promise<Followed> {
+  using show = narrator(session.store, id, stream);
+  const hasResult = () => (show.status()?.outcome ?? 'running') !== 'running';
+  const result = async () =>
+    ({ ending: 'result', record: (await readRecord(session.store, id)) as RunRecord }) as const;
+  let isOpen = true;
+  let lookedAt = 0;
 
-  async function showNewPages() {
-    for (;;) {
-      const page = await getJson<JournalPage>(store, recordKeys(id).page(next));
-      if (!page) return;
-      next++;
-      status = page.status;
-      line.clear();
-      for (const event of page.events) printEvent(event, stream);
+  /** Gives the record a moment to show a pause. */
+  async function showPause() {
+    const deadline = Date.now() + PAUSE_WAIT_MS;
+    while (show.status()?.phase !== 'paused' && !hasResult() && Date.now() < deadline) {
+      await sleep(POLL_MS);
+      await show.pages().catch(() => {});
     }
   }
-  const hasResult = () => status !== undefined && status.outcome !== 'running';
 
-  /** Resolves to whether the workflow is still open. */
-  async function lookAround() {
-    const { status: execution, raw } = await handle.describe();
+  async function look(): Promise<Followed | undefined> {
+    await show.pages();
+    if (hasResult()) return result();
+    if (!isOpen) throw await closedEarly(handle);
+    if (Date.now() - lookedAt < LOOK_AROUND_MS) return undefined;
+    const execution = await handle.describe();
     await session.ensureWorker(Object.values(QUEUES), handle.workflowId);
-    const retries = (await readRetries(store, id)).sort((a, b) => a.at.localeCompare(b.at));
-    line.clear();
-    for (const event of retries.slice(retriesShown)) printEvent(event, stream);
-    retriesShown = retries.length;
-    const doing = new Set(raw.pendingActivities?.flatMap(({ activityType }) => DOING[activityType?.name ?? ''] ?? []));
-    const seconds = Math.round((Date.now() - began) / 1000);
-    line.show([`${seconds} s`, status && describeStatus(status), [...doing].join(', ')].filter(Boolean).join(' · '));
-    return execution.name === 'RUNNING' || execution.name === 'CONTINUED_AS_NEW';
+    await show.retries();
+    show.outages(outagesOf(execution));
+    show.doing(execution.raw.pendingActivities?.map(({ activityType }) => activityType?.name ?? '') ?? []);
+    isOpen = execution.status.name === 'RUNNING' || execution.status.name === 'CONTINUED_AS_NEW';
+    lookedAt = Date.now();
+    const why = await heldBecause(handle, execution);
+    if (!why) return undefined;
+    await showPause();
+    return { ending: 'held', why };
+  }
+
+  /** The run outlives an outage of Temporal or the store, and so does its follower. */
+  async function sitOut(error: unknown) {
+    if (!(error instanceof StoreOutage || isUnreachable(error))) throw error;
+    show.outages([error instanceof StoreOutage ? error.message : 'Temporal does not answer.']);
+    await sleep(LOOK_AROUND_MS);
+    return undefined;
   }
 
   let stopping = false;
@@ -79,26 +134,13 @@ export async function follow(
     () => (stopping = true),
     (error) => (failure = error),
   );
-  for (let lookedAt = 0, open = true; !stopping; await sleep(POLL_MS)) {
+  for (; !stopping; await sleep(POLL_MS)) {
     if (failure) throw failure;
-    await showNewPages();
-    if (hasResult()) return readRecord(store, id);
-    if (!open) throw await closedEarly(handle);
-    if (Date.now() - lookedAt < LOOK_AROUND_MS) continue;
-    // The embedded server comes back by itself after a crash, so a look that fails is tried again.
-    open = await lookAround().catch((error) =>
-      error.name === 'ServiceError' || 'details' in error ? true : Promise.reject(error),
-    );
-    lookedAt = Date.now();
+    const followed = await look().catch(sitOut);
+    if (followed) return followed;
   }
-
   await handle.signal('pause').catch(() => {});
-  for (
-    const until = Date.now() + PAUSE_WAIT_MS;
-    status?.phase !== 'paused' && !hasResult() && Date.now() < until;
-    await sleep(POLL_MS)
-  )
-    await showNewPages();
+  await showPause();
   session.interrupt();
-  return hasResult() ? readRecord(store, id) : undefined;
+  return hasResult() ? result() : { ending: 'interrupted' };
 }

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { WorkflowHandle } from '@temporalio/client';
 import { findRepository } from '../activities/git/repository.ts';
+import { readRecord } from '../activities/runs/records.ts';
 import { idFor, startRun } from '../client/control.ts';
 import { loadConfig, type Need } from '../config/load.ts';
 import type { RunRecord } from '../domain/record.ts';
@@ -25,12 +26,17 @@ export async function seeThrough(
   handle: WorkflowHandle,
   { id, json, show }: Presentation & { id: string },
 ): Promise<RunRecord | undefined> {
-  const record = await follow(session, handle, { id, stream: json ? process.stderr : process.stdout });
-  if (!record) {
-    print(`\nThe run is paused. \`pawl resume ${id}\` goes on, and \`pawl cancel ${id}\` ends it.`, process.stderr);
-    process.exitCode = INTERRUPTED;
+  const followed = await follow(session, handle, { id, stream: json ? process.stderr : process.stdout });
+  if (followed.ending !== 'result') {
+    const isHeld = followed.ending === 'held';
+    const state = isHeld ? `pawl: ${followed.why}\nThe run is held.` : 'The run is paused.';
+    print(`\n${state} \`pawl resume ${id}\` goes on, and \`pawl cancel ${id}\` ends it.`, process.stderr);
+    const soFar = isHeld && json && (await readRecord(session.store, id));
+    if (soFar) printJson(soFar);
+    process.exitCode = isHeld ? 1 : INTERRUPTED;
     return undefined;
   }
+  const { record } = followed;
   if (json) printJson(record);
   else {
     if (!record.failure) show?.(record);

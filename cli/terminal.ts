@@ -17,6 +17,7 @@ const COLOURS: Partial<Record<RunEvent['code'], Style>> = {
   retry: 'yellow',
   ignored: 'yellow',
   'gate-failed': 'yellow',
+  held: 'red',
   expired: 'red',
   failed: 'red',
 };
@@ -66,6 +67,5 @@ export function statusLine(stream: NodeJS.WriteStream) {
   return {
     show: (text: string) => write(styleText('dim', printable(text).slice(0, (stream.columns || 80) - 1), { stream })),
     clear: () => write(''),
-    [Symbol.dispose]: () => write(''),
   };
 }

@@ -15,7 +15,10 @@ export type InputOf<Type extends Workflow> = z.input<(typeof INPUTS)[Type]>;
 export interface Pawl extends AsyncDisposable {
   /** Resolves to the run's id, as soon as Temporal has it. */
   start<Type extends Workflow>(type: Type, input: InputOf<Type>, options?: { id?: string }): Promise<string>;
-  /** Resolves once the run has its result, which may be a failure, or may still wait for a person. */
+  /**
+   * Resolves once the run has its result, which may be a failure, or may still wait for a person. A run that is held
+   * has a `failure` and is still `running`.
+   */
   result(id: string, options?: { signal?: AbortSignal }): Promise<RunRecord>;
   /** The record as far as the run has come. */
   record(id: string): Promise<RunRecord>;

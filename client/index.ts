@@ -11,6 +11,7 @@ import { connectTemporal } from '../workers/temporal.ts';
 import type * as api from './api.ts';
 import { idFor, openWorkflow, sendDecision, startRun, steer } from './control.ts';
 import { INPUTS } from './inputs.ts';
+import { heldBecause } from './progress.ts';
 
 export { PawlError };
 
@@ -43,6 +44,7 @@ export const connect: typeof api.connect = async ({ home = pawlHome() } = {}) =>
         const record = await readRecord(store, id);
         if (record && record.outcome !== 'running') return record;
         if (open.status === 'rejected') throw open.reason;
+        if (record?.failure && (await heldBecause(open.value, await open.value.describe()))) return record;
       }
     },
 

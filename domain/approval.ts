@@ -49,3 +49,9 @@ export function decide(
   const state = action === 'approve' ? 'approved' : 'rejected';
   return { accepted: true, approval: { ...approval, state, by, at, reason, apply } };
 }
+
+/** Whether a decision asks for just what was decided. */
+export function repeats(decided: Approval, action: 'approve' | 'reject', payload: unknown): boolean {
+  const again = decide({ ...decided, state: 'waiting' }, action, payload, decided.at ?? '');
+  return again.accepted && again.approval.state === decided.state && again.approval.apply === decided.apply;
+}

@@ -1,10 +1,8 @@
 import { z } from 'zod';
 import { PawlError } from './reasons.ts';
 
-const MOST_FAULTS = 3;
-
 export const Stop = z.object({
-  code: z.enum(['iterations', 'time', 'tokens', 'cost', 'target', 'plateau', 'no-ideas', 'no-builder', 'faults']),
+  code: z.enum(['iterations', 'time', 'tokens', 'cost', 'target', 'plateau', 'no-ideas', 'no-builder']),
   message: z.string(),
 });
 export type Stop = z.infer<typeof Stop>;
@@ -29,10 +27,8 @@ export interface Standing {
 export interface Progress {
   /** Candidates begun. */
   begun: number;
-  /** Candidates begun since the last one that was kept. */
+  /** Candidates begun since the last one that was kept, but for those lost to a fault or an outage. */
   sinceKept: number;
-  /** Candidates in a row on which pawl itself failed. */
-  faults?: number;
   elapsedMs: number;
   spend: { tokens: number; costUsd: number };
   /** The best commit's metrics, one entry a page. */
@@ -62,11 +58,10 @@ function targetReached(target: Budget['target'], standing: Standing[]): boolean 
 /** Why no further candidate may begin, if there is a reason. */
 export function budgetStop(
   budget: Budget,
-  { begun, sinceKept, faults = 0, elapsedMs, spend, standing }: Progress,
+  { begun, sinceKept, elapsedMs, spend, standing }: Progress,
 ): Stop | undefined {
   const stops: [Stop['code'], boolean, string][] = [
     ['target', targetReached(budget.target, standing), 'The target is reached.'],
-    ['faults', faults >= MOST_FAULTS, `pawl itself failed on ${faults} candidates in a row.`],
     ['iterations', begun >= budget.iterations, `The budget of iterations (${budget.iterations}) is spent.`],
     ['time', elapsedMs >= budget.time, 'The budget of time is spent.'],
     ['tokens', spend.tokens >= budget.tokens, `The budget of tokens (${budget.tokens}) is spent.`],

@@ -13,6 +13,7 @@ export const EventCode = z.enum([
   'fallback',
   'exhausted',
   'total',
+  'held', // a step kept failing, and the run waits for `resume`
   'paused',
   'resumed',
   'waiting',

@@ -7,14 +7,21 @@ import { firstLine } from './text.ts';
 const LEDGER_KEPT = 40;
 const FINGERPRINTS_KEPT = 2000;
 
+/** In a row. Fewer may be the doing of those candidates. */
+export const MOST_FAULTS = 3;
+const MOST_OUTAGES = 3;
+
 /** What the loop remembers. It is plain data, because it crosses into the workflow that continues the run. */
 export interface Lineage {
   best: string;
   standing: (Standing & { source: string })[];
   begun: number;
-  lastKept: number;
+  /** Candidates judged since the last one that was kept. */
+  sinceKept: number;
   /** Candidates in a row on which pawl itself failed. */
   faults: number;
+  /** Candidates in a row whose builder was out of reach. */
+  outages: number;
   ledger: LedgerEntry[];
   /** The number of the candidate that first made each change, by fingerprint. */
   tried: Record<string, number>;
@@ -24,8 +31,9 @@ export const newLineage = (start: string, baseline: MetricSummary[]): Lineage =>
   best: start,
   standing: baseline.map(({ source, metric, goal, median }) => ({ source, metric, goal, value: median })),
   begun: 0,
-  lastKept: 0,
+  sinceKept: 0,
   faults: 0,
+  outages: 0,
   ledger: [],
   tried: {},
 });
@@ -41,6 +49,9 @@ export function learn(lineage: Lineage, { number, verdict, reason, change, compa
   const entry = { number, verdict, summary: change?.summary ?? 'no change', reason: firstLine(reason.message) };
   lineage.ledger = [...lineage.ledger, entry].slice(-LEDGER_KEPT);
   lineage.faults = reason.code === 'internal' ? lineage.faults + 1 : 0;
+  lineage.outages = reason.code === 'outage' ? lineage.outages + 1 : 0;
+  // Neither says whether there is more to gain.
+  if (!lineage.faults && !lineage.outages) lineage.sinceKept++;
   if (!change) return;
   // The same edit may well be made again after it was kept, and one that got no number has not been judged.
   if (verdict === 'escalated' || (verdict === 'discarded' && reason.code !== 'unmeasurable'))
@@ -48,6 +59,10 @@ export function learn(lineage: Lineage, { number, verdict, reason, change, compa
   for (const oldest of Object.keys(lineage.tried).slice(0, -FINGERPRINTS_KEPT)) delete lineage.tried[oldest];
   if (verdict !== 'kept') return;
   lineage.best = change.commit;
-  lineage.lastKept = number;
+  lineage.sinceKept = 0;
   advance(lineage, comparison?.metrics ?? []);
 }
+
+/** In milliseconds: from half a minute to a quarter of an hour, so that twenty candidates outlast three hours. */
+export const waitAfterOutages = ({ outages }: Lineage) =>
+  outages < MOST_OUTAGES ? 0 : Math.min(30_000 * 2 ** (outages - MOST_OUTAGES), 900_000);

@@ -14,3 +14,6 @@ export const DECLINED = 'declined';
 
 /** Keyword attributes that a worker registers, for filtering in Temporal's UI. */
 export const SEARCH_ATTRIBUTES = { repo: 'PawlRepo', phase: 'PawlPhase' } as const;
+
+/** The key of a workflow's memo that says why it is held. */
+export const HELD_MEMO = 'held';

@@ -21,6 +21,7 @@ export const REASONS = {
   empty: 'The agent changed nothing',
   timeout: 'The step ran out of time',
   'agent-error': 'The agent failed',
+  outage: 'The agent failed on every call, in a way that may pass',
   'agent-unavailable': 'The agent has bad credentials, a spent quota or is not installed',
   'bad-reply': 'The reply does not have the required shape',
   'bad-config': 'The config is not valid',

@@ -42,6 +42,7 @@ export const RunStatus = z.object({
   /** By agent. */
   spend: z.record(z.string(), Spend),
   approval: Approval.optional(),
+  /** Why it failed; or, while its outcome is still `running`, why it is held. */
   failure: Reason.optional(),
 });
 export type RunStatus = z.infer<typeof RunStatus>;

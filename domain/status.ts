@@ -8,8 +8,9 @@ export function describeCounts(counts: RunStatus['counts']): string {
 }
 
 /** Where a run stands, in one line: `improved, waiting · 2 kept, 5 discarded`. */
-export function describeStatus({ phase, outcome, approval, counts }: RunStatus): string {
-  const state = outcome === 'running' ? phase : [outcome, approval?.state].filter(Boolean).join(', ');
+export function describeStatus({ phase, outcome, approval, counts, failure }: RunStatus): string {
+  const state =
+    outcome === 'running' ? (failure ? 'held' : phase) : [outcome, approval?.state].filter(Boolean).join(', ');
   return [state, describeCounts(counts)].filter(Boolean).join(' · ');
 }
 

@@ -1,12 +1,15 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { siblingModule } from '../activities/files.ts';
 import { lock, tryLock } from '../activities/locks.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { tail } from '../domain/text.ts';
-import { type ServerInfo, serverFiles } from './server-files.ts';
+import { endOrphan, readServerInfo, type ServerInfo, serverFiles } from './server-files.ts';
 import { ensureTemporalCli } from './temporal-cli.ts';
+
+const WATCH_MS = 2000;
 
 function isHeld(path: string): boolean {
   using free = tryLock(path, 'exclusive');
@@ -31,25 +34,43 @@ async function startKeeper(home: string, onStart?: () => void) {
   keeper.unref();
 }
 
+/** Starts the keeper again whenever it has been killed, until the signal comes. */
+async function watchKeeper(home: string, signal: AbortSignal) {
+  const files = serverFiles(home);
+  while (!signal.aborted) {
+    try {
+      await sleep(WATCH_MS, undefined, { signal, ref: false });
+      using door = tryLock(files.door, 'exclusive');
+      if (door && !isHeld(files.keeper)) await startKeeper(home);
+    } catch {
+      // The next round tries again, and meanwhile the clients say that Temporal does not answer.
+    }
+  }
+}
+
 /** The embedded server of a `PAWL_HOME`: started for its first user, and stopped when its last one disposes of this. */
 export async function useEmbeddedServer(
   home: string,
   onStart?: () => void,
 ): Promise<ServerInfo & { started: boolean } & AsyncDisposable> {
   const files = serverFiles(home);
-  const readInfo = async (): Promise<ServerInfo> => JSON.parse(await readFile(files.info, 'utf8'));
+  const readInfo = () => readServerInfo(home) as ServerInfo;
   using _door = await lock(files.door, 'exclusive');
   const use = await lock(files.users, 'shared');
   const started = !isHeld(files.keeper);
   if (started) await startKeeper(home, onStart);
+  const done = new AbortController();
+  void watchKeeper(home, done.signal);
   return {
-    ...(await readInfo()),
+    ...readInfo(),
     started,
     async [Symbol.asyncDispose]() {
+      done.abort();
       using _closing = await lock(files.door, 'exclusive');
       use[Symbol.dispose]();
-      if (isHeld(files.users) || !isHeld(files.keeper)) return;
-      process.kill((await readInfo()).keeperPid, 'SIGTERM');
+      if (isHeld(files.users)) return;
+      if (!isHeld(files.keeper)) return void endOrphan(home);
+      process.kill(readInfo().keeperPid, 'SIGTERM');
       using _stopped = await lock(files.keeper, 'exclusive');
     },
   };

@@ -1,14 +1,15 @@
 // The process that runs the embedded Temporal server for as long as any pawl command uses it. It restarts a server
 // that dies, and stops it when the last user has gone, even one that was killed.
-import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
+import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
-import { existsSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
 import { lock, tryLock } from '../activities/locks.ts';
 import { SEARCH_ATTRIBUTES } from '../domain/queues.ts';
-import { type ServerInfo, serverFiles } from './server-files.ts';
+import { endOrphan, readServerInfo, type ServerInfo, serverFiles } from './server-files.ts';
 
 const HOST = '127.0.0.1';
 const MOST_FAILED_STARTS = 3;
@@ -18,22 +19,29 @@ const [home = '', executable = ''] = process.argv.slice(2);
 const files = serverFiles(home);
 const log = openSync(files.log, 'w');
 
-/** A keeper that was killed leaves its server behind, and two servers must not share a database. */
-function endOrphan() {
-  if (!existsSync(files.info)) return;
-  const { serverPid } = JSON.parse(readFileSync(files.info, 'utf8')) as ServerInfo;
-  try {
-    const command = execFileSync('ps', ['-ww', '-o', 'args=', '-p', String(serverPid)], { encoding: 'utf8' });
-    if (serverPid && command.includes(files.database)) process.kill(serverPid, 'SIGKILL');
-  } catch {
-    // There is no such process.
-  }
+const portOf = (address: string | undefined) => (address ? [Number(address.split(':').at(-1))] : []);
+
+/**
+ * The first of these ports that is free, or any other. While the server restarts, its port is free for a moment, and
+ * the keeper of another `PAWL_HOME` must not take it then. So each also holds the UDP port of that number.
+ */
+async function claimPort(wanted: number[]): Promise<number> {
+  const port = await getPort({ host: HOST, port: wanted });
+  const claim = createSocket('udp4').bind(port, HOST);
+  return once(claim, 'listening').then(
+    () => port,
+    () => claimPort([]),
+  );
 }
 
-const freePorts = async () => ({
-  port: await getPort({ host: HOST, port: 7233 }),
-  uiPort: await getPort({ host: HOST, port: 8233 }),
-});
+/** The users of a keeper that was killed are still there, and look for the server where it was. */
+async function freePorts() {
+  const last = readServerInfo(home);
+  return {
+    port: await claimPort([...portOf(last?.address), 7233]),
+    uiPort: await claimPort([...portOf(last?.ui), 8233]),
+  };
+}
 
 /** Resolves to whether the server came up. */
 async function start({ port, uiPort }: { port: number; uiPort: number }): Promise<boolean> {
@@ -65,13 +73,15 @@ const isAlive = () => server?.exitCode === null && server.signalCode === null;
 /** The database is safe at any moment, and an orderly stop takes seconds. */
 async function stop(): Promise<never> {
   if (server && isAlive() && server.kill('SIGKILL')) await once(server, 'exit');
+  rmSync(files.info, { force: true });
   process.exit(0);
 }
 
 let server: ChildProcess | undefined;
 using _keeper = await lock(files.keeper, 'exclusive');
 process.on('SIGTERM', stop);
-endOrphan();
+// Two servers must not share a database.
+while (endOrphan(home)) await sleep(20);
 
 // Another program may take a port between the look and the start.
 let ports = await freePorts();
@@ -88,5 +98,6 @@ for (;;) {
     using unused = door && tryLock(files.users, 'exclusive');
     if (unused) await stop();
   }
-  if (!isAlive()) await start(ports);
+  // A start that fails, as on a full disk, is tried again.
+  if (!isAlive()) await start(ports).catch(() => {});
 }

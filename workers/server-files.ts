@@ -1,3 +1,5 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** What the keeper of the embedded server tells its users. */
@@ -19,3 +21,22 @@ export const serverFiles = (home: string) => ({
   /** Held by the keeper, as long as it lives. */
   keeper: join(home, 'temporal', 'keeper.lock'),
 });
+
+/** Undefined unless a keeper is running, or the last one was killed. */
+export function readServerInfo(home: string): ServerInfo | undefined {
+  const { info } = serverFiles(home);
+  return existsSync(info) ? JSON.parse(readFileSync(info, 'utf8')) : undefined;
+}
+
+/** Kills the server that a killed keeper has left behind. False if there is none. */
+export function endOrphan(home: string): boolean {
+  const pid = readServerInfo(home)?.serverPid;
+  if (!pid) return false;
+  try {
+    const command = execFileSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8' });
+    return command.includes(serverFiles(home).database) && process.kill(pid, 'SIGKILL');
+  } catch {
+    // There is no such process.
+    return false;
+  }
+}

@@ -1,5 +1,6 @@
 import { ApplicationFailure, type Context } from '@temporalio/activity';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
+import { assertRoom } from '../activities/disk.ts';
 import { recordKeys } from '../activities/runs/records.ts';
 import { putJson, type Store } from '../activities/store/store.ts';
 import type { RunEvent } from '../domain/events.ts';
@@ -7,7 +8,7 @@ import { runIdOf } from '../domain/inputs.ts';
 import { DECLINED, QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { clip } from '../domain/text.ts';
-import { troubleOf } from './outages.ts';
+import { sitOut, troubleOf } from './outages.ts';
 
 const HEARTBEAT_MS = 1000;
 
@@ -29,30 +30,50 @@ export interface Supervision {
   only?: string;
 }
 
+interface Setting extends Supervision {
+  home: string;
+  store: Store;
+}
+
 /**
- * What every activity gets without asking: a heartbeat, a note in the record when it is retried, no retry for a
- * `PawlError`, and a cancellation signal that also fires when the worker is interrupted.
+ * What every activity gets without asking: a heartbeat, room on the disk, a note in the record when it is retried, no
+ * retry for a `PawlError`, and a cancellation signal that also fires when the worker is interrupted.
  */
-export const supervise =
-  ({ store, interrupted, only }: Supervision & { home: string; store: Store }): ActivityInterceptorsFactory =>
-  (context) => ({
+export function supervise({ home, store, interrupted, only }: Setting): ActivityInterceptorsFactory {
+  /** The latest attempt of each step that is running here. */
+  const attempts = new Map<string, Promise<unknown>>();
+
+  async function attempt({ info }: Context, work: () => Promise<unknown>) {
+    try {
+      await sitOut(() => assertRoom(home));
+      await noteRetry(store, info);
+      if (only && info.taskQueue !== QUEUES.main && info.workflowExecution?.workflowId !== only)
+        throw ApplicationFailure.nonRetryable('This worker serves another run.', DECLINED);
+      return await work();
+    } catch (error) {
+      // Whatever a step says when it is interrupted, or has run out of space, is not a finding about the candidate.
+      if (interrupted.aborted) throw ApplicationFailure.retryable('The worker was stopped.');
+      if (!(error instanceof PawlError)) throw error;
+      await assertRoom(home);
+      throw ApplicationFailure.nonRetryable(clip(error.message, 10_000), error.code);
+    }
+  }
+
+  return (context) => ({
     inbound: {
       async execute(input, next) {
         Object.assign(context, { cancellationSignal: AbortSignal.any([context.cancellationSignal, interrupted]) });
         using _heartbeat = setInterval(() => context.heartbeat(troubleOf(context)), HEARTBEAT_MS);
+        // After a machine's sleep Temporal has given up on an attempt that is still here, and may be storing its result.
+        const step = `${context.info.workflowExecution?.runId} ${context.info.activityId}`;
+        const turn = Promise.allSettled([attempts.get(step)]).then(() => attempt(context, () => next(input)));
+        attempts.set(step, turn);
         try {
-          await noteRetry(store, context.info);
-          const { taskQueue, workflowExecution } = context.info;
-          if (only && taskQueue !== QUEUES.main && workflowExecution?.workflowId !== only)
-            throw ApplicationFailure.nonRetryable('This worker serves another run.', DECLINED);
-          return await next(input);
-        } catch (error) {
-          // Whatever an interrupted step says is not a finding about the candidate.
-          if (interrupted.aborted) throw ApplicationFailure.retryable('The worker was stopped.');
-          if (error instanceof PawlError)
-            throw ApplicationFailure.nonRetryable(clip(error.message, 10_000), error.code);
-          throw error;
+          return await turn;
+        } finally {
+          if (attempts.get(step) === turn) attempts.delete(step);
         }
       },
     },
   });
+}

@@ -1,4 +1,5 @@
 import {
+  ChildWorkflowCancellationType,
   condition,
   defineSignal,
   getExternalWorkflowHandle,
@@ -39,7 +40,12 @@ export async function escalate(run: RunState, candidate: Candidate) {
   setHandler(READY, () => {
     ready = true;
   });
-  await startChild(escalation, { workflowId, args, parentClosePolicy: ParentClosePolicy.ABANDON });
+  await startChild(escalation, {
+    workflowId,
+    args,
+    parentClosePolicy: ParentClosePolicy.ABANDON,
+    cancellationType: ChildWorkflowCancellationType.ABANDON,
+  });
   // The run's worker may stop with the run, so the child must be at its gate before anybody is sent there.
   await condition(() => ready, '1 minute');
   run.journal.note('waiting', `It waits for its own decision: pawl approve ${workflowId} --apply`, candidate.number);

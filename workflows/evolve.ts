@@ -31,6 +31,7 @@ export const evolve = (input: unknown, carried?: { run: CarriedRun; lineage: Lin
       await run.steering.enter('working');
 
       for (;;) {
+        await lanes.outlastTrouble();
         await run.steering.unpaused();
         if (!historyIsFull()) lanes.fill();
         const next = await lanes.judgeNext();
@@ -55,7 +56,6 @@ async function finish(run: RunState, best: string, stop: Stop) {
   journal.note('exhausted', stop.message);
   if (best === run.start) {
     if (stop.code === 'no-builder') throw new PawlError('agent-unavailable', stop.message);
-    if (stop.code === 'faults') throw new PawlError('internal', stop.message);
     return journal.update({ outcome: 'unchanged', phase: 'finished' });
   }
   await run.steering.enter('confirming');

@@ -26,6 +26,9 @@ const TRANSIENT = anyOf(
   'connection (?:error|reset|refused|closed|failed)|unable to connect',
 );
 
+/** By a signal; or as a shell tells of SIGKILL and SIGTERM, which come from outside the program. */
+const KILLED = [null, 137, 143];
+
 const LAST_CHARACTERS = 600;
 const lastWords = (output: string) => stripVTControlCharacters(output).trim().slice(-LAST_CHARACTERS);
 
@@ -60,6 +63,7 @@ export function processFailure(step: StepResult, said: string, timeoutMs: number
   if (step.exitCode === 126 || step.exitCode === 127) {
     return failure('agent-unavailable', `it is not installed, or not executable: ${lastWords(said)}`);
   }
-  const ending = step.exitCode === null ? 'it was killed' : `it exited with status ${step.exitCode}`;
-  return providerTrouble(said) ?? failure('agent-error', `${ending}: ${lastWords(said) || 'no output'}`);
+  const killed = KILLED.includes(step.exitCode);
+  const ending = killed ? 'it was killed' : `it exited with status ${step.exitCode}`;
+  return providerTrouble(said) ?? failure('agent-error', `${ending}: ${lastWords(said) || 'no output'}`, killed);
 }

@@ -5,11 +5,14 @@ import { type Brief, builderPrompt } from '../../domain/prompt.ts';
 import type { Reason } from '../../domain/reasons.ts';
 import { tail } from '../../domain/text.ts';
 import type { Usage } from '../../domain/usage.ts';
+import { failed, failure } from '../agents/failures.ts';
 import { callAgent } from '../agents/index.ts';
+import type { AgentResult } from '../agents/types.ts';
+import { assertRoom } from '../disk.ts';
 import { readAudits } from '../fitness/audits.ts';
 import { complaint } from '../git/git.ts';
 import type { Run, Services } from '../run.ts';
-import { once } from '../store/store.ts';
+import { getJson, once, putJson } from '../store/store.ts';
 import { commitChange } from './change.ts';
 
 export interface DraftRequest {
@@ -43,7 +46,10 @@ function describeFitness({ fitness: { lighthouse, command } }: Config): string[]
   ];
 }
 
-async function draft(run: Run, request: DraftRequest): Promise<DraftResult> {
+/** What an agent said, and the tree that it left. */
+type Answer = AgentResult & { prompt: string; tree?: string };
+
+async function ask(run: Run, request: DraftRequest): Promise<Answer> {
   const { candidate, base, repairing, brief, role = 'builder', maxOutputTokens } = request;
   const { config } = run;
   const signal = cancellationSignal();
@@ -56,26 +62,47 @@ async function draft(run: Run, request: DraftRequest): Promise<DraftResult> {
   const facts = { audits, tried: (brief.ledger ?? []).map(({ summary }) => summary) };
   const env = { PAWL_CANDIDATE: String(candidate) };
   const result = await callAgent(request.agent, { run, role, prompt, checkout, env, facts, maxOutputTokens, signal });
-  const transcript = run.key('candidates', candidate, `call-${request.call}.txt`);
-  await run.store.put(transcript, `${prompt}\n${'='.repeat(80)}\n${result.transcript}`);
-  const answer = (outcome: Outcome) => ({ ...outcome, usage: result.usage, transcript });
-  if (result.status !== 'answered') return answer(result);
-
-  const tree = await checkout.capture().catch((error) => ({ error: tail(complaint(error), 500) }));
-  if (typeof tree !== 'string') {
-    const message = `It left files that git cannot add: ${tree.error}`;
-    return answer({ status: 'failed', reason: { code: 'agent-error', message }, transient: false });
+  if (result.status !== 'answered') return { ...result, prompt };
+  try {
+    return { ...result, prompt, tree: await checkout.capture() };
+  } catch (error) {
+    await assertRoom(checkout.root);
+    const why = failure('agent-error', `It left files that git cannot add: ${tail(complaint(error), 500)}`);
+    return { ...failed(why, result.transcript, result.usage), prompt };
   }
-  const change = await commitChange(run, { candidate, base, tree, summary: repairing?.summary ?? result.text });
-  const empty = { reason: { code: 'empty', message: 'It changed nothing.' }, transient: false } as const;
-  return answer(change ? { status: 'drafted', change } : { status: 'failed', ...(result.ifEmpty ?? empty) });
+}
+
+/**
+ * The agent's answer is noted first of all, so that nothing which fails later has it paid again. Its tree is only in
+ * this machine's mirror by then, so an attempt on another machine cannot use it.
+ */
+async function askOnce(run: Run, request: DraftRequest, key: string): Promise<Answer> {
+  const earlier = await getJson<Answer>(run.store, key);
+  if (earlier && (!earlier.tree || (await run.mirror.git.ask(['cat-file', '-t', earlier.tree])))) return earlier;
+  const answer = await ask(run, request);
+  await putJson(run.store, key, answer);
+  return answer;
+}
+
+async function outcomeOf(run: Run, { candidate, base, repairing }: DraftRequest, answer: Answer): Promise<Outcome> {
+  if (answer.status === 'exhausted') return { status: answer.status };
+  if (answer.status === 'failed') return { status: answer.status, reason: answer.reason, transient: answer.transient };
+  const summary = repairing?.summary ?? answer.text;
+  const change = await commitChange(run, { candidate, base, tree: answer.tree as string, summary });
+  if (change) return { status: 'drafted', change };
+  return { status: 'failed', ...(answer.ifEmpty ?? failure('empty', 'It changed nothing.')) };
 }
 
 export const createDraftActivities = ({ openRun }: Services) => ({
   async draftChange(request: DraftRequest): Promise<DraftResult> {
     const run = await openRun(request.run);
-    return once(run.store, run.key('candidates', request.candidate, `call-${request.call}.json`), () =>
-      draft(run, request),
-    );
+    const key = (ending: string) => run.key('candidates', request.candidate, `call-${request.call}.${ending}`);
+    const result = await once(run.store, key('json'), async () => {
+      const answer = await askOnce(run, request, key('answer.json'));
+      await run.store.put(key('txt'), `${answer.prompt}\n${'='.repeat(80)}\n${answer.transcript}`);
+      return { ...(await outcomeOf(run, request, answer)), usage: answer.usage, transcript: key('txt') };
+    });
+    await run.store.remove(key('answer.json'));
+    return result;
   },
 });

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { isFull } from '../disk.ts';
 import type { Mirror } from '../git/mirror.ts';
 import { removeTree } from './scratch.ts';
 import { createWorktree, type Worktree } from './worktree.ts';
@@ -54,6 +55,8 @@ export function createPool(scratch: string) {
       return {
         slot,
         async [Symbol.asyncDispose]() {
+          // It may be what filled the disk.
+          if (await isFull(scratch)) return removeTree(slot.home);
           idle.push(slot);
           for (const { home } of idle.splice(0, Math.max(0, idle.length - MOST_IDLE))) await removeTree(home);
         },

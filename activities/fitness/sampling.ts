@@ -87,6 +87,8 @@ export async function carryOut<Setup, Result>(
     signal.throwIfAborted();
     const began = performance.now();
     const values = await sample(step.value);
+    // An attempt that was given up, as after a machine's sleep, may have timed that sleep.
+    signal.throwIfAborted();
     record.samples.push({ ...step.value, values });
     record.seconds += (performance.now() - began) / 1000;
     await putJson(run.store, samplesKey, record);

@@ -7,7 +7,7 @@ import { getJson, once, type Store } from '../store/store.ts';
 import { newsOf } from './news.ts';
 
 /**
- * Tells the webhook, once, that a run waits or has failed. If that does not work, it resolves to an event for this
+ * Tells the webhook, once, that a run waits, is held or has failed. If that does not work, it resolves to an event for this
  * page of the journal.
  */
 export async function notify(store: Store, record: RunRecord, page: number): Promise<RunEvent | undefined> {
@@ -19,7 +19,10 @@ export async function notify(store: Store, record: RunRecord, page: number): Pro
   const news = await newsOf(store, record);
   if (!news) return undefined;
 
-  const name = createHash('sha256').update(`${news.event} ${record.approval?.expiresAt}`).digest('hex').slice(0, 12);
+  const name = createHash('sha256')
+    .update(`${news.title} ${record.approval?.expiresAt ?? record.events.findLast(({ code }) => code === 'held')?.at}`)
+    .digest('hex')
+    .slice(0, 12);
   const sent = await once(store, `runs/${record.id}/notified/${name}.json`, async () => {
     const { callWebhook } = await import('./webhook.ts');
     const why = address ? await callWebhook(address, format, news) : 'the worker has no such variable';

@@ -40,13 +40,13 @@ async function waitsOf(store: Store, record: RunRecord): Promise<Wait[]> {
   return [...proposals, ...drafts];
 }
 
-/** What a person should hear of a run that has its result, if anything. */
+/** What a person should hear of a run that has its result or is held, if anything. */
 export async function newsOf(store: Store, record: RunRecord): Promise<News | undefined> {
   const { id: run, repo, failure } = record;
   if (failure)
     return {
       event: 'failed',
-      title: `pawl: ${run} failed`,
+      title: `pawl: ${run} ${record.outcome === 'running' ? 'is held' : 'failed'}`,
       message: firstLine(failure.message, 500),
       run,
       repo,

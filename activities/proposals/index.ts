@@ -21,9 +21,6 @@ export function createProposalActivities({ store }: Services) {
       return decided;
     },
 
-    /** Whether a run has done its work. It may still wait for a person. */
-    hasResult: async ({ run }: { run: string }) => ((await readStatus(store, run))?.outcome ?? 'running') !== 'running',
-
     queueProposals: async ({ run, result }: { run: string; result: ScanResult }) =>
       queue(store, (await repositoryOf(run)).project, run, result),
 

@@ -5,7 +5,7 @@ import { type RunRecord, RunStatus } from '../../domain/record.ts';
 import { notify } from '../notify/index.ts';
 import type { Services } from '../run.ts';
 import { once, putJson } from '../store/store.ts';
-import { countPages, readRecord, recordKeys, requireRecord } from './records.ts';
+import { countPages, readRecord, readStatus, recordKeys, requireRecord } from './records.ts';
 import { writeReports } from './reports.ts';
 
 export const createJournalActivities = ({ store }: Services) => ({
@@ -14,10 +14,10 @@ export const createJournalActivities = ({ store }: Services) => ({
    * the event of a webhook that failed, so that Temporal's history has that too.
    */
   async saveJournal({ page, execution }: { page: JournalPage; execution: string }) {
-    const { id, outcome } = page.status;
+    const { id, outcome, failure } = page.status;
     if (page.number === 0 && (await once(store, `runs/${id}/owner.json`, async () => execution)) !== execution)
       throw new PawlError('bad-input', `The id "${id}" belongs to an earlier run. Choose another.`);
-    const record = outcome === 'running' ? undefined : ((await readRecord(store, id, page)) as RunRecord);
+    const record = outcome === 'running' && !failure ? undefined : ((await readRecord(store, id, page)) as RunRecord);
     if (record) await writeReports(store, record);
     await putJson(store, recordKeys(id).status, page.status);
     const untold = record && (await notify(store, record, page.number));
@@ -26,6 +26,9 @@ export const createJournalActivities = ({ store }: Services) => ({
     await putJson(store, recordKeys(id).page(page.number), { ...page, events: page.events.concat(untold ?? []) });
     return untold;
   },
+
+  /** Whether a run has done its work. It may still wait for a person. */
+  hasResult: async ({ run }: { run: string }) => ((await readStatus(store, run))?.outcome ?? 'running') !== 'running',
 
   /** What it takes to add to the record of a run that has ended. */
   async reopenRecord({ run }: { run: string }) {

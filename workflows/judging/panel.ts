@@ -9,6 +9,7 @@ import { totalSpend } from '../../domain/usage.ts';
 import { lightWork } from '../steps/activities.ts';
 import type { Attempt, Ending } from '../steps/attempt.ts';
 import { reasonOf } from '../steps/failures.ts';
+import { dispensable } from '../steps/holds.ts';
 import type { RunState } from '../steps/run.ts';
 
 const MOST_REPAIR_ROUNDS = 2;
@@ -76,7 +77,7 @@ export class Panel {
   /** One draft, through the gate. A step that keeps failing costs that draft, not the round. */
   async draft(order: Order): Promise<Draft | Reason> {
     const attempt = this.books.begin();
-    const result = await this.#gated(attempt, order).catch((error): Ending => {
+    const result = await dispensable(() => this.#gated(attempt, order)).catch((error): Ending => {
       const reason = reasonOf(error);
       if (isCancellation(error) || reason.code !== 'internal') throw error;
       return { verdict: 'dropped', reason: { ...reason, message: `${order.agents.join(', ')}: ${reason.message}` } };

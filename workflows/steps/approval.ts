@@ -1,8 +1,9 @@
-import { condition, defineSignal, defineUpdate, isCancellation, setHandler } from '@temporalio/workflow';
-import { type Approval, type Decided, decide } from '../../domain/approval.ts';
+import { CancellationScope, condition, defineUpdate, setHandler } from '@temporalio/workflow';
+import { type Approval, type Decided, decide, repeats } from '../../domain/approval.ts';
 import type { RunStatus } from '../../domain/record.ts';
 import { firstLine } from '../../domain/text.ts';
 import { reasonOf } from './failures.ts';
+import { dispensable } from './holds.ts';
 import { type Journal, now } from './journal.ts';
 
 /** Past this, a flood of bad signals no longer grows the record. */
@@ -20,6 +21,10 @@ interface Question {
 
 /** The human gate. It listens from a workflow's first moment, so that an early decision is refused and not saved up. */
 export class ApprovalGate {
+  readonly signals = {
+    approve: (payload: unknown) => void this.#receive('approve', payload),
+    reject: (payload: unknown) => void this.#receive('reject', payload),
+  };
   #journal: Journal;
   #approval: Approval | undefined;
   /** Set while a decision is being carried out. */
@@ -29,7 +34,6 @@ export class ApprovalGate {
   constructor(journal: Journal) {
     this.#journal = journal;
     for (const action of ['approve', 'reject'] as const) {
-      setHandler(defineSignal<[unknown]>(action), (payload) => void this.#receive(action, payload));
       setHandler(defineUpdate<Decided, [unknown]>(action), async (payload) => {
         const decided = this.#receive(action, payload);
         const pending = this.#pending;
@@ -66,7 +70,9 @@ export class ApprovalGate {
       await journal.flush();
       await condition(() => this.#approval !== waiting, Math.max(1, deadline - Date.now()));
       if (this.#approval === waiting) this.#approval = { ...waiting, state: 'expired', at: now() };
-      const answer = await this.#carryOut(this.#approval, apply);
+      const decision = this.#approval;
+      // A decision that has been taken is carried out, and what it wrote is on record, whatever is cancelled now.
+      const answer = await CancellationScope.nonCancellable(() => this.#carryOut(decision, apply));
       await journal.flush();
       if (this.#pending) this.#pending.answer = answer;
       this.#pending = undefined;
@@ -75,7 +81,10 @@ export class ApprovalGate {
   }
 
   #receive(action: 'approve' | 'reject', payload: unknown): Decided {
-    const decided = decide(this.#approval, action, payload, now());
+    const approval = this.#approval;
+    // Whoever lost the answer, as to a crash, sends the decision again.
+    if (this.#pending && approval && repeats(approval, action, payload)) return { accepted: true, approval };
+    const decided = decide(approval, action, payload, now());
     if (decided.accepted) {
       this.#approval = decided.approval;
       this.#pending = {};
@@ -90,12 +99,11 @@ export class ApprovalGate {
     if (state === 'withdrawn') journal.note('closed', reason ?? 'It no longer waits.');
     if (state === 'approved' || state === 'rejected') journal.note(state, `By ${by}${reason ? `: ${reason}` : '.'}`);
     try {
-      const approval = decision.apply ? { ...decision, branch: await apply() } : decision;
+      const approval = decision.apply ? { ...decision, branch: await dispensable(apply) } : decision;
       if (approval.branch) journal.note('applied', `The branch ${approval.branch} is written.`);
       journal.update({ approval, phase: 'finished' });
       return { accepted: true, approval };
     } catch (error) {
-      if (isCancellation(error)) throw error;
       const why = reasonOf(error).message;
       journal.note('failed', `${why} It waits for a decision again.`);
       return { accepted: false, why };

@@ -6,6 +6,7 @@ import { describeGain } from '../../domain/status.ts';
 import { measureWork } from './activities.ts';
 import { checkCommit } from './attempt.ts';
 import { reasonOf } from './failures.ts';
+import { dispensable } from './holds.ts';
 import type { RunState } from './run.ts';
 
 /** Checks and measures the starting commit, so that what is wrong with it is said before any agent is paid. */
@@ -24,7 +25,8 @@ export async function takeBaseline(run: RunState, options: { brief?: boolean } =
 /** Measures the best commit against the start, afresh, and says what was gained. A failure here loses no work. */
 export async function confirmTotal(run: RunState, best: string): Promise<string> {
   try {
-    const total = await measureWork('Measure the best commit against the start').measureTotal({ run: run.id, best });
+    const work = measureWork('Measure the best commit against the start');
+    const total = await dispensable(() => work.measureTotal({ run: run.id, best }));
     run.journal.found({ total });
     run.journal.note('total', total.metrics.map(describeChange).join('\n'));
     return describeGain(total.metrics);

@@ -18,8 +18,6 @@ import { addUsage, NO_SPEND, type Usage } from '../../domain/usage.ts';
 import { lightWork } from './activities.ts';
 
 const LONGEST_MESSAGE = 5000;
-/** About seven minutes, in which a full disk may clear. */
-const SAVE_ATTEMPTS = 20;
 
 export const now = () => new Date().toISOString();
 
@@ -117,11 +115,26 @@ export class Journal {
 
   /** Resolves when all is in the store. */
   async flush() {
+    const isSettled = () => Boolean(this.#failure) || !(this.#unsaved || this.#saving);
     await CancellationScope.nonCancellable(async () => {
-      do await condition(() => !this.#saving);
-      while (this.#saving);
+      // A signal may add to the page between the condition and this turn.
+      do await condition(isSettled);
+      while (!isSettled());
     });
     this.assertSound();
+  }
+
+  /** Saves pages for as long as the workflow lives. It never rejects. */
+  keepSaving(): Promise<void> {
+    return CancellationScope.nonCancellable(async () => {
+      for (;;) {
+        // The writes of one turn gather on one page.
+        await condition(() => this.#unsaved);
+        await this.#savePage();
+      }
+    }).catch((error) => {
+      this.#failure = error;
+    });
   }
 
   /** A run that can keep no record must not go on spending. */
@@ -139,28 +152,17 @@ export class Journal {
   #changed() {
     setCurrentDetails(describeStatus(this.#status));
     this.#unsaved = true;
-    if (this.#saving || this.#failure) return;
-    this.#saving = true;
-    void CancellationScope.nonCancellable(() => this.#save());
   }
 
-  async #save() {
-    try {
-      // Lets the writes of this turn gather on one page.
-      await condition(() => true);
-      while (this.#unsaved) {
-        this.#status = { ...this.#status, updatedAt: now() };
-        const page = { ...this.#page, number: this.#pages++, status: this.#status };
-        this.#page = blankPage();
-        this.#unsaved = false;
-        const summary = page.events.map(({ code, message }) => `${code}: ${firstLine(message)}`).join(' · ');
-        const execution = workflowInfo().firstExecutionRunId;
-        await lightWork(summary || `Record: ${page.status.phase}`, SAVE_ATTEMPTS).saveJournal({ page, execution });
-      }
-    } catch (error) {
-      this.#failure = error;
-    } finally {
-      this.#saving = false;
-    }
+  async #savePage() {
+    this.#status = { ...this.#status, updatedAt: now() };
+    const page = { ...this.#page, number: this.#pages++, status: this.#status };
+    this.#page = blankPage();
+    this.#unsaved = false;
+    this.#saving = true;
+    const summary = page.events.map(({ code, message }) => `${code}: ${firstLine(message)}`).join(' · ');
+    const execution = workflowInfo().firstExecutionRunId;
+    await lightWork(summary || `Record: ${page.status.phase}`).saveJournal({ page, execution });
+    this.#saving = false;
   }
 }

@@ -1,10 +1,11 @@
-import { isCancellation } from '@temporalio/workflow';
+import { isCancellation, sleep } from '@temporalio/workflow';
 import { budgetStop, type Stop } from '../../domain/budget.ts';
 import type { LedgerEntry } from '../../domain/candidate.ts';
-import type { Lineage } from '../../domain/lineage.ts';
+import { type Lineage, MOST_FAULTS, waitAfterOutages } from '../../domain/lineage.ts';
 import { totalSpend } from '../../domain/usage.ts';
 import type { Ending } from './attempt.ts';
 import { reasonOf } from './failures.ts';
+import { dispensable } from './holds.ts';
 import type { RunState } from './run.ts';
 import { Trial } from './trial.ts';
 
@@ -24,7 +25,7 @@ export class Lanes {
   /** Why no further candidate may begin, if there is a reason. */
   stop(): Stop | undefined {
     const { config, journal, steering, retired } = this.#run;
-    const { begun, lastKept, faults, standing } = this.#lineage;
+    const { begun, sinceKept, standing } = this.#lineage;
     if (!this.#builder()) {
       const failures = [...retired].flatMap(([agent, why]) => (why === 'exhausted' ? [] : `${agent}: ${why.message}`));
       return failures.length > 0
@@ -39,8 +40,30 @@ export class Lanes {
     const spend = totalSpend(journal.status.spend);
     return budgetStop(
       { ...config.budget, ...asked },
-      { begun, sinceKept: begun - lastKept, faults, elapsedMs, spend, standing },
+      { begun, sinceKept: sinceKept + this.#underWay.length, elapsedMs, spend, standing },
     );
+  }
+
+  /** Before further candidates are spent on a fault that lasts: a person must mend pawl's own, and time a provider's. */
+  async outlastTrouble() {
+    const { journal, steering } = this.#run;
+    const lineage = this.#lineage;
+    if (this.stop()) return;
+    if (lineage.faults >= MOST_FAULTS) {
+      const last = lineage.ledger.at(-1)?.reason;
+      await steering.hold({
+        code: 'internal',
+        message: `pawl itself failed on ${MOST_FAULTS} candidates in a row. ${last}`,
+      });
+      lineage.faults = 0;
+    }
+    const wait = this.#underWay.length === 0 && waitAfterOutages(lineage);
+    if (!wait) return;
+    journal.note(
+      'retry',
+      `The builder has been out of reach for ${lineage.outages} candidates. The next begins in ${wait / 1000} s.`,
+    );
+    await sleep(wait, { summary: 'Wait for the builder' });
   }
 
   /** Begins as many candidates as the lanes and the budget allow. */
@@ -48,10 +71,8 @@ export class Lanes {
     const lineage = this.#lineage;
     while (this.#underWay.length < this.#width() && !this.stop()) {
       const trial = new Trial(this.#run, ++lineage.begun, lineage.tried);
-      const built = trial.build(lineage.best, {
-        hint: this.#run.steering.state.hint,
-        ledger: [...lineage.ledger, ...this.#pending()],
-      });
+      const brief = { hint: this.#run.steering.state.hint, ledger: [...lineage.ledger, ...this.#pending()] };
+      const built = dispensable(() => trial.build(lineage.best, brief));
       // A failure surfaces when its turn comes.
       built.catch(() => {});
       this.#underWay.push({ trial, built });
@@ -64,7 +85,7 @@ export class Lanes {
     if (!next) return undefined;
     const { trial, built } = next;
     try {
-      return { trial, ending: (await built) ?? (await trial.judge(this.#lineage.best)) };
+      return { trial, ending: (await built) ?? (await dispensable(() => trial.judge(this.#lineage.best))) };
     } catch (error) {
       if (isCancellation(error)) throw error;
       return { trial, ending: { verdict: 'dropped', reason: { code: 'internal', message: reasonOf(error).message } } };
@@ -77,8 +98,9 @@ export class Lanes {
     return builders.find((agent) => !retired.has(agent));
   }
 
-  /** Recipes choose by what the last verdict left failing, so they take one step at a time. */
+  /** Recipes choose by what the last verdict left failing, so they take one step at a time. So does a loop in an outage. */
   #width() {
+    if (waitAfterOutages(this.#lineage)) return 1;
     const { agents, parallel } = this.#run.config;
     return agents[this.#builder() ?? '']?.kind === 'recipes' ? 1 : parallel;
   }

@@ -26,7 +26,8 @@ async function callWithRetries<Result extends Reply>(
     const reply: Reply = await call(agent);
     run.journal.spend(agent, reply.usage);
     const wait = RETRY_WAITS_MS[retries];
-    if (reply.status !== 'failed' || !reply.transient || !wait) return reply;
+    if (reply.status !== 'failed' || !reply.transient) return reply;
+    if (!wait) return { ...reply, reason: { ...reply.reason, code: 'outage' } };
     run.journal.note('retry', `${agent}: ${reply.reason.message} Calling again in ${wait / 1000} s.`, candidate);
     await sleep(wait, { summary: `Wait before calling ${agent} again` });
   }

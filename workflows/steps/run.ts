@@ -5,6 +5,7 @@ import {
   condition,
   continueAsNew,
   defineQuery,
+  defineSignal,
   isCancellation,
   setDefaultSignalHandler,
   setHandler,
@@ -18,6 +19,7 @@ import type { RunStatus } from '../../domain/record.ts';
 import { lightWork } from './activities.ts';
 import { ApprovalGate } from './approval.ts';
 import { reasonOf } from './failures.ts';
+import { holdingWith } from './holds.ts';
 import { Journal, type JournalState } from './journal.ts';
 import { Steering, type SteeringState } from './steering.ts';
 
@@ -66,11 +68,25 @@ async function abandon(journal: Journal, error: unknown): Promise<unknown> {
   journal.update({
     phase: 'finished',
     approval: approval?.state === 'waiting' ? { ...approval, state: 'withdrawn' } : approval,
-    ...(cancelled ? { outcome: outcome === 'running' ? 'cancelled' : outcome } : { outcome: 'failed', failure }),
+    ...(cancelled
+      ? { outcome: outcome === 'running' ? 'cancelled' : outcome, failure: undefined }
+      : { outcome: 'failed', failure }),
   });
   // If the store is what failed, Temporal's history is the only place left to say so.
   await journal.flush().catch(() => {});
   return cancelled ? error : ApplicationFailure.nonRetryable(failure.message, failure.code);
+}
+
+function listen(gate: ApprovalGate, steering: Steering) {
+  const handlers = new Map<string, (payload: unknown) => void>(
+    Object.entries({ ...gate.signals, ...steering.signals }),
+  );
+  // This one comes first. Signals that wait at the start, as after continue-as-new, then keep the order of their sending.
+  setDefaultSignalHandler((name, payload) => {
+    const handler = handlers.get(name) ?? (() => gate.ignore(name, 'this workflow has no signal of that name'));
+    handler(payload);
+  });
+  for (const [name, handler] of handlers) setHandler(defineSignal<[unknown]>(name), handler);
 }
 
 /**
@@ -86,28 +102,30 @@ export async function conduct<Schema extends z.ZodType>(
   const gate = new ApprovalGate(journal);
   const steering = new Steering(journal, gate, carried?.steering);
   setHandler(defineQuery<RunStatus>('status'), () => journal.status);
-  setDefaultSignalHandler((name) => gate.ignore(name, 'this workflow has no signal of that name'));
-  try {
+  listen(gate, steering);
+
+  async function perform() {
+    void journal.keepSaving();
     const input = parseInput(process.schema, process.input);
     const { id } = journal.status;
-    const { repository, config, notices, searchable } = await prepare(
-      id,
-      carried ? { of: id } : process.prepare(input),
-    );
+    const what = carried ? { of: id } : process.prepare(input);
+    const { repository, config, notices, searchable } = await prepare(id, what);
     if (!carried) {
       journal.update({ repo: repository.project, startCommit: repository.head });
       journal.noteAll(notices);
       await journal.flush();
     }
     if (searchable) journal.makeSearchable();
-    await body(
-      { id, start: repository.head, config, journal, gate, steering, retired: new Map(carried?.retired) },
-      input,
-    );
+    const retired = new Map(carried?.retired);
+    await body({ id, start: repository.head, config, journal, gate, steering, retired }, input);
     journal.update({ phase: 'finished' });
     await condition(allHandlersFinished);
     await journal.flush();
     return journal.status;
+  }
+
+  try {
+    return await holdingWith((reason) => steering.hold(reason), perform);
   } catch (error) {
     throw error instanceof ContinueAsNew ? error : await abandon(journal, error);
   }

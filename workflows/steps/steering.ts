@@ -1,8 +1,13 @@
-import { condition, defineSignal, setHandler } from '@temporalio/workflow';
+import { CancellationScope, condition, upsertMemo } from '@temporalio/workflow';
 import { describeIssues, Hint } from '../../domain/inputs.ts';
+import { HELD_MEMO } from '../../domain/queues.ts';
+import { PawlError, type Reason } from '../../domain/reasons.ts';
 import type { RunStatus } from '../../domain/record.ts';
+import { clip } from '../../domain/text.ts';
 import type { ApprovalGate } from './approval.ts';
 import type { Journal } from './journal.ts';
+
+const LONGEST_HOLD = '7 days';
 
 export interface SteeringState {
   /** Time spent in pauses that are over. */
@@ -14,45 +19,26 @@ export interface SteeringState {
 /** What a person can tell a running workflow. A paused run finishes the steps under way and begins no other. */
 export class Steering {
   readonly state: SteeringState;
+  readonly signals = {
+    pause: () => this.#pause(),
+    resume: () => this.#resume(),
+    hint: (payload: unknown) => this.#hint(payload),
+  };
   #journal: Journal;
+  #gate: ApprovalGate;
+  #workflow = CancellationScope.current();
+  #held = false;
 
   constructor(journal: Journal, gate: ApprovalGate, carried?: SteeringState) {
     this.#journal = journal;
+    this.#gate = gate;
     this.state = carried ?? { pausedMs: 0 };
-    setHandler(defineSignal('pause'), () => this.#pause());
-    setHandler(defineSignal('resume'), () => this.#resume());
-    setHandler(defineSignal<[unknown]>('hint'), (payload) => {
-      const hint = Hint.safeParse(payload);
-      if (!hint.success) return gate.ignore('hint', `its input is not valid (${describeIssues(hint.error)})`);
-      this.state.hint = hint.data.text;
-      journal.note(
-        'notice',
-        hint.data.text ? `A hint for the next candidates: ${hint.data.text}` : 'The hint is withdrawn.',
-      );
-    });
   }
 
   /** How long the run has been going, without its pauses. */
   get elapsedMs() {
     const { pause, pausedMs } = this.state;
     return (pause?.since ?? Date.now()) - Date.parse(this.#journal.status.startedAt) - pausedMs;
-  }
-
-  #pause() {
-    const { phase, outcome } = this.#journal.status;
-    if (this.state.pause || outcome !== 'running') return;
-    this.state.pause = { since: Date.now(), phase };
-    this.#journal.note('paused', 'The run is paused.');
-    this.#journal.update({ phase: 'paused' });
-  }
-
-  #resume() {
-    const { pause } = this.state;
-    if (!pause) return;
-    this.state.pausedMs += Date.now() - pause.since;
-    this.state.pause = undefined;
-    this.#journal.note('resumed', 'The run goes on.');
-    if (this.#journal.status.phase === 'paused') this.#journal.update({ phase: pause.phase });
   }
 
   /** Await this before each step that costs money or time. */
@@ -65,5 +51,50 @@ export class Steering {
   async enter(phase: RunStatus['phase']) {
     await this.unpaused();
     this.#journal.update({ phase });
+  }
+
+  /** Pauses the run for a fault that is not the candidate's or the user's, so that `resume` can go on from here. */
+  async hold(failure: Reason) {
+    if (!this.#held) {
+      this.#held = true;
+      // The fault may be the store's, and then this is all that a client can see.
+      upsertMemo({ [HELD_MEMO]: clip(failure.message, 1000) });
+      this.#journal.note('held', failure.message);
+      this.#journal.update({ failure });
+      this.#pause();
+    }
+    // The journal's steps cannot be cancelled, but its hold must not keep a cancelled run open.
+    await condition(() => !this.#held || this.#workflow.consideredCancelled, LONGEST_HOLD);
+    if (this.#held) throw new PawlError(failure.code, failure.message);
+  }
+
+  #pause() {
+    const { phase, outcome } = this.#journal.status;
+    if (this.state.pause || outcome !== 'running') return;
+    this.state.pause = { since: Date.now(), phase };
+    this.#journal.note('paused', 'The run is paused.');
+    this.#journal.update({ phase: 'paused' });
+  }
+
+  #resume() {
+    const { pause } = this.state;
+    if (this.#held) {
+      this.#held = false;
+      upsertMemo({ [HELD_MEMO]: null });
+      if (this.#journal.status.outcome !== 'failed') this.#journal.update({ failure: undefined });
+    }
+    if (!pause) return;
+    this.state.pausedMs += Date.now() - pause.since;
+    this.state.pause = undefined;
+    this.#journal.note('resumed', 'The run goes on.');
+    if (this.#journal.status.phase === 'paused') this.#journal.update({ phase: pause.phase });
+  }
+
+  #hint(payload: unknown) {
+    const hint = Hint.safeParse(payload);
+    if (!hint.success) return this.#gate.ignore('hint', `its input is not valid (${describeIssues(hint.error)})`);
+    const { text } = hint.data;
+    this.state.hint = text;
+    this.#journal.note('notice', text ? `A hint for the next candidates: ${text}` : 'The hint is withdrawn.');
   }
 }

@@ -1,0 +1,27 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { defaultPayloadConverter, type WorkflowExecutionDescription, type WorkflowHandle } from '@temporalio/client';
+import { HELD_MEMO } from '../domain/queues.ts';
+
+/** Why a run is held, if it is. */
+export async function heldBecause(handle: WorkflowHandle, { memo, status }: WorkflowExecutionDescription) {
+  if (status.name !== 'RUNNING' || !memo?.[HELD_MEMO]) return undefined;
+  // A `resume` may be on its way. A worker answers a query only after the signals before it.
+  await handle.query('status').catch(() => {});
+  return (await handle.describe()).memo?.[HELD_MEMO] as string | undefined;
+}
+
+/** The outages that a run's steps are sitting out. They tell of them in their heartbeats. */
+export const outagesOf = ({ raw }: WorkflowExecutionDescription): string[] =>
+  (raw.pendingActivities ?? [])
+    .flatMap(({ heartbeatDetails }) => heartbeatDetails?.payloads ?? [])
+    .map((payload) => defaultPayloadConverter.fromPayload(payload))
+    .filter((details) => typeof details === 'string');
+
+/** Resolves when a run has taken all that was sent to it, and has no step under way. That takes a worker. */
+export async function untilIdle(handle: WorkflowHandle): Promise<void> {
+  for (; ; await sleep(100)) {
+    await handle.query('status');
+    const { status, raw } = await handle.describe();
+    if (status.name !== 'RUNNING' || !(raw.pendingWorkflowTask || raw.pendingActivities?.length)) return;
+  }
+}
