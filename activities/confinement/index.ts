@@ -1,12 +1,13 @@
 import { once } from 'node:events';
-import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, realpath } from 'node:fs/promises';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
 import getPort from 'get-port';
 import { PawlError, type Reason } from '../../domain/reasons.ts';
 import { tail } from '../../domain/text.ts';
+import { removeTree } from '../checkouts/scratch.ts';
+import { assertRoom } from '../disk.ts';
 import { targetOf } from './addresses.ts';
 import { openBubblewrap } from './bubblewrap.ts';
 import { variablesNamed } from './environment.ts';
@@ -55,10 +56,12 @@ export function createConfinement({ config, hidden, secrets, tempRoot }: Options
     sandbox ??= await openSandbox();
     await using cleanup = new AsyncDisposableStack();
     await mkdir(tempRoot, { recursive: true });
-    const temp = cleanup.adopt(await realpath(await mkdtemp(join(tempRoot, 'step-'))), remove);
+    const temp = cleanup.adopt(await realpath(await mkdtemp(join(tempRoot, 'step-'))), removeTree);
     planner ??= createPlanner({ config, hidden: [...hidden, tempRoot] });
     const start = await sandbox(await planner(step, temp, port), cleanup);
-    return await supervise(start, step, { temp, masker, deadline });
+    const result = await supervise(start, step, { temp, masker, deadline });
+    if (result.exitCode !== 0) await assertRoom(temp);
+    return result;
   }
 
   return {
@@ -102,12 +105,4 @@ async function answers(origin: string, signal: AbortSignal): Promise<boolean> {
     if (answered) return true;
   }
   return false;
-}
-
-/** Go's module cache, for one, leaves folders that even their owner may not write. */
-async function remove(dir: string) {
-  await rm(dir, { recursive: true, force: true }).catch(async () => {
-    await execa('chmod', ['-R', 'u+rwx', dir]);
-    await rm(dir, { recursive: true, force: true });
-  });
 }

@@ -73,11 +73,13 @@ export async function supervise(
   const exit = await Promise.race([exited, interrupted.promise]);
 
   await kill();
-  await exited;
+  const [status] = await exited;
+  // No kill gives status 0, so that step had finished too, although the news of it came second.
+  const isOver = exit !== undefined || status === 0;
   await Promise.race([
     drained,
     new Promise((resolve) => cleanup.use(setTimeout(() => setImmediate(resolve), DRAIN_MS))),
   ]);
-  step.signal?.throwIfAborted();
-  return { exitCode: exit ? exit[0] : null, timedOut: !exit, stdout: out(), stderr: err() };
+  if (!isOver) step.signal?.throwIfAborted();
+  return { exitCode: isOver ? status : null, timedOut: !isOver, stdout: out(), stderr: err() };
 }

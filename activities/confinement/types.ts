@@ -29,7 +29,7 @@ export interface Step {
   endpoints?: string[];
   stdin?: string;
   timeoutMs: number;
-  /** Ends the step, which then rejects with the signal's reason. */
+  /** Ends the step, which then rejects with the signal's reason. One that has already exited gives its result. */
   signal?: AbortSignal;
   /** Sees each line of stdout, masked. Overlong lines are cut. */
   onLine?: (line: string) => void;

@@ -91,6 +91,14 @@ describe.each([true, false])('with enabled: %s', (enabled) => {
     expect(processesWith(tag)).toEqual([]);
   });
 
+  test('a step that has exited gives its result, although an abort follows', async () => {
+    const abort = new AbortController();
+    // A line without an end is seen only when the step's pipes close.
+    const result = await confined({ config }).run('printf paid', { signal: abort.signal, onLine: () => abort.abort() });
+    expect(abort.signal.aborted).toBe(true);
+    expect(result).toMatchObject({ exitCode: 0, timedOut: false, stdout: 'paid' });
+  });
+
   test('a killed worker leaves nothing', async () => {
     const tag = randomUUID();
     const { step, tempRoot } = confined();
