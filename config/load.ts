@@ -1,11 +1,13 @@
-import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import type { z } from 'zod';
+import { describeIssue } from '../domain/inputs.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { ConfigFile } from './schema.ts';
+import { readTextFile } from './text-file.ts';
+import { checkShape, MOST_CONFIG_BYTES, YamlFault } from './yaml.ts';
 
-const MOST_BYTES = 1_000_000;
+const PROBLEMS_SHOWN = 20;
 
 /** What a workflow cannot run without. */
 export type Need = 'fitness' | 'builder';
@@ -34,28 +36,30 @@ function offsetOf(document: Document, path: PropertyKey[]): number {
 const problemsOf = (issue: z.core.$ZodIssue) =>
   issue.code === 'unrecognized_keys'
     ? issue.keys.map((key) => ({ path: [...issue.path, key], message: 'there is no such key' }))
-    : [issue];
+    : [{ path: issue.path, message: describeIssue(issue) }];
 
 /** Each problem is reported as `file:line: key: cause`. */
 export function parseConfig(text: string, file: string): ConfigFile {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false });
   const at = (offset: number) => `${file}:${lineCounter.linePos(offset).line}`;
-  const [syntax] = document.errors;
-  if (syntax) throw new PawlError('bad-config', `${at(syntax.pos[0])}: ${syntax.message}`);
 
   let value: unknown;
   try {
+    checkShape(document);
     // A key with nothing after it, such as one whose lines are all commented out, counts as absent.
-    value = document.toJS({ reviver: (_key, item) => item ?? undefined }) ?? {};
+    value = document.toJS({ maxAliasCount: -1, reviver: (_key, item) => item ?? undefined }) ?? {};
   } catch (error) {
-    throw new PawlError('bad-config', `${file}: ${(error as Error).message}`);
+    throw new PawlError(
+      'bad-config',
+      `${error instanceof YamlFault ? at(error.offset) : file}: ${(error as Error).message}`,
+    );
   }
   const parsed = ConfigFile.safeParse(value);
   if (parsed.success) return parsed.data;
   const lines = parsed.error.issues
     .flatMap(problemsOf)
-    .slice(0, 20)
+    .slice(0, PROBLEMS_SHOWN)
     .map(({ path, message }) => `${at(offsetOf(document, path))}: ${path.join('.') || 'the file'}: ${message}`);
   throw new PawlError('bad-config', lines.join('\n'));
 }
@@ -63,13 +67,12 @@ export function parseConfig(text: string, file: string): ConfigFile {
 /** Reads the named config, or the project's `pawl.yaml`. A workflow that needs nothing works without one. */
 export async function loadConfig(project: string, named: string | undefined, needs: Need[] = []) {
   const file = named ?? join(project, 'pawl.yaml');
-  const found = await stat(file).catch(() => undefined);
-  if (!found?.isFile()) {
+  const text = await readTextFile(file, MOST_CONFIG_BYTES, 'bad-config');
+  if (text === undefined) {
     if (!named && needs.length === 0) return { file, config: ConfigFile.parse({}) };
     throw new PawlError('bad-config', `There is no config at ${file}. \`pawl init\` writes one.`);
   }
-  if (found.size > MOST_BYTES) throw new PawlError('bad-config', `${file} is larger than the limit of 1 MB.`);
-  const config = parseConfig(new TextDecoder().decode(await readFile(file)), file);
+  const config = parseConfig(text, file);
   const unmet = needs.map((need) => NEEDS[need]).find(({ met }) => !met(config));
   if (unmet) throw new PawlError('bad-config', `${file}: ${unmet.message}`);
   return { file, config };

@@ -3,7 +3,7 @@ import { AgentConfig } from './agents.ts';
 import { BehaviourConfig } from './behaviour.ts';
 import { BudgetConfig } from './budget.ts';
 import { ConfinementConfig } from './confinement.ts';
-import { FitnessConfig } from './fitness.ts';
+import { FitnessConfig, metricsOf } from './fitness.ts';
 import { FusionConfig } from './fusion.ts';
 import { checkJudging } from './judging.ts';
 import { NotifyConfig } from './notify.ts';
@@ -12,6 +12,8 @@ import { ReviewConfig } from './review.ts';
 import { ScanConfig } from './scan.ts';
 import { ScopeConfig } from './scope.ts';
 import { command, duration, listOf, projectPath } from './values.ts';
+
+const MOST_AGENTS = 100;
 
 const role = listOf(z.string(), 20).default([]);
 
@@ -32,7 +34,11 @@ export const ConfigFile = z
       'The gate that compares what a faster site does with what the original did',
     ),
     confinement: ConfinementConfig.prefault({}).describe('What builds, checks and agents may see and reach'),
-    agents: z.record(z.string(), AgentConfig).default({}).describe('The agents, under names of your choice'),
+    agents: z
+      .record(z.string(), AgentConfig)
+      .refine((agents) => Object.keys(agents).length <= MOST_AGENTS, `has more than the limit of ${MOST_AGENTS} agents`)
+      .default({})
+      .describe('The agents, under names of your choice'),
     roles: z
       .strictObject({
         builder: role.describe('Drafts the candidates of `evolve` and `try --hypothesis`'),
@@ -66,7 +72,20 @@ export const ConfigFile = z
             message: `no agent is named "${agent}" (agents: ${known})`,
           });
   })
-  .superRefine(checkJudging);
+  .superRefine(checkJudging)
+  .superRefine(
+    // A target on a metric that nothing measures would never be reached, and nobody would be told.
+    ({ budget, fitness }, context) => {
+      const measured = new Set(metricsOf(fitness).map(({ metric }) => metric));
+      for (const name of Object.keys(budget.target).filter((name) => !measured.has(name)))
+        context.addIssue({
+          code: 'custom',
+          path: ['budget', 'target', name],
+          message: `no such metric is measured (metrics: ${[...measured].join(', ') || 'none'})`,
+        });
+    },
+    { when: ({ issues }) => issues.length === 0 },
+  );
 export type ConfigFile = z.infer<typeof ConfigFile>;
 
 /** A run's config: the file, and the files that judge a candidate, as found in the starting commit. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { listOf } from './values.ts';
+import { globOf, listOf } from './values.ts';
 
-const globs = listOf(z.string().min(1).max(500), 500);
+const globs = listOf(globOf(z.string().min(1).max(500)), 500);
 
 export const ScopeConfig = z.strictObject({
   allow: globs.prefault(['**']).describe('Files that a candidate may change; a plain path also lifts its protection'),

@@ -3,6 +3,7 @@ import ms, { type StringValue } from 'ms';
 import { z } from 'zod';
 
 const LONGEST_MS = ms('366d');
+const MOST_WILDCARDS = 4;
 
 /** A span such as `90s` or `10m`, parsed to milliseconds. A bare number is refused: its unit would be a guess. */
 export const duration = z
@@ -22,11 +23,31 @@ export const command = z.preprocess(
 
 /** A list, which may be written as its only item. */
 export const listOf = <Item extends z.ZodType>(item: Item, most = 100) =>
-  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).max(most));
+  z.preprocess((value) => (Array.isArray(value) ? value.slice(0, most + 1) : [value]), z.array(item).max(most));
 
 /** A path in the project, relative to its folder, without `./` or a trailing slash. */
 export const projectPath = z
   .string()
   .min(1)
+  .max(1000)
   .transform((path) => posix.normalize(path).replace(/(.)\/$/, '$1'))
   .refine((path) => !posix.isAbsolute(path) && path.split('/')[0] !== '..', 'must be a path inside the project');
+
+/** A glob becomes a regular expression, whose time on a long path is that length to the power of its wildcards. */
+function isQuickToMatch(glob: string): boolean {
+  const amount = (text: string, wildcard: RegExp) => text.split(wildcard).length - 1;
+  return glob
+    .split(',')
+    .every(
+      (choice) =>
+        amount(choice, /\*\*/) <= MOST_WILDCARDS &&
+        choice.split('/').every((name) => amount(name, /\*+/) <= MOST_WILDCARDS),
+    );
+}
+
+/** Limits a text that is matched against paths, which an agent may choose. */
+export const globOf = <Text extends z.ZodType<string>>(text: Text) =>
+  text.refine(
+    isQuickToMatch,
+    `has more than the limit of ${MOST_WILDCARDS} \`*\` in one name, or of ${MOST_WILDCARDS} \`**\``,
+  );

@@ -1,19 +1,37 @@
 import { z } from 'zod';
 import { PawlError } from './reasons.ts';
+import { clip } from './text.ts';
+
+const ISSUES_SHOWN = 5;
+const LONGEST_ISSUE = 300;
+
+/** A path or a ref. No file system takes a longer one, and no program takes a NUL. */
+export const Name = z
+  .string()
+  .min(1)
+  .max(4096)
+  .regex(/^[^\0]*$/, 'holds a NUL character');
+
+/** What a person asks for, in words. */
+export const Task = z.string().trim().min(1).max(20_000);
+
+/** zod checks every item before it counts them, which for millions of bad ones takes gigabytes. */
+export const listUpTo = <Item extends z.ZodType>(item: Item, most: number) =>
+  z.preprocess((value) => (Array.isArray(value) ? value.slice(0, most + 1) : value), z.array(item).max(most));
 
 export const Iterations = z.int().min(1).max(100_000);
 
 /** What every workflow is started with. Paths are on the repository's host. */
 export const RunInput = z.strictObject({
-  repo: z.string().min(1),
-  config: z.string().min(1).optional(),
+  repo: Name,
+  config: Name.optional(),
 });
 export type RunInput = z.infer<typeof RunInput>;
 
 export const ExperimentInput = RunInput.extend({
-  patch: z.string().min(1).optional(),
-  ref: z.string().min(1).optional(),
-  hypothesis: z.string().trim().min(1).max(20_000).optional(),
+  patch: Name.optional(),
+  ref: Name.optional(),
+  hypothesis: Task.optional(),
   /** Asks whether the change does harm, and offers nothing for approval. */
   ci: z.boolean().optional(),
 }).refine(
@@ -26,8 +44,21 @@ export const EvolveInput = RunInput.extend({ iterations: Iterations.optional() }
 /** The payload of the `hint` signal. */
 export const Hint = z.strictObject({ text: z.string().trim().max(2000) });
 
-export const describeIssues = (error: z.ZodError) =>
-  error.issues.map(({ path, message }) => (path.length ? `${path.join('.')}: ${message}` : message)).join('; ');
+/** zod's message; but a limit is called one. */
+export function describeIssue(issue: z.core.$ZodIssue): string {
+  if (issue.code !== 'too_big' || !issue.message.startsWith('Too big')) return issue.message;
+  const limit = `the limit of ${issue.maximum}`;
+  if (issue.origin === 'string') return `is longer than ${limit} characters`;
+  return issue.origin === 'array' ? `has more than ${limit} items` : `is above ${limit}`;
+}
+
+/** Short whatever the input was, since it goes into events and failures. */
+export function describeIssues({ issues }: z.ZodError): string {
+  const shown = issues
+    .slice(0, ISSUES_SHOWN)
+    .map((issue) => clip([issue.path.join('.'), describeIssue(issue)].filter(Boolean).join(': '), LONGEST_ISSUE));
+  return shown.concat(issues.length > shown.length ? `and ${issues.length - shown.length} more` : []).join('; ');
+}
 
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.infer<Schema> {
   const parsed = schema.safeParse(input);

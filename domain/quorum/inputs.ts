@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { RunInput } from '../inputs.ts';
+import { Name, RunInput } from '../inputs.ts';
 
-const name = z.string().min(1).max(4000).optional();
+const name = Name.optional();
 
 export const ReviewInput = RunInput.extend({
   ref: name,
   patch: name,
   votes: name,
   /** The agent or reviewer that made the change. */
-  author: name,
+  author: z.string().min(1).max(200).optional(),
   /** What the change is meant to do. */
   task: z.string().max(20_000).optional(),
 }).refine(

@@ -15,6 +15,11 @@ describe('a config', () => {
     ['agents:\n  a:\n    kind: kodex', 'pawl.yaml:3: agents.a.kind'],
     ['build: a\nbuild: b', 'pawl.yaml:2: Map keys must be unique'],
     ['copy: [../secret]', 'pawl.yaml:1: copy.0: must be a path inside the project'],
+    [
+      'fitness:\n  lighthouse: { serve: . }\nbudget:\n  target:\n    speed: 1',
+      'pawl.yaml:5: budget.target.speed: no such metric is measured (metrics: performance, ',
+    ],
+    ['goal: a\nbuild: "make\\0"', 'pawl.yaml:2: a text holds a NUL character'],
     ['- a list', 'pawl.yaml:1: the file'],
   ])('%j is refused with key, line and cause', (text, message) => {
     expect(() => parseConfig(text, 'pawl.yaml')).toThrow(message);
@@ -26,6 +31,18 @@ describe('a config', () => {
       'pawl.yaml': '\uFEFFchecks: npm test\r\nscope:\r\nsetup:\r\nbudget:\r\n  time: 1.5 Hours\r\n',
     });
     expect((await loadConfig(typed, undefined)).config).toEqual(clean);
+  });
+
+  test('may end its lines with CR alone, but must be in UTF-8', async () => {
+    const load = (content) => loadConfig(folder({ 'pawl.yaml': content }), undefined);
+    expect((await load('goal: Größe\rchecks:\r  - make\r')).config).toMatchObject({ goal: 'Größe', checks: ['make'] });
+    for (const encoding of ['latin1', 'utf16le'])
+      await expect(load(Buffer.from('goal: Größe', encoding))).rejects.toThrow('is not in UTF-8');
+  });
+
+  test('may use one anchor hundreds of times', () => {
+    const uses = '  - *paths\n'.repeat(300);
+    expect(parseConfig(`scope:\n  deny: [&paths src]\n  allow:\n${uses}`, 'pawl.yaml').scope.allow).toHaveLength(300);
   });
 
   test('that is bad or missing ends a command with status 2 and nothing on stdout', async () => {
