@@ -1,8 +1,9 @@
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { expect, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { PACKAGE_ROOT } from '../../activities/files.ts';
 import { findTool } from '../../activities/tools.ts';
@@ -46,7 +47,16 @@ export function repository(files, config?) {
   return repo;
 }
 
-export const until = (check) => vi.waitFor(check, { timeout: 120_000, interval: 50 });
+/** Resolves to what `check` gives, once it no longer throws. Benchmarks use this too, so it needs no test runner. */
+export async function until(check) {
+  for (const deadline = Date.now() + 120_000; ; await sleep(50)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
 
 /** The real `pawl` command, with a state folder of its own. */
 export function pawlAt(extraEnv = {}) {
@@ -64,7 +74,7 @@ export function pawlAt(extraEnv = {}) {
     /** Runs a command with `--json`, checks its exit status, and resolves to what it printed. */
     async json(args, exitCode = 0) {
       const result = await run([...args, '--json']);
-      expect(result.exitCode, result.stderr).toBe(exitCode);
+      assert.equal(result.exitCode, exitCode, `pawl ${args[0]} exited with ${result.exitCode}. ${result.stderr}`);
       return JSON.parse(result.stdout);
     },
     /** A file of the store, by key. */
