@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { PawlError } from './reasons.ts';
 
 export const Stop = z.object({
   code: z.enum(['iterations', 'time', 'tokens', 'cost', 'target', 'plateau', 'no-ideas', 'no-builder']),
@@ -33,17 +32,6 @@ export interface Progress {
   spend: { tokens: number; costUsd: number };
   /** The best commit's metrics, one entry a page. */
   standing: Standing[];
-}
-
-/** A target on a metric that nothing measures would never be reached, and nobody would be told. */
-export function refuseUnknownTarget(target: Budget['target'], standing: Standing[]) {
-  const known = new Set(standing.map(({ metric }) => metric));
-  const unknown = Object.keys(target).find((name) => !known.has(name));
-  if (unknown)
-    throw new PawlError(
-      'bad-config',
-      `budget.target.${unknown}: no such metric is measured (${[...known].join(', ')}).`,
-    );
 }
 
 function targetReached(target: Budget['target'], standing: Standing[]): boolean {

@@ -1,5 +1,5 @@
 import { workflowInfo } from '@temporalio/workflow';
-import { refuseUnknownTarget, type Stop } from '../domain/budget.ts';
+import type { Stop } from '../domain/budget.ts';
 import { EvolveInput } from '../domain/inputs.ts';
 import { type Lineage, learn, newLineage } from '../domain/lineage.ts';
 import { PawlError } from '../domain/reasons.ts';
@@ -26,7 +26,6 @@ export const evolve = (input: unknown, carried?: { run: CarriedRun; lineage: Lin
     },
     async (run, { iterations }) => {
       const lineage = carried?.lineage ?? newLineage(run.start, (await takeBaseline(run)).metrics);
-      refuseUnknownTarget(run.config.budget.target, lineage.standing);
       const lanes = new Lanes(run, lineage, iterations);
       await run.steering.enter('working');
 

@@ -109,8 +109,6 @@ test('the loop says which budget stopped it', async () => {
   expect(await stopOf({ plateau: 2 }, [set(90), set(95), set(96), set(10)])).toEqual(['plateau', 3]);
   expect(await stopOf({ target: { ms: 80 } }, [set(90), set(80), set(10)])).toEqual(['target', 2]);
   expect(await stopOf({ time: '1ms' }, [set(90)])).toEqual(['time', 0]);
-  const unknown = await pawl.json(['evolve', '--repo', counter([], { budget: { target: { speed: 1 } } })], 2);
-  expect(unknown.failure.message).toContain('budget.target.speed');
 });
 
 test('a passing failure is retried, and an unavailable builder gives way to the next', async () => {
