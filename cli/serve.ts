@@ -1,5 +1,5 @@
 import { QUEUES, type Queue } from '../domain/queues.ts';
-import { openSession, type Session } from './session.ts';
+import { openSession, type Service, type Session } from './session.ts';
 import { print, printRow } from './terminal.ts';
 
 async function openInbox({ home, store, client, temporal: { ui, namespace } }: Session, port?: number) {
@@ -11,20 +11,20 @@ async function openInbox({ home, store, client, temporal: { ui, namespace } }: S
 /** Runs a standing worker, and with `inbox` that page too, until it is told to stop. */
 export async function serve({
   queues = Object.values(QUEUES),
-  slots,
   inbox,
-}: {
+  ...service
+}: Service & {
   queues?: Queue[];
-  slots?: number;
   inbox?: { port?: number };
 }) {
   await using session = await openSession();
   await using page = inbox && (await openInbox(session, inbox.port));
-  await session.serve(queues, slots);
+  await session.serve(queues, service);
   const { connectionOptions, ui } = session.temporal;
   if (page) printRow('inbox', page.address, 'cyan');
   printRow('temporal', connectionOptions.address);
   if (ui) printRow('temporal ui', ui);
+  if (service.metrics) printRow('metrics', `http://${service.metrics}/metrics`);
   printRow('queues', queues.join(', '));
   printRow('state', session.home);
   print('pawl is ready. Ctrl-C stops it; runs go on where they were at the next start.');

@@ -6,6 +6,13 @@ import { connectTemporal } from '../workers/temporal.ts';
 
 export type Session = Awaited<ReturnType<typeof openSession>>;
 
+/** How a standing worker is set up. */
+export interface Service {
+  slots?: number;
+  /** Where Prometheus metrics are served. */
+  metrics?: string;
+}
+
 /** A command's connection to Temporal and the store, and the workers that it runs. Disposing of it stops them all. */
 export async function openSession() {
   const home = pawlHome();
@@ -21,13 +28,16 @@ export async function openSession() {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
     process.on(signal, () => (closing ? interruption.abort() : asked.resolve()));
 
-  async function serve(queues: Queue[], standing: boolean, only?: string, slots?: number) {
+  async function serve(queues: Queue[], standing: boolean, { metrics, ...options }: Service & { only?: string }) {
     if (queues.length === 0) return;
-    const { installRuntime, startWorker } = await import('../workers/worker.ts');
-    if (serving.size === 0) installRuntime(standing);
+    const [{ installRuntime }, { startWorker }] = await Promise.all([
+      import('../workers/runtime.ts'),
+      import('../workers/worker.ts'),
+    ]);
+    if (serving.size === 0) installRuntime(standing, metrics);
     for (const queue of queues) serving.add(queue);
     const worker = stack.use(
-      await startWorker(temporal, { home, queues, standing, only, slots, interrupted: interruption.signal }),
+      await startWorker(temporal, { home, queues, standing, ...options, interrupted: interruption.signal }),
     );
     worker.stopped.catch(failures.reject);
   }
@@ -42,13 +52,13 @@ export async function openSession() {
     /** Cuts this process's steps short. Temporal gives them to the next worker. */
     interrupt: () => interruption.abort(),
     /** Serves these queues for all comers, until the session ends. */
-    serve: (queues: Queue[], slots?: number) => serve(queues, true, undefined, slots),
+    serve: (queues: Queue[], service: Service = {}) => serve(queues, true, service),
     /** Serves those of these queues that have no worker, for the sake of one workflow. */
     async ensureWorker(queues?: Queue[], workflowId?: string) {
       await serve(
         (await unservedQueues(temporal, queues)).filter((queue) => !serving.has(queue)),
         false,
-        workflowId,
+        { only: workflowId },
       );
     },
     /** Steps under way are finished first, unless Ctrl-C is pressed. */

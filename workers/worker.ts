@@ -1,12 +1,16 @@
 import type { Connection } from '@temporalio/client';
-import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
+import { Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
 import { createActivities } from '../activities/index.ts';
 import { createServices } from '../activities/runs/services.ts';
 import { openStore } from '../activities/store/index.ts';
 import { QUEUES, type Queue, SEARCH_ATTRIBUTES } from '../domain/queues.ts';
 import { workflowBundle } from './bundle.ts';
+import { keepPulse } from './health.ts';
+import { createMetrics } from './metrics.ts';
+import { observeRecords, observeSteps } from './observe.ts';
 import { patientStore } from './outages.ts';
 import { workerIdentity } from './presence.ts';
+import { connectNative } from './runtime.ts';
 import { type Supervision, supervise } from './supervise.ts';
 import type { Temporal } from './temporal.ts';
 
@@ -27,22 +31,6 @@ async function registerSearchAttributes({ client, namespace }: Temporal): Promis
   } catch {
     return false;
   }
-}
-
-/** Call it once in a process, before the first worker. The command line handles signals itself. */
-export function installRuntime(standing: boolean) {
-  const logger = new DefaultLogger(
-    standing || process.env.PAWL_DEBUG ? 'WARN' : 'ERROR',
-    ({ level, message, meta }) => {
-      // Two of the three queues have no workflows by design.
-      if (!message.startsWith('No workflows registered')) console.error(level, message, meta ?? '');
-    },
-  );
-  Runtime.install({
-    logger,
-    shutdownSignals: [],
-    telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
-  });
 }
 
 export interface RunningWorker extends AsyncDisposable {
@@ -68,7 +56,7 @@ export async function startWorker(
   const { activities } = stack.use(
     createActivities(services, { searchable: await registerSearchAttributes(temporal) }),
   );
-  const connection = await NativeConnection.connect(temporal.connectionOptions);
+  const connection = await connectNative(temporal);
   stack.defer(() => connection.close());
 
   const workflowOptions = async (): Promise<Partial<WorkerOptions>> => ({
@@ -77,6 +65,9 @@ export async function startWorker(
     // How long a workflow waits for a worker that has died before another may take it.
     stickyQueueScheduleToStartTimeout: '2s',
   });
+  const metrics = createMetrics(Runtime.instance().metricMeter);
+  const supervised = supervise({ home, store, ...supervision });
+  const activity = standing ? [observeSteps(metrics), supervised, observeRecords(metrics, store)] : [supervised];
   const atOnce = { ...SLOTS, [QUEUES.agent]: slots };
   const workers = await Promise.all(
     queues.map(async (taskQueue) =>
@@ -87,7 +78,7 @@ export async function startWorker(
         identity: workerIdentity(standing),
         taskQueue,
         activities,
-        interceptors: { activity: [supervise({ home, store, ...supervision })] },
+        interceptors: { activity },
         maxConcurrentActivityTaskExecutions: atOnce[taskQueue],
         ...(taskQueue !== QUEUES.main && { maxConcurrentActivityTaskPolls: Math.min(2, atOnce[taskQueue]) }),
         maxHeartbeatThrottleInterval: '2s',
@@ -100,6 +91,7 @@ export async function startWorker(
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
     await Promise.allSettled(runs);
   });
+  if (standing) stack.use(keepPulse(temporal, metrics.pulse));
   const resources = stack.move();
   return { stopped: Promise.all(runs), [Symbol.asyncDispose]: () => resources.disposeAsync() };
 }

@@ -1,0 +1,37 @@
+import { NativeConnection, Runtime } from '@temporalio/worker';
+import { PawlError } from '../domain/reasons.ts';
+import { jsonLogger, logLevel, quietLogger } from './logs.ts';
+import type { Temporal } from './temporal.ts';
+
+/**
+ * Sets up the SDK's logs, and with `metrics`, an IP address and a port, its Prometheus endpoint. Call it once in a
+ * process, before the first worker. The command line handles signals itself.
+ */
+export function installRuntime(standing: boolean, metrics?: string) {
+  const { env, stderr } = process;
+  const level = standing ? logLevel(env, stderr.isTTY) : 'ERROR';
+  try {
+    Runtime.install({
+      logger: standing ? jsonLogger(level, env, stderr) : quietLogger(env),
+      shutdownSignals: [],
+      telemetryOptions: {
+        // Below INFO, the SDK's core logs payloads.
+        logging: { filter: { core: level === 'DEBUG' ? 'INFO' : level, other: 'ERROR' }, forward: {} },
+        ...(metrics && { metrics: { prometheus: { bindAddress: metrics } } }),
+      },
+    });
+  } catch (error) {
+    const cause = /prometheus metrics exporter:\s*(.*)/s.exec(String(error))?.[1];
+    if (!cause) throw error;
+    throw new PawlError('bad-input', `Metrics cannot be served at ${metrics}: ${cause}. Choose another --metrics.`);
+  }
+}
+
+/** The workers' own connection. It has another TLS library than the client's, and trusts the system's authorities. */
+export const connectNative = ({ connectionOptions }: Temporal) =>
+  NativeConnection.connect(connectionOptions).catch((error) => {
+    throw new PawlError(
+      'missing-tool',
+      `The worker cannot connect to Temporal at ${connectionOptions.address}, although the client could (${error.message}). With TLS, install the system's CA certificates, or set TEMPORAL_TLS_SERVER_CA_CERT_PATH.`,
+    );
+  });
