@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { PawlError } from '../domain/reasons.ts';
 import type { Machine } from './run.ts';
 
 type Mode = 'shared' | 'exclusive';
@@ -35,11 +36,26 @@ export async function lock(path: string, mode: Mode, signal?: AbortSignal): Prom
   }
 }
 
-export function machineLocks(home: string): Machine {
+/** A folder for locks, once it is known to take them. */
+export function checkedLockDir(dir: string): string {
+  try {
+    tryLock(join(dir, 'probe'), 'exclusive')?.[Symbol.dispose]();
+    return dir;
+  } catch (error) {
+    const cause = (error as Error).message;
+    throw new PawlError(
+      'bad-config',
+      `pawl cannot keep locks in ${dir} (${cause}). Set PAWL_LOCKS to a local folder that it may write.`,
+    );
+  }
+}
+
+/** `dir` holds the locks that all of this machine's workers share. */
+export function machineLocks(dir: string): Machine {
   // Whoever waits holds the door, so a stream of builds cannot starve a measurement.
   const enter = (mode: Mode) => async (signal?: AbortSignal) => {
-    using _door = await lock(join(home, 'locks', 'door'), 'exclusive', signal);
-    return await lock(join(home, 'locks', 'machine'), mode, signal);
+    using _door = await lock(join(dir, 'door'), 'exclusive', signal);
+    return await lock(join(dir, 'machine'), mode, signal);
   };
   return { quiet: enter('exclusive'), busy: enter('shared') };
 }

@@ -5,9 +5,11 @@ import { findBrowser } from '../activities/browser/find.ts';
 import { checkConfinement } from '../activities/confinement/index.ts';
 import { gitIn } from '../activities/git/git.ts';
 import { findRepository, refuseHoles } from '../activities/git/repository.ts';
+import { checkedLockDir } from '../activities/locks.ts';
+import { openStore } from '../activities/store/index.ts';
 import { findTool } from '../activities/tools.ts';
 import type { AgentConfig } from '../config/agents.ts';
-import { pawlHome } from '../config/home.ts';
+import { machineLockDir, pawlHome } from '../config/home.ts';
 import { loadConfig } from '../config/load.ts';
 import type { ConfigFile } from '../config/schema.ts';
 import { connectTemporal } from '../workers/temporal.ts';
@@ -45,6 +47,18 @@ async function checkHome() {
   return pawlHome();
 }
 
+/** Opening a store shows only that it can be read. */
+async function checkStore() {
+  const store = await openStore(pawlHome());
+  const key = `doctor-${crypto.randomUUID()}`;
+  await store.put(key, key);
+  const found = await store.get(key);
+  await store.remove(key);
+  return String(found) === key
+    ? store.locate('')
+    : missing(`${store.locate('')} does not give back what it was given.`);
+}
+
 function checkAgent(agent: AgentConfig): string {
   const variables = agent.kind === 'command' ? agent.env : agent.kind === 'recipes' ? [] : [agent.apiKeyEnv];
   const unset = variables.find((name) => name && !process.env[name]);
@@ -68,6 +82,8 @@ export async function doctor(options: { repo: string; config?: string }) {
   await report('node', () => process.version);
   await report('git', checkGit);
   await report('state folder', checkHome);
+  await report('store', checkStore);
+  await report('machine locks', () => checkedLockDir(machineLockDir()));
   await report('temporal', checkTemporal);
   if (options.config || existsSync(join(options.repo, 'pawl.yaml')))
     await report('project', async () => {

@@ -1,5 +1,11 @@
-import { resolve } from 'node:path';
+import { hostname } from 'node:os';
+import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 
+const dataFolder = () => envPaths('pawl', { suffix: '' }).data;
+
 /** The folder that holds all of pawl's state on this machine. */
-export const pawlHome = () => resolve(process.env.PAWL_HOME || envPaths('pawl', { suffix: '' }).data);
+export const pawlHome = () => resolve(process.env.PAWL_HOME || dataFolder());
+
+/** The locks of all of a user's pawls on this machine, whatever their state folders. Machines may share a home folder. */
+export const machineLockDir = () => resolve(process.env.PAWL_LOCKS || join(dataFolder(), 'locks', `on-${hostname()}`));

@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { PawlError } from '../../domain/reasons.ts';
 
 /** Where everything large or lasting goes. Keys are paths with `/`. A value appears whole or not at all. */
 export interface Store {
@@ -10,12 +11,27 @@ export interface Store {
   list(prefix: string): Promise<string[]>;
   /** Removes a key and everything below it. */
   remove(prefix: string): Promise<void>;
-  /** Where a person finds the value. */
+  /** Where the value is: a path, or an `s3://` address. */
   locate(key: string): string;
+  /** Set if the store is a folder, whose files a person can open. */
+  folder?: string;
 }
 
 /** The store is full or out of reach, and the same call may well succeed later. */
 export class StoreOutage extends Error {}
+
+/** Waiting does not mend this. It is no `PawlError`: keys that expire mid-run should hold that run, and not end it. */
+export class StoreRefusal extends Error {}
+
+/** The names that a key is made of. No key leads out of the store. */
+export function partsOf(key: string): string[] {
+  const parts = key.split('/').filter((part) => part !== '' && part !== '.');
+  if (parts.includes('..')) throw new PawlError('bad-input', `"${key}" is not a name in pawl's store.`);
+  return parts;
+}
+
+/** What `list` gives. Names with a leading dot belong to the store, or to a file manager. */
+export const namesOf = (found: string[]) => [...new Set(found)].filter((name) => /^[^.]/.test(name)).sort();
 
 export const putJson = (store: Store, key: string, value: unknown) => store.put(key, JSON.stringify(value));
 
