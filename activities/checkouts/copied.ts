@@ -1,29 +1,37 @@
-import { cp, readFile, stat } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+// The paths of `copy` reach other workers through the store. They often hold secrets, so they lie outside `runs/`,
+// which is all that the inbox serves, and only until their run has a result.
+import { readFile, stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import { parseEnv } from 'node:util';
+import { execa } from 'execa';
 import { PawlError } from '../../domain/reasons.ts';
+import { assertRoom } from '../disk.ts';
 import { unlessMissing } from '../files.ts';
+import type { Run } from '../run.ts';
+import type { RunContext } from '../runs/context.ts';
+import { getJson, putJson, type Store } from '../store/store.ts';
 import { removeTree } from './scratch.ts';
 
 const MOST_SECRET_BYTES = 100_000;
 const SHORTEST_SECRET = 8;
 
-/** Brings the paths of `copy` from the user's work tree into a checkout. */
-export async function copyIn(paths: string[], project: string, checkoutDir: string): Promise<void> {
-  for (const path of paths) {
-    if (!(await unlessMissing(stat(join(project, path)))))
-      throw new PawlError('bad-config', `copy: ${join(project, path)} is not there, on the machine that builds.`);
-    await removeTree(join(checkoutDir, path));
-    await cp(join(project, path), join(checkoutDir, path), {
-      recursive: true,
-      dereference: true,
-      filter: (source) => basename(source) !== '.git',
-    });
-  }
+export const COPIED = 'copied';
+
+interface Contents {
+  folders: string[];
+  secrets: string[];
 }
 
+export type Copied = Awaited<ReturnType<typeof openCopied>>;
+
+const contentsKey = (run: string) => `${COPIED}/${run}/contents.json`;
+const archiveKey = (run: string, index: number) => `${COPIED}/${run}/${index}.tar`;
+
+/** None of the user's `TAR_OPTIONS`, and none of the `._` files that macOS would add. */
+const tar = execa({ extendEnv: false, env: { PATH: process.env.PATH, COPYFILE_DISABLE: '1' } });
+
 /** What a step might print from a copied file: each of its lines, settings and quoted strings. */
-export async function secretsOf(paths: string[], project: string): Promise<string[]> {
+async function secretsOf(paths: string[], project: string): Promise<string[]> {
   const secrets: string[] = [];
   for (const path of paths) {
     const found = await unlessMissing(stat(join(project, path)));
@@ -36,4 +44,51 @@ export async function secretsOf(paths: string[], project: string): Promise<strin
     );
   }
   return [...new Set(secrets)].filter((secret) => secret.length >= SHORTEST_SECRET);
+}
+
+/** Puts the paths of `copy` into the store, as they are in the user's work tree now. */
+export async function shareCopied({ id, config, repository: { project }, store, mirror, scratch }: Run) {
+  if (config.copy.length === 0) return;
+  const folders: string[] = [];
+  for (const [index, path] of config.copy.entries()) {
+    const found = await unlessMissing(stat(join(project, path)));
+    // Only a build misses it, and not every run builds.
+    if (!found) continue;
+    if (found.isDirectory()) folders.push(path);
+    await using archive = mirror.scratchFile();
+    await tar('tar', ['-c', '-h', '--exclude=.git', '-f', archive.path, '-C', project, `./${path}`]).catch(
+      async (error) => {
+        await assertRoom(scratch);
+        if (error.isTerminated) throw error;
+        throw new PawlError(
+          'bad-config',
+          `copy: ${join(project, path)} cannot be read: ${error.stderr || error.message}`,
+        );
+      },
+    );
+    await store.put(archiveKey(id, index), { file: archive.path });
+  }
+  const contents: Contents = { folders, secrets: await secretsOf(config.copy, project) };
+  await putJson(store, contentsKey(id), contents);
+}
+
+export const forgetCopied = (store: Store, run: string) => store.remove(`${COPIED}/${run}`);
+
+export async function openCopied(store: Store, { id, config, repository: { project } }: RunContext) {
+  const stored = () => (config.copy.length > 0 ? getJson<Contents>(store, contentsKey(id)) : undefined);
+  return {
+    /** A run that builds nothing, such as `publish`, has none in the store, and is on the repository's host. */
+    secrets: (await stored())?.secrets ?? (await secretsOf(config.copy, project)),
+    folders: async () => (await stored())?.folders ?? [],
+
+    /** Brings these paths of `copy` into a checkout. */
+    async bring(paths: string[], checkoutDir: string) {
+      for (const path of paths) {
+        const input = await store.open(archiveKey(id, config.copy.indexOf(path)));
+        if (!input) throw new PawlError('bad-config', `copy: ${join(project, path)} was not there when the run began.`);
+        await removeTree(join(checkoutDir, path));
+        await tar('tar', ['-x', '-m', '--no-same-owner', '-f', '-', '-C', checkoutDir], { input });
+      }
+    },
+  };
 }

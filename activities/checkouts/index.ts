@@ -9,7 +9,7 @@ import type { Mirror } from '../git/mirror.ts';
 import type { Machine } from '../run.ts';
 import type { RunContext } from '../runs/context.ts';
 import { once, type Store } from '../store/store.ts';
-import { copyIn } from './copied.ts';
+import type { Copied } from './copied.ts';
 import { dependencyCache, dependencyKey } from './dependencies.ts';
 import type { Pool, Slot } from './pool.ts';
 import { stampAt } from './scratch.ts';
@@ -22,14 +22,15 @@ interface Dependencies {
   pool: Pool;
   store: Store;
   cacheDir: string;
+  copied: Copied;
 }
 
 /** How one run gets a commit checked out, installed, built and checked. */
-export function createCheckouts({ context, mirror, confinement, machine, pool, store, cacheDir }: Dependencies) {
+export function createCheckouts(dependencies: Dependencies) {
+  const { context, mirror, confinement, machine, pool, store, cacheDir, copied } = dependencies;
   const { config, repository } = context;
   const cache = dependencyCache(cacheDir, machine);
   const fromRoot = (path: string) => posix.join(repository.subdir, path);
-  const copied = config.copy.map(fromRoot);
   const served = config.fitness.lighthouse?.serve;
 
   const checkoutOf = (slot: Slot, commit: string): Checkout => ({
@@ -69,8 +70,8 @@ export function createCheckouts({ context, mirror, confinement, machine, pool, s
       const source = key === (await keyOf(repository.head)) ? repository.head : commit;
       await slot.reset(source);
       // It gets folders, such as submodules, but no single file: those hold secrets, and builders see what setup makes.
-      const folders = config.copy.filter((path) => existsSync(join(repository.project, path, '/')));
-      await copyIn(folders, repository.project, checkoutOf(slot, source).dir);
+      const folders = await copied.folders();
+      await copied.bring(folders, checkoutOf(slot, source).dir);
       await runStep('setup', setup, checkoutOf(slot, source), signal);
       for (const path of folders) await rm(join(slot.root, fromRoot(path)), { recursive: true, force: true });
       const output = config.build && served !== undefined ? fromRoot(served) : undefined;
@@ -84,7 +85,7 @@ export function createCheckouts({ context, mirror, confinement, machine, pool, s
     await prepare(slot, commit, signal);
     const checkout = checkoutOf(slot, commit);
     for (const path of without) await rm(join(slot.root, path), { force: true });
-    await copyIn(config.copy, repository.project, checkout.dir);
+    await copied.bring(config.copy, checkout.dir);
     if (config.build) await runStep('build', config.build, checkout, signal);
   }
 
@@ -125,7 +126,7 @@ export function createCheckouts({ context, mirror, confinement, machine, pool, s
       return {
         ...checkoutOf(slot, commit),
         ...lease,
-        capture: () => slot.capture([...copied, ...(slot.dependencies?.paths ?? [])]),
+        capture: () => slot.capture([...config.copy.map(fromRoot), ...(slot.dependencies?.paths ?? [])]),
       };
     },
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { appendFile, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { appendFile, rename, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
 import { lock } from '../locks.ts';
 import { folderStore } from '../store/folder.ts';
@@ -11,42 +11,64 @@ import type { Repository } from './repository.ts';
 
 export type Mirror = Awaited<ReturnType<typeof openMirror>>;
 
-/** The commit that a stored one is made on. A bundle names it in its first lines. */
-export async function parentOf(store: Store, key: string): Promise<string | undefined> {
-  for await (const start of (await store.open(key)) ?? [])
-    return /^-([0-9a-f]+)/m.exec(start.toString('latin1', 0, 200).split('\n\n')[0])?.[1];
-  return undefined;
+/** Enough for a bundle's signature, its object format and the id of its first prerequisite. */
+const HEADER_BYTES = 200;
+
+/** The commit that a stored one is made on, which its bundle names in its first lines. Undefined if there is no bundle. */
+export async function readHeader(store: Store, key: string): Promise<{ parent?: string } | undefined> {
+  const bundle = await store.open(key);
+  if (!bundle) return undefined;
+  let start = '';
+  for await (const chunk of bundle) {
+    start += chunk.toString('latin1', 0, HEADER_BYTES);
+    if (start.length >= HEADER_BYTES) break;
+  }
+  return { parent: /^-([0-9a-f]+)/m.exec(start.split('\n\n')[0] ?? '')?.[1] };
+}
+
+/** Where a repository's mirror is, and the store's folder for its bundles. */
+export const mirrorPlaces = (home: string, name: string) => ({
+  dir: join(home, 'mirrors', `${name}.git`),
+  prefix: `repositories/${name}/commits`,
+});
+
+export const lockMirror = (dir: string) => lock(`${dir}.lock`, 'exclusive');
+
+/** It is made aside and moved into place, so that nobody finds half of one. */
+async function createMirror(dir: string, format: 'sha1' | 'sha256') {
+  using _lock = await lockMirror(dir);
+  if (existsSync(dir)) return;
+  const unfinished = `${dir}.new`;
+  await rm(unfinished, { recursive: true, force: true });
+  const init = ['init', '--bare', '--template=', `--object-format=${format}`, unfinished];
+  await gitIn(dirname(dir), WITHOUT_USER_CONFIG).text(init);
+  await rename(unfinished, dir);
+}
+
+interface Place extends ReturnType<typeof mirrorPlaces> {
+  store: Store;
+  /** The worker's folder for temporary files, which is swept if it is killed. */
+  scratch: string;
 }
 
 /**
  * pawl's private copy of a repository. It is only a cache: each commit is also a bundle in the store, holding what it
  * adds to its parent. A starting commit is taken without its history.
  */
-export async function openMirror(dir: string, store: Store, prefix: string, start: string) {
+export async function openMirror({ dir, store, prefix, scratch }: Place, start: string) {
+  if (!existsSync(dir)) await createMirror(dir, start.length === 64 ? 'sha256' : 'sha1');
   const git = gitIn(dir, { ...WITHOUT_USER_CONFIG, GIT_DIR: dir });
-  const exclusively = () => lock(`${dir}.lock`, 'exclusive');
-  if (!existsSync(join(dir, 'objects'))) {
-    using _lock = await exclusively();
-    const format = start.length === 64 ? 'sha256' : 'sha1';
-    await gitIn(dirname(dir), WITHOUT_USER_CONFIG).text([
-      'init',
-      '--bare',
-      '--template=',
-      `--object-format=${format}`,
-      dir,
-    ]);
-  }
-
-  const files = folderStore(dir);
   const refOf = (commit: string) => `refs/commits/${commit}`;
   const bundleOf = (commit: string) => `${prefix}/${commit}.bundle`;
-  // These refs are never packed and never move, so they are plain files: starting git would cost more than the work.
+  // Refs are never packed here, so they are plain files. Starting git would cost more than the work, and a git that
+  // is killed leaves a lock that blocks its ref for good.
+  const writeRef = (ref: string, commit: string) => folderStore(dir).put(ref, `${commit}\n`);
   const has = (commit: string) => existsSync(join(dir, refOf(commit)));
-  const remember = (commit: string) => files.put(refOf(commit), `${commit}\n`);
+  const remember = (commit: string) => writeRef(refOf(commit), commit);
   const markRootless = (commit: string) => appendFile(join(dir, 'shallow'), `${commit}\n`);
 
   function scratchFile() {
-    const path = join(dir, `scratch-${randomUUID()}`);
+    const path = join(scratch, `file-${randomUUID()}`);
     return { path, [Symbol.asyncDispose]: () => rm(path, { force: true }) };
   }
 
@@ -65,11 +87,24 @@ export async function openMirror(dir: string, store: Store, prefix: string, star
       throw new PawlError('internal', `The store has no commit ${commit}. Do all workers use the same store?`);
     await using bundle = scratchFile();
     await writeFile(bundle.path, source);
-    const parent = await parentOf(store, bundleOf(commit));
+    const parent = (await readHeader(folderStore(scratch), basename(bundle.path)))?.parent;
     if (parent) await fetch(parent);
     await git.text(['bundle', 'unbundle', bundle.path]);
     if (!parent) await markRootless(commit);
     await remember(commit);
+  }
+
+  /** Makes sure that the mirror has these commits. */
+  async function ensure(...commits: string[]) {
+    if (commits.every(has)) return;
+    using _lock = await lockMirror(dir);
+    for (const commit of commits) await fetch(commit);
+  }
+
+  /** Whether another worker could fetch it. This mirror cannot tell: `gc` may have run elsewhere, or been cut short. */
+  async function isStored(commit: string): Promise<boolean> {
+    const header = await readHeader(store, bundleOf(commit));
+    return header?.parent ? isStored(header.parent) : header !== undefined;
   }
 
   return {
@@ -77,18 +112,16 @@ export async function openMirror(dir: string, store: Store, prefix: string, star
     git,
     scratchFile,
     share,
+    ensure,
 
-    /** Makes sure that the mirror has these commits. */
-    async ensure(...commits: string[]) {
-      if (commits.every(has)) return;
-      using _lock = await exclusively();
-      for (const commit of commits) await fetch(commit);
+    async point(ref: string, commit: string) {
+      await ensure(commit);
+      await writeRef(ref, commit);
     },
 
     async importHead({ root, head }: Repository) {
-      using _lock = await exclusively();
-      const stored = await store.open(bundleOf(head));
-      if (stored) return void stored.destroy();
+      using _lock = await lockMirror(dir);
+      if (await isStored(head)) return;
       await copyObjects(gitIn(root), git, [`--shallow ${head}`, head]);
       await markRootless(head);
       await share(head);

@@ -25,8 +25,7 @@ export function disposableRuns(records: RunRecord[], before: number): Set<string
 }
 
 /** The commits that a record names. */
-export const commitsOf = ({ startCommit, reviewedCommit, candidates }: RunRecord): unknown[] => [
-  startCommit,
-  reviewedCommit,
-  ...candidates.flatMap(({ change }) => [change?.commit, change?.base]),
-];
+export const commitsOf = ({ startCommit, reviewedCommit, candidates }: RunRecord): string[] =>
+  [startCommit, reviewedCommit, ...candidates.flatMap(({ change }) => [change?.commit, change?.base])].filter(
+    (commit) => typeof commit === 'string',
+  );

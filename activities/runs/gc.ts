@@ -1,16 +1,25 @@
 import { existsSync } from 'node:fs';
-import { readdir, rename, stat } from 'node:fs/promises';
+import { glob, readdir, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RunRecord } from '../../domain/record.ts';
+import { COPIED, forgetCopied } from '../checkouts/copied.ts';
 import { claimScratch, removeTree } from '../checkouts/scratch.ts';
 import { unlessMissing } from '../files.ts';
 import { gitIn, WITHOUT_USER_CONFIG } from '../git/git.ts';
-import { parentOf } from '../git/mirror.ts';
-import { lock } from '../locks.ts';
+import { lockMirror, mirrorPlaces, readHeader } from '../git/mirror.ts';
+import { PARTIAL } from '../store/folder.ts';
 import { getJson, type Store } from '../store/store.ts';
 import { contextKey, type RunContext, repositoryKey } from './context.ts';
 import { commitsOf, disposableRuns, isAtWork } from './garbage.ts';
-import { readRecord, recordKeys } from './records.ts';
+import { readAll, readRecord, readStatus, recordKeys } from './records.ts';
+import { announceSweep } from './sweeps.ts';
+
+/** How many bundles go between two looks for new runs. */
+const REMOVALS_AT_ONCE = 32;
+/** No write takes this long. */
+const ABANDONED_MS = 3_600_000;
+/** Marks a run that is being removed, and goes last. What a killed `gc` leaves of a journal may read as work under way. */
+const DOOMED = 'doomed';
 
 interface Collection {
   home: string;
@@ -20,29 +29,55 @@ interface Collection {
   dryRun: boolean;
 }
 
-/** A run that is just beginning has a folder and no record yet. */
+/** A run that is just beginning may lack its record or its context. */
 interface Known {
   id: string;
   record?: RunRecord;
   context?: RunContext;
+  isDoomed?: boolean;
 }
 
 const isBusy = ({ record }: Known) => !record || isAtWork(record);
 
 const namesIn = async (dir: string) => (await unlessMissing(readdir(dir))) ?? [];
 
+const isOlder = async (path: string, time: number) => ((await unlessMissing(stat(path)))?.mtimeMs ?? Infinity) < time;
+
 async function survey(store: Store): Promise<Known[]> {
-  const known: Known[] = [];
-  for (const id of await store.list('runs'))
-    known.push({ id, record: await readRecord(store, id), context: await getJson(store, contextKey(id)) });
-  return known.filter(({ record, context }) => record ?? context);
+  return readAll(await store.list('runs'), async (id) => {
+    if ((await store.get(`runs/${id}/${DOOMED}`)) && !(await readStatus(store, id))) return { id, isDoomed: true };
+    const [record, context] = [await readRecord(store, id), await getJson<RunContext>(store, contextKey(id))];
+    return (record ?? context) && { id, record, context };
+  });
 }
 
-/** Frees the space of what has ended. Resolves to the names of all that went, by kind. */
+async function removeRun(store: Store, id: string) {
+  // A store that is too full for the mark needs this removal most.
+  await store.put(`runs/${id}/${DOOMED}`, '').catch(() => {});
+  await store.remove(recordKeys(id).status);
+  for (const name of await store.list(`runs/${id}`)) if (name !== DOOMED) await store.remove(`runs/${id}/${name}`);
+  await store.remove(`runs/${id}`);
+}
+
+/** Drops the refs that the store has nothing for, whichever machine's `gc` removed that, and then their objects. */
+async function pruneMirror(dir: string, kept: Record<string, Set<string>>) {
+  const stale: string[] = [];
+  for (const [folder, names] of Object.entries(kept))
+    for (const name of await namesIn(join(dir, folder))) if (!names.has(name)) stale.push(join(dir, folder, name));
+  if (stale.length === 0) return;
+  // No other git is at work here, so any lock is that of a killed one.
+  for await (const lock of glob('**/*.lock', { cwd: dir })) stale.push(join(dir, lock));
+  for (const path of stale) await rm(path, { force: true });
+  await gitIn(dir, { ...WITHOUT_USER_CONFIG, GIT_DIR: dir }).text(['gc', '--quiet', '--force', '--prune=1.hour.ago']);
+}
+
+/** Frees the space of what has ended, in the store and in this state folder. Resolves to the names of all that went, by kind. */
 export async function collectGarbage({ home, store, before, dryRun }: Collection) {
   const removed = {
     runs: [] as string[],
     commits: [] as string[],
+    copies: [] as string[],
+    leftovers: [] as string[],
     mirrors: [] as string[],
     dependencies: [] as string[],
     demos: [] as string[],
@@ -54,66 +89,79 @@ export async function collectGarbage({ home, store, before, dryRun }: Collection
   // A folder is moved here first, so that nobody finds half of one.
   await using trash = await claimScratch(home);
   const discard = (dir: string) => rename(dir, join(trash.dir, crypto.randomUUID()));
-  const isOld = async (path: string) => ((await unlessMissing(stat(path)))?.mtimeMs ?? Infinity) < before;
 
-  const ids = new Set(await store.list('runs'));
+  // Listed before the runs are, so that each one's run is among those.
+  const copies = await store.list(COPIED);
   const all = await survey(store);
-  const hasNewRuns = async () => (await store.list('runs')).some((id) => !ids.has(id));
   const disposable = disposableRuns(
     all.flatMap(({ record }) => record ?? []),
     before,
   );
+  for (const { id, isDoomed } of all) if (isDoomed) disposable.add(id);
   const kept = all.filter(({ id }) => !disposable.has(id));
-  for (const id of disposable)
-    await remove('runs', id, async () => {
-      await store.remove(recordKeys(id).status);
-      await store.remove(`runs/${id}`);
-    });
+  for (const id of disposable) await remove('runs', id, () => removeRun(store, id));
+
+  // A run that was terminated from outside never came to remove its own.
+  const building = new Set(kept.filter(isBusy).map(({ id }) => id));
+  for (const id of copies) if (!building.has(id)) await remove('copies', id, () => forgetCopied(store, id));
+
+  const placed = new Set(all.filter(({ context }) => context).map(({ id }) => id));
+  async function hasNewRuns() {
+    const others = (await store.list('runs')).filter((id) => !placed.has(id));
+    return (await readAll(others, (id) => store.get(contextKey(id)))).length > 0;
+  }
 
   async function sweepRepository(name: string) {
     // `publish` keeps a clone of the forge beside the repository's mirror.
     const key = name.replace(/\.forge$/, '');
     const runs = all.filter(({ context }) => context && repositoryKey(context.repository.root) === key);
     const users = runs.filter(({ id }) => !disposable.has(id));
-    // A draft that was rebased or cut short is on no record either, and is not old for that.
-    if (users.length > 0 && users.length === runs.length) return;
-    const [prefix, mirror] = [`repositories/${name}/commits`, join(home, 'mirrors', `${name}.git`)];
-    // A run takes this lock before it relies on a stored commit, and has its folder by then.
-    using _lock = await lock(`${mirror}.lock`, 'exclusive');
     // What is under way has commits that are on no record yet.
-    if (users.some(isBusy) || (await hasNewRuns())) return;
-    const needed = new Set(users.flatMap(({ record }) => (record ? commitsOf(record) : [])));
+    if (users.some(isBusy)) return;
+    const { dir, prefix } = mirrorPlaces(home, name);
+    const bundleOf = (commit: string) => `${prefix}/${commit}.bundle`;
+    using _lock = await lockMirror(dir);
+    await using _notice = dryRun ? undefined : await announceSweep(store);
+
+    const stored = (await store.list(prefix)).map((file) => file.replace('.bundle', ''));
+    // A draft that was rebased or cut short is on no record either, and is not old for that.
+    const isUnchanged = users.length > 0 && users.length === runs.length;
+    const needed = new Set(isUnchanged ? stored : users.flatMap(({ record }) => (record ? commitsOf(record) : [])));
     // A run may start on what an earlier one made, and that bundle is of no use without those below it.
-    for (const commit of needed) needed.add((await parentOf(store, `${prefix}/${commit}.bundle`)) ?? commit);
-    const commits = (await store.list(prefix))
-      .map((file) => file.replace('.bundle', ''))
-      .filter((id) => !needed.has(id));
-    for (const commit of commits) await remove('commits', commit, () => store.remove(`${prefix}/${commit}.bundle`));
-    if (!existsSync(mirror)) return;
-    if (users.length === 0) return await remove('mirrors', name, () => discard(mirror));
-    if (dryRun || commits.length === 0) return;
-    const git = gitIn(mirror, { ...WITHOUT_USER_CONFIG, GIT_DIR: mirror });
-    const refs = [
-      ...commits.map((id) => `refs/commits/${id}`),
-      ...[...disposable].map((id) => `refs/heads/pawl/${id}`),
-    ];
-    await git.text(['update-ref', '--stdin'], { input: refs.map((ref) => `delete ${ref}\n`).join('') });
-    await git.text(['gc', '--quiet', '--prune=1.hour.ago']);
+    if (!isUnchanged)
+      for (const commit of needed) needed.add((await readHeader(store, bundleOf(commit)))?.parent ?? commit);
+    const unneeded = stored.filter((commit) => !needed.has(commit));
+    while (unneeded.length > 0) {
+      if (await hasNewRuns()) return;
+      const batch = unneeded.splice(0, REMOVALS_AT_ONCE);
+      await Promise.all(batch.map((commit) => remove('commits', commit, () => store.remove(bundleOf(commit)))));
+    }
+
+    if (!existsSync(dir) || (await hasNewRuns())) return;
+    if (users.length === 0) await remove('mirrors', name, () => discard(dir));
+    else if (!dryRun && name === key)
+      await pruneMirror(dir, { 'refs/commits': needed, 'refs/heads/pawl': new Set(users.map(({ id }) => id)) });
   }
   const mirrors = (await namesIn(join(home, 'mirrors'))).flatMap((name) => /^(.*)\.git$/.exec(name)?.[1] ?? []);
   for (const name of new Set([...(await store.list('repositories')), ...mirrors])) await sweepRepository(name);
 
   // No record names the dependencies that it uses, so they go only while nothing is at work.
   const caches = join(home, 'dependencies');
-  for (const key of (await namesIn(caches)).filter((name) => !name.endsWith('.lock'))) {
-    if (kept.some(isBusy) || (await hasNewRuns())) break;
-    if (await isOld(join(caches, key))) await remove('dependencies', key, () => discard(join(caches, key)));
+  for (const key of (await namesIn(caches)).filter((name) => !name.endsWith('.lock') && name !== PARTIAL)) {
+    if (building.size > 0 || (await hasNewRuns())) break;
+    if (await isOlder(join(caches, key), before)) await remove('dependencies', key, () => discard(join(caches, key)));
   }
 
   for (const name of await namesIn(join(home, 'demos'))) {
     const dir = join(home, 'demos', name);
     const isUsed = kept.some(({ context }) => context?.repository.root.endsWith(join('demos', name)));
-    if (!isUsed && (await isOld(dir))) await remove('demos', name, () => removeTree(dir));
+    if (!isUsed && (await isOlder(dir, before))) await remove('demos', name, () => removeTree(dir));
+  }
+
+  for (const name of store.folder ? await namesIn(store.locate(PARTIAL)) : []) {
+    const key = `${PARTIAL}/${name}`;
+    if (await isOlder(store.locate(key), Date.now() - ABANDONED_MS))
+      await remove('leftovers', name, () => store.remove(key));
   }
   return removed;
 }

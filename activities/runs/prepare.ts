@@ -1,15 +1,18 @@
 import { isAbsolute, posix, relative, resolve } from 'node:path';
+import { cancellationSignal } from '@temporalio/activity';
 import { loadConfig, type Need } from '../../config/load.ts';
 import type { Config, ConfigFile } from '../../config/schema.ts';
 import type { Notice } from '../../domain/events.ts';
 import type { RunInput } from '../../domain/inputs.ts';
 import { PawlError } from '../../domain/reasons.ts';
+import { shareCopied } from '../checkouts/copied.ts';
 import { scriptsRunBy } from '../gates/scripts.ts';
 import { gitIn } from '../git/git.ts';
 import { findRepository, type Repository, refuseHoles, uncommittedWork } from '../git/repository.ts';
 import type { Services } from '../run.ts';
 import { once } from '../store/store.ts';
 import { contextKey, readContext } from './context.ts';
+import { outlastSweeps } from './sweeps.ts';
 
 async function findJudges(repository: Repository, config: ConfigFile, file: string): Promise<Config['judges']> {
   const manifest = `${repository.head}:${posix.join(repository.subdir, 'package.json')}`;
@@ -41,10 +44,13 @@ export const createPrepareActivities = ({ store, openRun }: Services, searchable
       return { id, repository, config: { ...config, judges: await findJudges(repository, config, file) } };
     });
     const notices: Notice[] = await uncommittedWork(context.repository);
-    const { mirror } = await openRun(id);
-    if (needs.includes('checkouts')) {
-      await refuseHoles(context.repository, context.config.copy);
-      await mirror.importHead(context.repository);
+    if (needs.includes('checkouts')) await refuseHoles(context.repository, context.config.copy);
+    await outlastSweeps(store, cancellationSignal());
+    const run = await openRun(id);
+    // Agents may work on a machine that has no repository. A run that only reads still shows its analyst a checkout.
+    if (needs.includes('checkouts') || context.config.roles.analyst.length > 0) {
+      await run.mirror.importHead(context.repository);
+      await shareCopied(run);
     }
     return { ...context, notices, searchable };
   },

@@ -1,46 +1,62 @@
 import { join, posix } from 'node:path';
-import { secretsOf } from '../checkouts/copied.ts';
+import { machineLockDir } from '../../config/home.ts';
+import type { Config } from '../../config/schema.ts';
+import { PawlError } from '../../domain/reasons.ts';
+import { openCopied } from '../checkouts/copied.ts';
 import { createCheckouts } from '../checkouts/index.ts';
 import { createPool } from '../checkouts/pool.ts';
 import { claimScratch } from '../checkouts/scratch.ts';
 import { createConfinement } from '../confinement/index.ts';
-import { openMirror } from '../git/mirror.ts';
+import { mirrorPlaces, openMirror } from '../git/mirror.ts';
 import { inProject } from '../git/repository.ts';
-import { machineLocks } from '../locks.ts';
+import { checkedLockDir, machineLocks } from '../locks.ts';
 import type { Run, Services } from '../run.ts';
+import { storeKeyVariables } from '../store/settings.ts';
 import type { Store } from '../store/store.ts';
 import { readContext, repositoryKey } from './context.ts';
 
 const RUNS_KEPT_OPEN = 100;
 
+/** Several keys of the config hand a variable on, by its name. Whoever has the store's keys can forge any verdict. */
+function refuseStoreKeys(config: Config) {
+  const named = storeKeyVariables().find((name) => JSON.stringify(config).includes(`"${name}"`));
+  if (named)
+    throw new PawlError(
+      'bad-config',
+      `The config names ${named}, which is a key of pawl's store and stays with pawl. Give the agent or step its own key, under another name.`,
+    );
+}
+
 /** Everything that one worker's activities share. */
 export async function createServices(home: string, store: Store): Promise<Services & AsyncDisposable> {
+  const machine = machineLocks(checkedLockDir(machineLockDir()));
   const { dir: scratch, ...claim } = await claimScratch(home);
   const pool = createPool(scratch);
-  const machine = machineLocks(home);
   const open = new Map<string, Run>();
 
   async function loadRun(id: string): Promise<Run> {
     const context = await readContext(store, id);
     const { config, repository } = context;
     const name = repositoryKey(repository.root);
-    const mirrorDir = join(home, 'mirrors', `${name}.git`);
-    const mirror = await openMirror(mirrorDir, store, `repositories/${name}/commits`, repository.head);
+    refuseStoreKeys(config);
+    const mirror = await openMirror({ ...mirrorPlaces(home, name), store, scratch }, repository.head);
+    const copied = await openCopied(store, context);
     const confinement = createConfinement({
       config: config.confinement,
-      hidden: [home, repository.root],
-      secrets: await secretsOf(config.copy, repository.project),
+      hidden: [home, repository.root, store.folder ?? home],
+      secrets: copied.secrets,
       tempRoot: scratch,
     });
     const cacheDir = join(home, 'dependencies');
     return {
       ...context,
-      ...createCheckouts({ context, mirror, confinement, machine, pool, store, cacheDir }),
+      ...createCheckouts({ context, mirror, confinement, machine, pool, store, cacheDir, copied }),
       start: repository.head,
       store,
       mirror,
       confinement,
       machine,
+      scratch,
       key: (...parts) => ['runs', id, ...parts].join('/'),
       async changedPaths(from, to) {
         await mirror.ensure(from, to);
