@@ -26,6 +26,7 @@ export async function serve({
   if (ui) printRow('temporal ui', ui);
   if (service.metrics) printRow('metrics', `http://${service.metrics}/metrics`);
   printRow('queues', queues.join(', '));
+  printRow('store', session.store.locate(''));
   printRow('state', session.home);
   print('pawl is ready. Ctrl-C stops it; runs go on where they were at the next start.');
   await session.stopRequested.finally(session.interrupt);

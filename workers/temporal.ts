@@ -27,7 +27,10 @@ export async function connectTemporal(home: string, onStart?: () => void): Promi
     embedded ? { TEMPORAL_ADDRESS: embedded.address } : process.env,
   );
   const { address } = connectionOptions;
-  const connection = await Connection.connect(connectionOptions).catch((error) => {
+  // The workers' connection takes no proxy from the environment, and the embedded server is behind none.
+  const clientOptions = { ...connectionOptions, channelArgs: { 'grpc.enable_http_proxy': 0 } };
+  if (!embedded) await (await import('./probe.ts')).probeServer(namespace, clientOptions);
+  const connection = await Connection.connect(clientOptions).catch((error) => {
     throw new PawlError(
       'missing-tool',
       `Temporal does not answer at ${address} (${error.message}). Check TEMPORAL_ADDRESS.`,
