@@ -3,6 +3,7 @@ import { cancellationSignal } from '@temporalio/activity';
 import { loadConfig, type Need } from '../../config/load.ts';
 import type { Config, ConfigFile } from '../../config/schema.ts';
 import type { Notice } from '../../domain/events.ts';
+import { FORMAT_VERSION } from '../../domain/formats.ts';
 import type { RunInput } from '../../domain/inputs.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { shareCopied } from '../checkouts/copied.ts';
@@ -41,7 +42,12 @@ export const createPrepareActivities = ({ store, openRun }: Services, searchable
       const keys = needs.filter((need) => need !== 'checkouts');
       const { file, config: written } = await loadConfig(project, named && resolve(project, named), keys);
       const config = { ...written, fusion: { ...written.fusion, ...fusion } };
-      return { id, repository, config: { ...config, judges: await findJudges(repository, config, file) } };
+      return {
+        formatVersion: FORMAT_VERSION,
+        id,
+        repository,
+        config: { ...config, judges: await findJudges(repository, config, file) },
+      };
     });
     const notices: Notice[] = await uncommittedWork(context.repository);
     if (needs.includes('checkouts')) await refuseHoles(context.repository, context.config.copy);
