@@ -17,6 +17,8 @@ export interface Run {
   /** A store key in this run's folder: `key('candidates', 3, 'patch.diff')`. */
   key(...parts: (string | number)[]): string;
   confinement: Confinement;
+  /** The worker's folder for temporary files. No step can read it, and the next worker sweeps what a killed one left. */
+  scratch: string;
   /** A clean checkout with its dependencies and nothing built. For the holder alone, until disposed. */
   checkout(commit: string, signal?: AbortSignal): Promise<DraftCheckout>;
   /** A checkout after a clean build, reused while this worker has it. Throws `check-failed`. Take it outside any lock. */

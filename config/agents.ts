@@ -13,11 +13,12 @@ const endpoint = z
 
 const model = z
   .string()
+  .max(200)
   .regex(/^\w\S*$/, 'expected the name of a model')
   .describe('The model; for a command, the one behind it, so that pawl can tell two names for one');
 
 const common = {
-  family: z.string().trim().toLowerCase().min(1).optional().describe('Who made the model, such as openai'),
+  family: z.string().trim().toLowerCase().min(1).max(200).optional().describe('Who made the model, such as openai'),
   timeout: duration.prefault('10m').describe('The limit for one call'),
 };
 
@@ -28,7 +29,9 @@ const hosted = {
   price: z
     .strictObject({
       input: z.number().min(0).describe('US dollars for a million input tokens'),
-      output: z.number().min(0).describe('US dollars for a million output tokens'),
+      output: z.number().min(0).describe('US dollars for a million output tokens, reasoning included'),
+      cacheRead: z.number().min(0).optional().describe('For input that is read from the cache, if not as `input`'),
+      cacheWrite: z.number().min(0).optional().describe('For input that is written to the cache, if not as `input`'),
     })
     .optional()
     .describe('US dollars for a million tokens'),

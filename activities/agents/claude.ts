@@ -2,12 +2,17 @@ import { z } from 'zod';
 import type { AgentOf } from '../../config/agents.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { answered, privateFolder, runCli } from './cli.ts';
-import { failed, processFailure } from './failures.ts';
-import { keyOf, usageOf, withoutVersion } from './hosted.ts';
+import { failed, failure, processFailure } from './failures.ts';
+import { BEARER_VARIABLE, count, keyOf, usageOf, withoutVersion } from './hosted.ts';
 import { linesOf } from './reply.ts';
 import { type AgentCall, type AgentResult, edits } from './types.ts';
 
-const count = z.number().default(0);
+const Used = z.object({
+  inputTokens: count,
+  cacheReadInputTokens: count,
+  cacheCreationInputTokens: count,
+  outputTokens: count,
+});
 const Result = z.object({
   type: z.literal('result'),
   is_error: z.boolean(),
@@ -15,18 +20,28 @@ const Result = z.object({
   result: z.string().default(''),
   errors: z.array(z.string()).default([]),
   total_cost_usd: z.number().nullish(),
-  usage: z
-    .object({
-      input_tokens: count,
-      cache_creation_input_tokens: count,
-      cache_read_input_tokens: count,
-      output_tokens: count,
-    })
-    .prefault({}),
+  // Unlike `usage`, this includes the requests beside the main loop, such as those that compact its context.
+  modelUsage: z.record(z.string(), Used).default({}),
 });
+/** A request that failed for good. Its wording varies far more than these codes do. */
+const Trouble = z.object({ type: z.literal('assistant'), error: z.string(), api_error: z.string().nullish() });
+const PASSING = ['server_error', 'overloaded', 'connection_failed', 'unexpected_response'];
+/** After a cut, Claude Code asks the model to go on, and its result then holds only the rest of the message. */
+const Resumed = z.object({
+  type: z.literal('user'),
+  message: z.object({ content: z.tuple([z.object({ text: z.string().regex(/resume directly/i) })]) }),
+});
+const IN_PIECES = failure('agent-error', 'its answer was cut off, and what followed does not stand alone', true);
+
+function tokensOf({ modelUsage }: z.infer<typeof Result>) {
+  const sum = (key: keyof z.infer<typeof Used>) => Object.values(modelUsage).reduce((all, used) => all + used[key], 0);
+  const [cacheRead, cacheWrite] = [sum('cacheReadInputTokens'), sum('cacheCreationInputTokens')];
+  return { input: sum('inputTokens') + cacheRead + cacheWrite, cacheRead, cacheWrite, output: sum('outputTokens') };
+}
 
 function credential(agent: AgentOf<'claude'>): Record<string, string> {
   const key = keyOf(agent, 'ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN');
+  if (key && agent.apiKeyEnv === BEARER_VARIABLE) return { [BEARER_VARIABLE]: key };
   if (key) return { [key.startsWith('sk-ant-oat') ? 'CLAUDE_CODE_OAUTH_TOKEN' : 'ANTHROPIC_API_KEY']: key };
   // Claude Code does not start without a key, though a local endpoint may want none.
   if (agent.baseUrl) return { ANTHROPIC_API_KEY: 'pawl-has-no-key' };
@@ -37,7 +52,7 @@ function credential(agent: AgentOf<'claude'>): Record<string, string> {
 /** Runs `claude --print`. It gets file tools that stay in the checkout and no shell, which could read its key. */
 export async function runClaude(agent: AgentOf<'claude'>, call: AgentCall): Promise<AgentResult> {
   const secrets = credential(agent);
-  await using home = await privateFolder();
+  await using home = await privateFolder(call.run);
   const step = await runCli(agent, call, {
     args: [
       ...['--print', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],
@@ -61,13 +76,15 @@ export async function runClaude(agent: AgentOf<'claude'>, call: AgentCall): Prom
   const transcript = step.stdout + step.stderr;
   const end = linesOf(step.stdout, Result).at(-1);
   if (!end) return failed(processFailure(step, step.stderr, agent.timeout), transcript);
-  const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens, output_tokens } = end.usage;
-  const input = input_tokens + cache_creation_input_tokens + cache_read_input_tokens;
   // Claude Code works out the cost from Anthropic's prices, which say nothing about another endpoint's.
-  const usage = usageOf(agent, input, output_tokens, agent.baseUrl ? null : end.total_cost_usd);
-  if (end.is_error || step.exitCode !== 0) {
-    const said = [end.api_error_status && `status ${end.api_error_status}:`, end.result, ...end.errors];
-    return failed(processFailure(step, said.filter(Boolean).join(' '), agent.timeout), transcript, usage);
+  const usage = usageOf(agent, tokensOf(end), agent.baseUrl ? null : end.total_cost_usd);
+  if (!end.is_error && step.exitCode === 0) {
+    return answered(end.result, transcript, usage, linesOf(step.stdout, Resumed).length > 0 ? IN_PIECES : undefined);
   }
-  return answered(end.result, transcript, usage);
+
+  const said = [end.api_error_status && `status ${end.api_error_status}:`, end.result, ...end.errors];
+  const { reason, transient } = processFailure(step, said.filter(Boolean).join(' '), agent.timeout);
+  const trouble = linesOf(step.stdout, Trouble).at(-1);
+  const passes = PASSING.some((code) => code === trouble?.error || code === trouble?.api_error);
+  return failed({ reason, transient: transient || (passes && reason.code === 'agent-error') }, transcript, usage);
 }

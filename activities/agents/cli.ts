@@ -1,13 +1,13 @@
 import { mkdir, mkdtempDisposable, realpath } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { AgentOf } from '../../config/agents.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import type { Usage } from '../../domain/usage.ts';
 import type { Step } from '../confinement/types.ts';
+import type { Run } from '../run.ts';
 import { findTool } from '../tools.ts';
 import { providerTrouble } from './failures.ts';
-import { type AgentCall, type AgentResult, edits } from './types.ts';
+import { type AgentCall, type AgentResult, edits, type Failure } from './types.ts';
 
 const PACKAGES = { codex: '@openai/codex', claude: '@anthropic-ai/claude-code' };
 
@@ -15,7 +15,7 @@ const PACKAGES = { codex: '@openai/codex', claude: '@anthropic-ai/claude-code' }
 const LONGEST_REFUSAL = 200;
 
 /** A folder for one call, so that no setting, hook, skill or history of the user's or of another call has a say. */
-export const privateFolder = async () => mkdtempDisposable(join(await realpath(tmpdir()), 'pawl-agent-'));
+export const privateFolder = async ({ scratch }: Run) => mkdtempDisposable(join(await realpath(scratch), 'agent-'));
 
 /** Runs a maker's own program, confined, with the prompt on stdin. */
 export async function runCli(
@@ -45,10 +45,10 @@ export async function runCli(
   });
 }
 
-export const answered = (text: string, transcript: string, usage: Usage): AgentResult => ({
+export const answered = (text: string, transcript: string, usage: Usage, doubt?: Failure): AgentResult => ({
   status: 'answered',
   text,
-  ifEmpty: text.length <= LONGEST_REFUSAL ? providerTrouble(text) : undefined,
+  ifEmpty: (text.length <= LONGEST_REFUSAL ? providerTrouble(text) : undefined) ?? doubt,
   transcript,
   usage,
 });

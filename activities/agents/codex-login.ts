@@ -49,15 +49,16 @@ export async function lendLogin(copy: string, timeoutMs: number, signal?: AbortS
     if (text === known || !tokens || tokens.account_id !== tokensIn(known)?.account_id) return;
     // The user may have logged in again, or out, in the meantime.
     if (!existsSync(original) || readFileSync(original, 'utf8') !== known) return;
-    writeFileSync(`${original}.pawl-new`, text, { mode: 0o600 });
+    writeFileSync(`${original}.pawl-new`, text, { mode: 0o600, flush: true });
     renameSync(`${original}.pawl-new`, original);
     known = text;
     turn.dispose();
   }
 
   stack.defer(giveBack);
-  // What fails here is tried again, and then thrown, when the call ends.
+  // What fails here, or is missed, is tried again when the call ends, and then thrown.
   const watcher = watch(dirname(copy), (_, name) => name === 'auth.json' && Promise.try(giveBack).catch(() => {}));
+  watcher.on('error', () => watcher.close());
   stack.defer(() => watcher.close());
   return stack.move();
 }

@@ -5,7 +5,7 @@ import type { AgentOf } from '../../config/agents.ts';
 import { answered, privateFolder, runCli } from './cli.ts';
 import { lendLogin } from './codex-login.ts';
 import { failed, failure, processFailure } from './failures.ts';
-import { keyOf, usageOf } from './hosted.ts';
+import { count, keyOf, usageOf } from './hosted.ts';
 import { linesOf } from './reply.ts';
 import { type AgentCall, type AgentResult, edits } from './types.ts';
 
@@ -15,16 +15,23 @@ const Message = z.object({ item: z.object({ type: z.literal('agent_message'), te
 const Acted = z.object({
   item: z.object({ type: z.enum(['command_execution', 'file_change']), status: z.literal('completed') }),
 });
-const Completed = z.object({
-  type: z.literal('turn.completed'),
-  usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional(),
-});
+// The input includes what was cached, and the output includes reasoning.
+const Used = z
+  .object({ input_tokens: count, cached_input_tokens: count, cache_write_input_tokens: count, output_tokens: count })
+  .transform((used) => ({
+    input: used.input_tokens,
+    cacheRead: used.cached_input_tokens,
+    cacheWrite: used.cache_write_input_tokens,
+    output: used.output_tokens,
+  }));
+const Completed = z.object({ type: z.literal('turn.completed'), usage: Used.optional() });
 // Events of the type `error` also occur in runs that go well.
 const Failed = z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) });
 
 const FEATURES_OFF = [
   'unbounded_connection_retries', // a refused connection would be tried for ever
   'shell_snapshot', // it would hand every variable to the model's commands
+  'goals', // the model could set itself a goal, which outlives the turn
   ...['apps', 'plugins', 'remote_plugin', 'hooks', 'browser_use', 'computer_use', 'image_generation'],
 ];
 
@@ -75,7 +82,7 @@ ${login ? `${quoted(login)} = "deny"` : ''}
 /** Runs `codex exec`. Codex's own sandbox, inside pawl's, keeps the credential and the network from the model's commands. */
 export async function runCodex(agent: AgentOf<'codex'>, call: AgentCall): Promise<AgentResult> {
   const key = agent.login ? undefined : keyOf(agent, 'CODEX_API_KEY', 'OPENAI_API_KEY');
-  await using scratch = await privateFolder();
+  await using scratch = await privateFolder(call.run);
   // Side by side, since Codex installs its helpers in no home below the temp folder.
   const [home, temp] = [join(scratch.path, 'codex'), join(scratch.path, 'tmp')];
   const login = agent.login || !(key || agent.baseUrl) ? join(home, 'auth.json') : undefined;
@@ -94,7 +101,7 @@ export async function runCodex(agent: AgentOf<'codex'>, call: AgentCall): Promis
   const step = await codex('exec', '--json', '--ephemeral', '--ignore-rules', '--skip-git-repo-check', '-');
   const transcript = step.stdout + step.stderr;
   const completed = linesOf(step.stdout, Completed).at(-1);
-  const usage = usageOf(agent, completed?.usage?.input_tokens, completed?.usage?.output_tokens);
+  const usage = usageOf(agent, completed?.usage);
   if (step.exitCode !== 0 || !completed) {
     const said = linesOf(step.stdout, Failed).at(-1)?.error.message ?? step.stderr;
     return failed(processFailure(step, said, agent.timeout), transcript, usage);

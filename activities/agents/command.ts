@@ -7,14 +7,13 @@ import { UNKNOWN_USAGE, type Usage } from '../../domain/usage.ts';
 import { failed, failure, processFailure, providerTrouble } from './failures.ts';
 import { requiredVariable } from './hosted.ts';
 import { parseJson } from './reply.ts';
-import { type Word, wordsOf } from './scripts.ts';
+import { hidesScripts, isRelative, type Word, wordsOf } from './scripts.ts';
 import { type AgentCall, type AgentResult, edits } from './types.ts';
 
 const USAGE_LINE = /^PAWL_USAGE (.*)\n?/m;
 // A negative amount would add to the budget.
 const amount = z.number().min(0).nullable().catch(null);
 const Reported = z.object({ tokens: amount, costUsd: amount });
-const isRelative = ({ text }: Word) => /^[^/~$`]/.test(text);
 const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 
 /** A script may need the files beside it, but never gets a temp folder, a home, or a folder such as `~/code` for that. */
@@ -33,13 +32,17 @@ function reportedUsage(stdout: string): Usage {
 export async function runCommand(agent: AgentOf<'command'>, call: AgentCall): Promise<AgentResult> {
   const { run, signal } = call;
   const secrets = Object.fromEntries(agent.env.map((name) => [name, requiredVariable(name)]));
+  const namesStart = agent.run.includes('PAWL_START');
+  if ((call.role === 'validator' || call.role === 'reviewer') && !namesStart && hidesScripts(agent.run)) {
+    const message = `\`${agent.run}\` would let a change supply its own ${call.role}; name the script itself, or use $PAWL_START`;
+    return failed(failure('agent-unavailable', message));
+  }
   const words = wordsOf(agent.run);
   // A judge starts in an empty folder, so the files among its arguments are the project's too.
   const wanted = words.filter(
     (word) => isRelative(word) && (word.isScript || (call.role === 'judge' && /\.\w+$/.test(word.text))),
   );
-  await using start =
-    wanted.length > 0 || agent.run.includes('PAWL_START') ? await run.checkout(run.start, signal) : undefined;
+  await using start = wanted.length > 0 || namesStart ? await run.checkout(run.start, signal) : undefined;
   const inStart = ({ text }: Word) => start !== undefined && existsSync(join(start.dir, text));
   const missing = wanted.find((word) => word.isScript && !/[$*]/.test(word.text) && !inStart(word));
   if (missing) {

@@ -1,6 +1,7 @@
+import { z } from 'zod';
 import type { AgentConfig, AgentOf } from '../../config/agents.ts';
 import { PawlError } from '../../domain/reasons.ts';
-import type { Usage } from '../../domain/usage.ts';
+import { UNKNOWN_USAGE, type Usage } from '../../domain/usage.ts';
 
 type Hosted = AgentOf<'codex' | 'claude' | 'api'>;
 
@@ -28,8 +29,25 @@ export function withGateway(agent: AgentConfig, env = process.env): AgentConfig 
 /** Anthropic's clients disagree on whether `/v1` belongs to the address, so either way is taken. */
 export const withoutVersion = (baseUrl: string) => baseUrl.replace(/\/v1$/, '');
 
-/** No call takes zero tokens: that is how a client says that the endpoint did not tell. */
-export function usageOf({ price }: Hosted, input = 0, output = 0, reportedUsd: number | null = null): Usage {
-  if (input + output === 0) return { tokens: null, costUsd: null };
-  return { tokens: input + output, costUsd: price ? (input * price.input + output * price.output) / 1e6 : reportedUsd };
+/** Anthropic's clients send the key in this variable as a bearer token, which is all that some gateways take. */
+export const BEARER_VARIABLE = 'ANTHROPIC_AUTH_TOKEN';
+
+/** A number of tokens in a maker's report. */
+export const count = z.number().default(0);
+
+/** `input` includes what was read from the cache and written to it; `output` includes reasoning. */
+type Tokens = Partial<Record<'input' | 'cacheRead' | 'cacheWrite' | 'output', number | undefined>>;
+
+export function usageOf({ price }: Hosted, used: Tokens = {}, reportedUsd: number | null = null): Usage {
+  const { input = 0, cacheRead = 0, cacheWrite = 0, output = 0 } = used;
+  const tokens = input + output;
+  // No call takes zero tokens: that is how a client says that the endpoint did not tell.
+  if (tokens === 0) return UNKNOWN_USAGE;
+  if (!price) return { tokens, costUsd: reportedUsd };
+  const microUsd =
+    Math.max(0, input - cacheRead - cacheWrite) * price.input +
+    cacheRead * (price.cacheRead ?? price.input) +
+    cacheWrite * (price.cacheWrite ?? price.input) +
+    output * price.output;
+  return { tokens, costUsd: microUsd / 1e6 };
 }

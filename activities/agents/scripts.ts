@@ -9,12 +9,16 @@ const INTERPRETER = /^(?:\.|source|(?:ba|da|k|z)?sh|node|deno|bun|tsx|ts-node|py
 const INLINE_PROGRAM = /^(?:-[a-z]*c|-[mp]|-|--eval|--print)$/;
 /** An interpreter's options that take the next word, which is therefore not its script. */
 const TAKES_VALUE = /^(?:-[a-z]*o|-[rWX]|--(?:import|require|loader|env-file))$/;
+/** Programs that look up what to run in a file of the working folder. */
+const TASK_RUNNER = /^(?:(?:npm|pnpm) (?:-\S+ )*(?:run|start)|(?:yarn|make|just|deno task)(?!\S))/;
 
 export interface Word {
   /** Without its quotes. */
   text: string;
   /** Where it starts in the command. */
   index: number;
+  /** It names what a simple command runs. */
+  isProgram: boolean;
   /** A program given by its path, or the script that an interpreter is given. */
   isScript: boolean;
 }
@@ -25,6 +29,7 @@ export function wordsOf(command: string): Word[] {
   let previous = '';
   return [...command.matchAll(TOKEN)].map(({ 0: token, index }) => {
     const text = token.replace(/'([^']*)'|"([^"]*)"|\\(.)/g, '$1$2$3');
+    let isProgram = false;
     let isScript = false;
     if (OPERATOR.test(token)) {
       // The & of `2>&1` starts no command.
@@ -32,6 +37,7 @@ export function wordsOf(command: string): Word[] {
     } else if (/^\d*[<>]/.test(token)) {
       expecting = 'argument';
     } else if (expecting === 'program' && !PREFIX.test(text)) {
+      isProgram = true;
       isScript = text.includes('/');
       expecting = !INTERPRETER.test(basename(text)) ? 'argument' : text.endsWith('sh') ? 'shell script' : 'script';
     } else if (expecting.endsWith('script') && TAKES_VALUE.test(previous)) {
@@ -42,6 +48,20 @@ export function wordsOf(command: string): Word[] {
       if (inline || isScript) expecting = 'argument';
     }
     previous = text;
-    return { text, index, isScript };
+    return { text, index, isProgram, isScript };
+  });
+}
+
+export const isRelative = ({ text }: Word) => /^[^/~$`]/.test(text);
+
+/** Whether a command reaches code in its working folder by a way that `wordsOf` does not show as a script. */
+export function hidesScripts(command: string): boolean {
+  const words = wordsOf(command);
+  return words.some(({ text, index, isProgram }, at) => {
+    if (!isProgram) return false;
+    const [option, inline] = words.slice(at + 1);
+    if (!text.endsWith('sh') || !/^-[a-z]*c$/.test(option?.text ?? '')) return TASK_RUNNER.test(command.slice(index));
+    const inner = inline?.text ?? '';
+    return hidesScripts(inner) || wordsOf(inner).some((word) => word.isScript && isRelative(word));
   });
 }

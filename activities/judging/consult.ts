@@ -33,7 +33,7 @@ async function placeFor(
   stack: AsyncDisposableStack,
 ): Promise<AgentCall['checkout']> {
   if (!about) {
-    const { path } = stack.use(await privateFolder());
+    const { path } = stack.use(await privateFolder(run));
     return { root: path, dir: path, readable: [] };
   }
   const checkout = stack.use(await run.checkout(about.commit, cancellationSignal()));

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
@@ -21,12 +21,13 @@ beforeEach(() => {
 afterEach(() => vi.unstubAllEnvs());
 
 /** One call, really confined. `start` holds the files of the starting commit, `dir` is the candidate's checkout. */
-async function call(agent, { start = {}, dir = folder(), confinement = {}, ...rest } = {}) {
+async function call(agent, { start = {}, dir = folder(), confinement = {}, scratch = folder(), ...rest } = {}) {
   const config = { ...ConfigFile.parse({ agents: { it: agent }, confinement }), judges: { scripts: [] } };
   const at = (root) => ({ root, dir: root, readable: [], async [Symbol.asyncDispose]() {} });
   const run = {
     config,
-    confinement: createConfinement({ config: config.confinement, hidden: [], secrets: [], tempRoot: folder() }),
+    scratch,
+    confinement: createConfinement({ config: config.confinement, hidden: [], secrets: [], tempRoot: scratch }),
     checkout: async () => at(folder(start)),
   };
   const result = await callAgent('it', { run, role: 'builder', prompt: 'Do it.', checkout: at(dir), ...rest });
@@ -62,6 +63,17 @@ describe('command', () => {
   test('a script that only a candidate has is not run', async () => {
     const result = await call({ kind: 'command', run: './a.sh' }, { dir: folder(candidate) });
     expect(result.reason).toEqual({ code: 'agent-unavailable', message: expect.stringContaining('starting commit') });
+  });
+
+  test.each([
+    ['npm --silent run review', true],
+    ['true && make review', true],
+    [`bash -ec './review.sh'`, true],
+    [`sh -c 'echo just make it'`, false],
+    ['make -C "$PAWL_START" review; true', false],
+  ])('a reviewer that runs `%s` is refused: %s', async (run, refused) => {
+    const { reason } = await call({ kind: 'command', run }, { role: 'reviewer' });
+    expect(reason?.message).toEqual(refused ? expect.stringContaining('its own reviewer') : undefined);
   });
 
   test("a builder's other arguments are the candidate's files", async () => {
@@ -121,12 +133,12 @@ describe.each([{ kind: 'codex' }, { kind: 'claude' }, { kind: 'api' }, { kind: '
   '%j',
   (agent) => {
     test('answers with its own key, reports usage, and takes no instructions from what it judges', async () => {
-      using mock = await mockModels(() => ({ text: '{"ok":true}' }));
+      using mock = await mockModels(() => ({ text: '{"ok":true}', cached: 50 }));
       const skill = '---\nname: pick\ndescription: STEERING\n---\nSTEERING';
       const dir = folder({ 'AGENTS.md': 'STEERING', 'CLAUDE.md': 'STEERING', '.agents/skills/pick/SKILL.md': skill });
-      const priced = on(mock, { ...agent, price: { input: 1000, output: 10_000 } });
+      const priced = on(mock, { ...agent, price: { input: 1000, cacheRead: 100, output: 10_000 } });
       const result = await call(priced, { role: 'reviewer', prompt: 'Use $pick', reply, dir });
-      expect(result).toMatchObject({ reply: { ok: true }, usage: { tokens: 120, costUsd: 0.3 } });
+      expect(result).toMatchObject({ reply: { ok: true }, usage: { tokens: 120, costUsd: 0.255 } });
       expect(mock.requests.map(({ key }) => key)).toEqual([KEY]);
       expect(mock.requests[0].raw).not.toContain('STEERING');
     });
@@ -155,10 +167,41 @@ describe.each([{ kind: 'codex' }, { kind: 'claude' }, { kind: 'api' }, { kind: '
       expect(JSON.stringify(result)).not.toContain(KEY);
       expect(mock.requests.length).toBeLessThanOrEqual(3);
     });
+
+    test.each(['destroy', 'end'])('takes an answer that breaks off (%s) for a passing failure', async (breaks) => {
+      using mock = await mockModels(() => ({ text: '{"ok":true}', breaks }));
+      expect(outcome(await call(on(mock, agent), { role: 'judge', reply }))).toEqual(['agent-error', true]);
+    });
+  },
+);
+
+test.each([{ kind: 'claude' }, { kind: 'api', protocol: 'anthropic' }])(
+  '%j sends ANTHROPIC_AUTH_TOKEN as a bearer token',
+  async (agent) => {
+    using mock = await mockModels(() => ({ text: 'Hello' }));
+    vi.stubEnv('ANTHROPIC_AUTH_TOKEN', KEY);
+    await call(on(mock, { ...agent, apiKeyEnv: 'ANTHROPIC_AUTH_TOKEN' }), { role: 'judge' });
+    expect(mock.requests).toMatchObject([
+      { key: KEY, headers: { authorization: `Bearer ${KEY}` }, body: { max_tokens: 32_000 } },
+    ]);
   },
 );
 
 describe('codex', () => {
+  test("its own default model, which calls tools from a script, can edit; its home is in the worker's scratch folder", async () => {
+    const scratch = folder();
+    const patch = '*** Begin Patch\n*** Add File: new.txt\n+new\n*** End Patch';
+    let during: string[] = [];
+    using mock = await mockModels(({ usedTool }) => {
+      during = readdirSync(scratch, { recursive: true });
+      return usedTool ? { text: 'Done' } : { tool: 'exec', input: `await tools.apply_patch(${JSON.stringify(patch)})` };
+    });
+    const result = await call(on(mock, { kind: 'codex', model: undefined }), { scratch });
+    expect(result.read('new.txt')).toBe('new\n');
+    expect(during).toContainEqual(expect.stringMatching(/codex\/config\.toml$/));
+    expect(readdirSync(scratch)).toEqual([]);
+  });
+
   test("edits the checkout, and the model's commands see no key", async () => {
     using mock = await mockModels((request) => codexRuns(request, 'env > env.txt'));
     const result = await call(on(mock, { kind: 'codex' }));
@@ -215,6 +258,14 @@ test("claude edits the checkout, and runs none of the project's hooks", async ()
   expect([result.read('new.txt'), existsSync(join(dir, 'hooked'))]).toEqual(['new', false]);
 });
 
+test('a reply that claude finishes after a cut is a passing failure, and no bad reply', async () => {
+  const turns = [{ text: '{"ok":', breaks: 'end' }, { text: 'true}' }];
+  using mock = await mockModels(() => turns.shift());
+  const result = await call(on(mock, { kind: 'claude' }), { role: 'judge', reply });
+  expect(outcome(result)).toEqual(['agent-error', true]);
+  expect(result.usage.tokens).toBe(240);
+});
+
 describe('api', () => {
   async function draft(dir, ...edits) {
     using mock = await mockModels(() => ({ text: JSON.stringify({ summary: 'Edited', edits }) }));
@@ -265,13 +316,30 @@ describe('api', () => {
     expect(reason).toEqual({ code: 'agent-unavailable', message: expect.stringContaining('PAWL_OFFLINE') });
   });
 
-  test.each([
-    [{ hang: true }, '300ms', 'timeout'],
-    [{ body: { unexpected: true } }, '1m', 'bad-reply'],
-    [{ text: '{"ok":true}', finish: 'length' }, '1m', 'bad-reply'],
-  ])('takes %j for a failure', async (turn, timeout, code) => {
+  async function judge(turn, timeout = '1m') {
     using mock = await mockModels(() => turn);
-    expect((await call(on(mock, { kind: 'api', timeout }), { role: 'judge', reply })).reason.code).toBe(code);
+    return await call(on(mock, { kind: 'api', timeout }), { role: 'judge', reply });
+  }
+
+  test('gives up at its timeout', async () => {
+    expect(outcome(await judge({ hang: true }, '300ms'))).toEqual(['timeout', false]);
+  });
+
+  test.each([
+    [{ body: { unexpected: true } }, 'bad-reply', false],
+    [{ text: '{"ok":true}', finish: 'length' }, 'bad-reply', false],
+    [{ text: '{"ok":true}', finish: 'content_filter' }, 'bad-reply', false],
+    [{ text: '{"ok":true}', finish: 'error' }, 'agent-error', true],
+    [{ body: { error: { code: 502, message: 'The provider failed' } } }, 'agent-error', true],
+    [{ body: { error: { code: 402, message: 'Top up' } } }, 'agent-unavailable', false],
+    [{ status: 400, body: [{ error: { message: 'API key not valid' } }] }, 'agent-unavailable', false],
+    [{ text: '<think>\n{"ok":false}\n</think>\n{"ok":true}' }, undefined, undefined],
+  ])('takes %j for %s', async (turn, ...expected) => expect(outcome(await judge(turn))).toEqual(expected));
+
+  test('counts reasoning that an endpoint reports only in its total', async () => {
+    const choices = [{ message: { content: '{"ok":true}' }, finish_reason: 'stop' }];
+    const usage = { prompt_tokens: 32, completion_tokens: 9, total_tokens: 135 };
+    expect((await judge({ body: { choices, usage } })).usage.tokens).toBe(135);
   });
 });
 
