@@ -79,6 +79,7 @@ describe('critical-css', () => {
       'a content security policy',
       { 'index.html': page(`<meta http-equiv="Content-Security-Policy" content="">${LINK}`) },
     ],
+    ['a policy that its host sends', { _headers: "/*\n  Content-Security-Policy: default-src 'self'" }],
     ['a theme that can be switched', { 'index.html': page('<link id=theme rel=stylesheet href=css/a.css>') }],
     ['a link before the charset', { 'index.html': `${LINK}<meta charset=utf-8><p>Text` }],
     ['an import circle', { 'css/a.css': '@import "a.css";' }],

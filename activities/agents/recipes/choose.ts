@@ -37,7 +37,7 @@ export async function applyNextRecipe(dir: string, { config, audits, tried }: Jo
     });
     if (changed) {
       site.save();
-      return outcome(`${recipe.name}: ${recipe.title}`);
+      return outcome([`${recipe.name}: ${recipe.title}`, recipe.upkeep].filter(Boolean).join('. '));
     }
     site.note('changed nothing');
   }

@@ -1,14 +1,6 @@
 import { transform } from 'esbuild';
 import { keepCriticalRules } from '../site/critical-rules.ts';
-import {
-  attribute,
-  declaresEncoding,
-  type Element,
-  editPages,
-  has,
-  hasContentPolicy,
-  type Page,
-} from '../site/page.ts';
+import { attribute, declaresEncoding, type Element, editPages, has, type Page } from '../site/page.ts';
 import type { Site } from '../site/site.ts';
 import { importOf, importsIn, parseCss, rulesOf, stylesheetLinks } from '../site/styles.ts';
 import type { Recipe } from './recipe.ts';
@@ -24,9 +16,9 @@ const blocksRendering = (link: Element) =>
 /** Turns the imports of each `<style>` into links before it, which can be loaded later like any other. */
 function linkImports(site: Site, page: Page) {
   for (const style of page.all('style').filter(blocksRendering)) {
-    const span = style.childNodes[0]?.sourceCodeLocation;
-    if (!span || hasContentPolicy(page) || !rulesOf(site, page, style)) continue;
-    const css = page.text.slice(span.startOffset, span.endOffset);
+    const content = page.content(style);
+    if (!content || page.hasContentPolicy || !rulesOf(site, page, style)) continue;
+    const css = content.text;
     const root = parseCss(css);
     const imports = importsIn(root);
     // A layer that is named before an import must stay before it.
@@ -36,7 +28,7 @@ function linkImports(site: Site, page: Page) {
       const media = condition && ` media=${page.quoted(condition)}`;
       page.insertBefore(style, `<link rel="stylesheet" href=${page.quoted(reference)}${media}>`);
     }
-    page.output.update(span.startOffset, span.endOffset, String(root));
+    content.replace(String(root));
   }
 }
 
@@ -53,7 +45,7 @@ function loadLater(page: Page, link: Element, css: string) {
 }
 
 async function inlineCriticalRules(site: Site, page: Page) {
-  if (hasContentPolicy(page)) return site.note(`${page.path} has a content security policy`);
+  if (page.hasContentPolicy) return site.note(`${page.path} has a content security policy`);
   // A browser looks for the encoding in the first kilobyte only, so nothing may be put before it.
   const encoding = page.elements.findIndex(declaresEncoding);
   const sheets = stylesheetLinks(page)
@@ -79,6 +71,7 @@ async function inlineCriticalRules(site: Site, page: Page) {
 export const criticalCss: Recipe = {
   name: 'critical-css',
   title: 'Inline the styles that the page uses and load the stylesheets without blocking',
+  upkeep: 'A rule that you remove from a stylesheet must also go from its <style data-critical>.',
   audits: ['render-blocking-insight'],
   steps: [
     async (site) => {

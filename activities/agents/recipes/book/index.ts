@@ -13,6 +13,7 @@ import { webpImages } from './webp-images.ts';
 const unblockRendering: Recipe = {
   name: 'unblock-rendering',
   title: 'Paint before the stylesheets and scripts have loaded',
+  upkeep: criticalCss.upkeep,
   audits: ['render-blocking-insight'],
   steps: [...criticalCss.steps, ...deferScripts.steps],
 };

@@ -1,5 +1,5 @@
 import { largestPaintIn } from '../site/largest-paint.ts';
-import { type Element, editPages, has, type Page, tokens } from '../site/page.ts';
+import { type Element, editPages, has, linksTo, type Page, tokens } from '../site/page.ts';
 import type { Site } from '../site/site.ts';
 import { cascadeOf, urlsIn } from '../site/styles.ts';
 import { resolve } from '../site/urls.ts';
@@ -14,7 +14,7 @@ function preloadBackground(site: Site, page: Page, element: Element) {
   if (others.length > 0 || backgrounds.some(({ parent }) => parent?.parent?.type === 'atrule')) {
     return site.note(`the background of the largest paint in ${page.path} depends on the screen`);
   }
-  if (page.all('link').some((link) => page.address(link, 'href')?.href === source.url.href)) return;
+  if (linksTo(page, source).length > 0) return;
   page.addToHead(`<link rel="preload" as="image" href=${page.quoted(reference)} fetchpriority="high">`);
 }
 

@@ -93,6 +93,7 @@ async function loadMinifiedCopies(site: Site, page: Page) {
 export const minify: Recipe = {
   name: 'minify',
   title: 'Load minified copies of scripts and stylesheets',
+  upkeep: 'After you edit a source, make its .min copy again.',
   audits: ['unminified-javascript', 'unminified-css'],
   steps: [(site) => editPages(site, (page) => loadMinifiedCopies(site, page))],
 };

@@ -5,6 +5,8 @@ import type { Site } from '../site/site.ts';
 export interface Recipe {
   name: string;
   title: string;
+  /** What whoever adopts it must do from then on. */
+  upkeep?: string | undefined;
   /** It is tried when one of these Lighthouse audits fails. */
   audits: string[];
   steps: ((site: Site, audits: Audit[]) => Promise<void>)[];

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Declaration } from 'postcss';
 import type { Sharp } from 'sharp';
 import { inspectHeavy, isPlainImage, reencode, reserveSpace, widthRules } from '../site/images.ts';
-import { attribute, type Element, editPages, has, type Page, repointPreloads } from '../site/page.ts';
+import { attribute, type Element, editPages, has, linksTo, type Page, repointPreloads } from '../site/page.ts';
 import { codeOf } from '../site/scripts.ts';
 import { mayMatch, namesIn } from '../site/selectors.ts';
 import type { Site, Source } from '../site/site.ts';
@@ -83,7 +83,7 @@ async function showWebpCopies(site: Site, page: Page) {
     const source = site.find(page.address(image, 'src'));
     if (!source || !(await hasCopy(source))) continue;
     page.set(image, 'src', siblingReference(attribute(image, 'src') ?? '', WEBP));
-    const isPreloaded = page.all('link').some((link) => page.address(link, 'href')?.href === source.url.href);
+    const isPreloaded = linksTo(page, source).length > 0;
     if (cascade && !swapsImages && !isPreloaded) await addWidths(site, page, image, source, cascade(image));
   }
 
@@ -107,6 +107,7 @@ async function showWebpCopies(site: Site, page: Page) {
 export const webpImages: Recipe = {
   name: 'webp-images',
   title: 'Show WebP copies of heavy images, sized for the screen',
+  upkeep: 'After you replace an image, make its .webp copies again.',
   audits: ['image-delivery-insight'],
   steps: [(site) => editPages(site, (page) => showWebpCopies(site, page))],
 };

@@ -1,6 +1,6 @@
 import type { Declaration } from 'postcss';
 import sharp, { type Sharp } from 'sharp';
-import { attribute, type Element, has, hasContentPolicy, type Page } from './page.ts';
+import { attribute, type Element, has, type Page } from './page.ts';
 import type { Site, Source } from './site.ts';
 
 const LEAST_BYTES = 8 * 1024;
@@ -80,7 +80,7 @@ export function reserveSpace(
   // Where a rule sets the width, the attribute would hold the height still, and distort the image.
   const followsWidth = heights.some(({ prop, parent }) => prop === 'height' && isForEveryImage(parent));
   if (widthRules(declared).length > 0 && !followsWidth) {
-    if (hasContentPolicy(page)) return false;
+    if (page.hasContentPolicy) return false;
     const style = attribute(image, 'style')?.trim().replace(/;$/, '');
     page.set(image, 'style', style ? `${style}; height: auto` : 'height: auto');
   }

@@ -35,7 +35,7 @@ export function spanOf({ tagName, sourceCodeLocation: location }: Element) {
 }
 
 /** A parsed page, whose edits splice its text and so leave every other byte as it was. */
-function openPage(source: Site['pages'][number], text: string) {
+function openPage(site: Site, source: Site['pages'][number], text: string) {
   const elements = elementsIn(parse(text, { sourceCodeLocationInfo: true }));
   const output = new MagicString(text);
   const all = (...tags: string[]) =>
@@ -69,9 +69,20 @@ function openPage(source: Site['pages'][number], text: string) {
     all,
     lead,
     quoted,
+    /** Such a policy may forbid the inline styles and handlers that a recipe would add. */
+    hasContentPolicy:
+      site.sendsContentPolicy ||
+      all('meta').some((meta) => tokens(meta, 'http-equiv').includes('content-security-policy')),
     /** The address in an attribute. */
     address: (element: Element, name: string) => resolve(attribute(element, name), base),
     markup: (element: Element) => text.slice(spanOf(element).startOffset, spanOf(element).endOffset),
+    /** The text in an element such as `<style>`, as it is written. Undefined if it is empty. */
+    content(element: Element) {
+      const span = element.childNodes[0]?.sourceCodeLocation;
+      if (!span) return undefined;
+      const { startOffset: start, endOffset: end } = span;
+      return { text: text.slice(start, end), replace: (next: string) => void output.update(start, end, next) };
+    },
     set(element: Element, name: string, value?: string) {
       const written = value === undefined ? name : `${name}=${quoted(value)}`;
       const { startOffset, attrs = {} } = spanOf(element);
@@ -102,20 +113,18 @@ export type Page = ReturnType<typeof openPage>;
 export async function editPages(site: Site, edit: (page: Page) => void | Promise<void>) {
   for (const source of site.pages.filter(({ path }) => site.mayEdit(path))) {
     const { text, encode } = site.text(source);
-    const page = openPage(source, text);
+    const page = openPage(site, source, text);
     await edit(page);
     if (page.output.hasChanged()) site.write(source.path, encode(page.output.toString()));
   }
 }
 
-/** Such a policy may forbid the inline styles and handlers that a recipe would add. */
-export const hasContentPolicy = (page: Page) =>
-  page.all('meta').some((meta) => tokens(meta, 'http-equiv').includes('content-security-policy'));
+export const linksTo = (page: Page, { url }: Source) =>
+  page.all('link').filter((link) => page.address(link, 'href')?.href === url.href);
 
 /** Makes the page preload a file's sibling in its place, so that it does not fetch both. */
-export function repointPreloads(page: Page, { url }: Source, ending: string) {
-  for (const link of page.all('link')) {
-    if (!tokens(link, 'rel').includes('preload') || page.address(link, 'href')?.href !== url.href) continue;
+export function repointPreloads(page: Page, source: Source, ending: string) {
+  for (const link of linksTo(page, source).filter((each) => tokens(each, 'rel').includes('preload'))) {
     page.set(link, 'href', siblingReference(attribute(link, 'href') ?? '', ending));
   }
 }

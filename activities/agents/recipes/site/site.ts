@@ -12,6 +12,12 @@ const MOST_FILE_BYTES = 20 * 1024 * 1024;
 /** Of the scope's limit on size. A patch spells binary files a quarter longer. */
 const SHARE_FOR_NEW_FILES = 0.7;
 
+/** Where the usual hosts and servers take a site's response headers from. */
+const HOST_SETTINGS = [
+  ...['_headers', 'netlify.toml', 'vercel.json', 'firebase.json', 'staticwebapp.config.json'],
+  ...['.htaccess', 'nginx.conf', 'Caddyfile', 'web.config'],
+];
+
 /** A source file, and the address that it is served at. */
 export interface Source {
   path: string;
@@ -22,6 +28,8 @@ export interface Source {
 export interface Site {
   /** The measured pages whose HTML is a source, each with its name in the config. */
   pages: (Source & { route: string })[];
+  /** The project has its host send a content security policy. */
+  sendsContentPolicy: boolean;
   /** The source that is served unchanged at an address, if there is one. */
   find(url: URL | undefined): Source | undefined;
   bytes(source: Source): Buffer;
@@ -110,6 +118,11 @@ export function openSite(folder: string, config: Config, note: Site['note']): Si
 
   return {
     pages,
+    sendsContentPolicy: HOST_SETTINGS.flatMap((name) =>
+      ['.', ...foldersFor(name)].map((root) => posix.join(root, name)),
+    )
+      .filter(isSource)
+      .some((path) => /content-security-policy(?!-report)/i.test(decode(read(path)).text)),
     find: (url) => (url && isOwn(url) ? locate(url) : undefined),
     bytes: ({ path }) => read(path),
     text: ({ path }) => decode(read(path)),

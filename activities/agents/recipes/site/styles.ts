@@ -139,9 +139,9 @@ export async function editStyles(site: Site, page: Page, edit: (root: Root, base
   // A sheet that a hash pins must not change.
   for (const link of stylesheetLinks(page)) if (!attribute(link, 'integrity')) enqueue(page.address(link, 'href'));
   for (const style of page.all('style')) {
-    const span = style.childNodes[0]?.sourceCodeLocation;
-    const css = span && (await edited(page.text.slice(span.startOffset, span.endOffset), page.base, page.path));
-    if (css) page.output.update(span.startOffset, span.endOffset, css);
+    const content = page.content(style);
+    const css = content && (await edited(content.text, page.base, page.path));
+    if (css) content.replace(css);
   }
   for (const source of pending.values()) {
     const { text, encode } = site.text(source);
