@@ -28,10 +28,11 @@ const browsers = () => processesWith(`--user-data-dir=${temp}/`);
 const mainBrowser = () => browsers().find((pid) => !processesWith('--type=').includes(pid));
 const leftovers = () => [...browsers(), ...readdirSync(temp).filter((name) => name.startsWith('pawl-'))];
 
-/** Serves a page at `/`. `/stall` is never answered, and calls `onStall`. */
+/** Serves a page at `/`. `/stall` is never answered, and calls `onStall`; `/stalled` shows it as an image. */
 async function site(onStall = () => {}) {
+  const page = (url) => html(url === '/stalled' ? '<h1>Hi</h1><img src=/stall>' : '<h1>Hi</h1>');
   const server = createServer(({ url }, response) =>
-    url === '/stall' ? onStall() : response.writeHead(200, { 'content-type': 'text/html' }).end(html('<h1>Hi</h1>')),
+    url === '/stall' ? onStall() : response.writeHead(200, { 'content-type': 'text/html' }).end(page(url)),
   );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const origin = `http://127.0.0.1:${server.address().port}`;
@@ -59,6 +60,21 @@ test('the browser stays warm between samples, is replaced after a crash, and end
   await expect.poll(leftovers, SOON).toEqual([]);
 });
 
+test('a lost renderer counts against a page only if it recurs, and a lost network process never does', async () => {
+  const victims = ['--type=renderer', 'NetworkService'];
+  using served = await site(() => {
+    const ofKind = processesWith(victims.shift() ?? '--type=renderer');
+    for (const pid of browsers().filter((each) => ofKind.includes(each))) process.kill(pid, 'SIGKILL');
+  });
+  const sampler = createSampler();
+  const failure = () => sampler.sample(served.request('/stalled'), 90_000, never).catch((error) => error);
+
+  const lost = await failure();
+  expect([lost.code, lost.message]).toEqual([undefined, expect.stringContaining('NetworkService')]);
+  expect(await failure()).toMatchObject({ code: 'unmeasurable', message: expect.stringContaining('TARGET_CRASHED') });
+  await expect.poll(leftovers, SOON).toEqual([]);
+});
+
 test('a sample that outlasts its limit is a named error', async () => {
   using served = await site();
   await expect(createSampler().sample(served.request('/stall'), 500, never)).rejects.toMatchObject({
@@ -79,8 +95,7 @@ test('the browser has no secrets and no debugging port, and does not survive a S
   using served = await site(stalled.resolve);
   const worker = join(
     folder({
-      'worker.mjs': `import { launchBrowser } from '../../activities/browser/launch.ts';
-import { createSampler } from '${import.meta.dirname}/../../activities/fitness/lighthouse/sampler.ts';
+      'worker.mjs': `import { createSampler } from '${import.meta.dirname}/../../activities/fitness/lighthouse/sampler.ts';
         await createSampler().sample(${JSON.stringify(served.request('/stall'))}, 90000, new AbortController().signal);`,
     }),
     'worker.mjs',

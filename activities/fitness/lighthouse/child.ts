@@ -8,11 +8,18 @@ import { lighthouseFailure, namedFailure } from './failures.ts';
 import { lighthouseConfig, skipCpuBenchmark } from './presets.ts';
 import type { Reply, SampleRequest } from './protocol.ts';
 import { toReading } from './reading.ts';
+import { HELPERS, whileIntact } from './vitals.ts';
 import { createWatchdog } from './watchdog.ts';
 
 const WARM_UP_MS = 3000;
 
 const reply = (message: Reply) => process.send?.(message);
+
+/** The worker reads this as a plain error, and starts another process for its next try. */
+function die(cause: unknown) {
+  console.error(String(cause));
+  process.exit(1);
+}
 
 function failure(error: unknown, spent: boolean): Reply {
   if (error instanceof PawlError) return { kind: 'failure', reason: error.reason, spent };
@@ -56,8 +63,11 @@ async function runLighthouse(browser: Browser, { site, page, device, depth }: Sa
 async function sample(browser: Browser, request: SampleRequest, cold: boolean): Promise<Reply> {
   let finished = false;
   try {
-    if (cold) await warmUp(browser, request);
-    const result = await runLighthouse(browser, request);
+    // On a machine without a usable GPU, a new browser may replace that process by itself.
+    if (cold) await whileIntact(browser, request.page, HELPERS.network, () => warmUp(browser, request));
+    const result = await whileIntact(browser, request.page, HELPERS.networkAndGpu, () =>
+      runLighthouse(browser, request),
+    );
     finished = true;
     return { kind: 'reading', reading: await toReading(result, request) };
   } catch (error) {
@@ -69,14 +79,11 @@ async function main() {
   // Puppeteer's defaults that a page could notice, and that the `lighthouse` command does not have.
   const ignoreDefaultArgs = ['--disable-popup-blocking', '--hide-scrollbars'];
   const browser = await launchBrowser([], { defaultViewport: null, ignoreDefaultArgs });
-  browser.once('disconnected', () => {
-    console.error('The browser died.');
-    process.exit(1);
-  });
+  browser.once('disconnected', () => die('The browser died.'));
   let samples = 0;
-  process.on('message', async (request: SampleRequest) => {
-    reply(await sample(browser, request, samples++ === 0 || request.coldServer));
-  });
+  process.on('message', (request: SampleRequest) =>
+    sample(browser, request, samples++ === 0 || request.coldServer).then(reply, die),
+  );
   reply({ kind: 'ready' });
 }
 

@@ -12,9 +12,20 @@ const CAUSES = {
     'it has no largest contentful paint. It shows only a canvas, or it fades in from opacity 0. Let some text or an ' +
     'image be visible from the start.',
   PAGE_HUNG: 'it stopped responding, as in an endless script. Find the loop that never ends.',
-  TARGET_CRASHED: 'it crashed its tab, which mostly means that it ran out of memory.',
+  TARGET_CRASHED: 'it crashes its tab every time, which mostly means that it runs out of memory.',
   NOT_HTML: 'it is not HTML. List only HTML pages in fitness.lighthouse.pages.',
 };
+
+/** Lighthouse's codes for a tab that died or a recording that went wrong. Only if they recur is the page to blame. */
+const MISHAP = new RegExp(
+  [
+    'TARGET_CRASHED|PROTOCOL_TIMEOUT',
+    'NO_(TRACING_STARTED|NAVSTART|DCL|RESOURCE_REQUEST)|TRACING_ALREADY_STARTED|PARSING_PROBLEM|READ_FAILED',
+    'NO_(SCREENSHOTS|SPEEDLINE_FRAMES)|INVALID_SPEEDLINE|SPEEDINDEX_OF_ZERO',
+  ].join('|'),
+);
+
+export const mishapIn = (message: string) => MISHAP.exec(message)?.[0];
 
 export const unmeasurable = (page: string, cause: string) =>
   new PawlError('unmeasurable', `The page ${page} cannot be measured: ${cause}`);

@@ -72,6 +72,8 @@ export async function toReading({ lhr, artifacts, report }: RunnerResult, reques
   }
   if (main && main.statusCode >= 400) throw statusFailure(page, main.statusCode);
   if (lhr.runtimeError) throw lighthouseFailure(page, `${lhr.runtimeError.message} (${lhr.runtimeError.code})`);
+  // Lighthouse hands on a gatherer's error in place of its artifact.
+  if (artifacts.Trace instanceof Error) throw new Error(`The browser gave no trace: ${artifacts.Trace.message}`);
   // Where Chrome saw no largest paint, Lighthouse makes one up from another event, and the page scores as if instant.
   const hasLargestPaint = artifacts.Trace.traceEvents.some(({ name }) =>
     /LargestContentfulPaint::Candidate/i.test(name),

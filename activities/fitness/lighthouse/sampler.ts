@@ -4,7 +4,7 @@ import { PawlError } from '../../../domain/reasons.ts';
 import { tail } from '../../../domain/text.ts';
 import { siblingModule } from '../../files.ts';
 import type { Reading } from '../signal.ts';
-import { unmeasurable } from './failures.ts';
+import { mishapIn, unmeasurable } from './failures.ts';
 import type { Reply, SampleRequest } from './protocol.ts';
 
 /** Long enough to span an agent's turn. */
@@ -12,17 +12,22 @@ const IDLE_MS = 10 * 60_000;
 const START_MS = 3 * 60_000;
 /** Bounds whatever Lighthouse and Chrome leak from one run to the next. */
 const SAMPLES_A_PROCESS = 300;
+/** How often a sample is taken before a mishap counts against the page. */
+const TRIES = 3;
 
 function startChild() {
   // In a group of its own, Ctrl-C reaches only the worker, which then cancels in good order.
-  const child = fork(siblingModule(import.meta.url, 'child'), { execArgv: [], detached: true, silent: true });
+  const child = fork(siblingModule(import.meta.url, 'child'), {
+    execArgv: [],
+    detached: true,
+    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
+  });
   const death = new AbortController();
   let output = '';
-  for (const stream of [child.stdout, child.stderr]) {
-    stream?.on('data', (chunk) => {
-      output = tail(output + chunk, 2000);
-    });
-  }
+  const keep = (text: unknown) => {
+    output = tail(output + text, 2000);
+  };
+  for (const stream of [child.stdout, child.stderr]) stream?.on('data', keep).on('error', keep);
   child.on('error', (error) => death.abort(error));
   child.on('close', (code, signal) =>
     death.abort(new Error(`Lighthouse's process ended (${signal ?? code}). ${output}`)),
@@ -78,8 +83,13 @@ export function createSampler(idleMs = IDLE_MS) {
     return await current.next(AbortSignal.any([signal, deadline.signal]));
   }
 
-  /** One at a time. A crash is a plain error, as another try may well succeed. */
-  async function sample(request: SampleRequest, timeoutMs: number, signal: AbortSignal): Promise<Reading> {
+  /** One at a time. The death of the process or its browser is a plain error, as another try may well succeed. */
+  async function sample(
+    request: SampleRequest,
+    timeoutMs: number,
+    signal: AbortSignal,
+    tries = TRIES,
+  ): Promise<Reading> {
     signal.throwIfAborted();
     clearTimeout(idle);
     const reply = await exchange(request, timeoutMs, signal).catch(async (error) => {
@@ -89,8 +99,11 @@ export function createSampler(idleMs = IDLE_MS) {
     idle = setTimeout(close, idleMs).unref();
     if (reply.kind === 'reading') return reply.reading;
     if (reply.kind === 'ready') throw new Error("Lighthouse's process answered out of turn.");
-    if (reply.spent) await close();
-    throw new PawlError(reply.reason.code, reply.reason.message);
+    const mishap = mishapIn(reply.reason.message);
+    if (reply.spent || mishap) await close();
+    if (!mishap || tries === 1) throw new PawlError(reply.reason.code, reply.reason.message);
+    const { warnings, ...reading } = await sample(request, timeoutMs, signal, tries - 1);
+    return { ...reading, warnings: [...warnings, `${request.page}: a sample was taken again after ${mishap}.`] };
   }
 
   return { sample, close };

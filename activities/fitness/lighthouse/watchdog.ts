@@ -3,7 +3,7 @@ import type { Page } from 'puppeteer-core';
 import { Nothing } from './presets.ts';
 
 /** Most loads are over by the first look, so they are never disturbed. */
-const LOOK_EVERY_MS = 2500;
+export const LOOK_EVERY_MS = 2500;
 const HUNG_AFTER_MS = 10_000;
 const BLANK_AFTER_MS = 5000;
 
