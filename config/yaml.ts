@@ -43,7 +43,7 @@ export function checkShape(document: Document): void {
 
   function sizeOfContent(node: Node, depth: number): number {
     if (isAlias(node)) return anchored.get(node.source) ?? 0;
-    if (!isCollection(node)) return String(node.value).length;
+    if (!isCollection(node)) return String(node.value ?? '').length;
     const sizes = node.items.map((item) =>
       isPair(item) ? sizeOf(item.key, depth + 1, 'key') + sizeOf(item.value, depth + 1) : sizeOf(item, depth + 1),
     );

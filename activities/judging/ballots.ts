@@ -6,45 +6,65 @@ import {
   garbledDissent,
   noVote,
   Seat,
-  stands,
+  standsIn,
   Vote,
 } from '../../domain/quorum/votes.ts';
 import { clip } from '../../domain/text.ts';
 import type { Run } from '../run.ts';
+import { filesAt } from './files.ts';
 
 /** Ballots travel in the workflow's history, so their texts are short. */
 const MOST_REASON = 600;
 const MOST_QUOTE = 120;
+const MOST_PATH = 300;
 
-/** Looks up each quote in the commit. A reviewer who invents one is not believed about the others. */
-export async function checkVote(run: Run, commit: string, vote: Vote): Promise<CheckedVote> {
-  const holding: Citation[] = [];
-  const falseEvidence: Citation[] = [];
-  for (const citation of vote.evidence) {
-    const path = /[\0\n]/.test(citation.path) ? undefined : projectPath.safeParse(citation.path).data;
-    const file = path && (await run.readFile(commit, path));
-    const shown = {
-      path: clip(path ?? citation.path, 300),
-      line: citation.line,
-      quote: clip(run.confinement.mask(citation.quote), MOST_QUOTE),
-    };
-    (file && stands(citation, file.toString()) ? holding : falseEvidence).push(shown);
+const pathOf = ({ path }: Citation) => projectPath.safeParse(path).data ?? path;
+
+/** Those of the citations whose quotes stand in the commit. Each file is read once. */
+async function standingOf(run: Run, commit: string, citations: Citation[]): Promise<Set<Citation>> {
+  const byPath = Map.groupBy(citations, pathOf);
+  const inProject = [...byPath.keys()].filter((path) => projectPath.safeParse(path).success);
+  const standing = new Set<Citation>();
+  for await (const { path, bytes } of filesAt(run, commit, inProject)) {
+    const stands = standsIn(bytes.toString());
+    for (const citation of byPath.get(path) ?? []) if (stands(citation)) standing.add(citation);
   }
-  const evidence = falseEvidence.length > 0 ? [] : holding;
-  const reason = clip(run.confinement.mask(vote.reason), MOST_REASON);
-  return { verdict: vote.verdict, reason, evidence, falseEvidence };
+  return standing;
 }
 
-/** An entry of a votes file. A malformed one has no evidence, but its dissent is still heard. */
-export async function checkEntry(run: Run, entry: unknown, number: number): Promise<{ seat: Seat; vote: CheckedVote }> {
-  const [named, cast] = [Seat.safeParse(entry), Vote.safeParse(entry)];
-  if (named.success && cast.success) return { seat: named.data, vote: await checkVote(run, run.start, cast.data) };
-  const problems = [named.error, cast.error].flatMap((error) => (error ? describeIssues(error) : []));
-  return {
-    seat: named.data ?? { reviewer: `entry ${number}`, lens: 'none' },
-    vote: {
-      ...noVote(`It is malformed: ${problems.join('; ')}`),
-      verdict: garbledDissent(JSON.stringify(entry))?.verdict ?? null,
-    },
-  };
+/** A reviewer who invents one quote is not believed about the others. */
+function checked({ confinement: { mask } }: Run, vote: Vote, standing: Set<Citation>): CheckedVote {
+  const shown = (citation: Citation) => ({
+    path: clip(pathOf(citation), MOST_PATH),
+    line: citation.line,
+    quote: clip(mask(citation.quote), MOST_QUOTE),
+  });
+  const falseEvidence = vote.evidence.filter((citation) => !standing.has(citation)).map(shown);
+  const evidence = falseEvidence.length > 0 ? [] : vote.evidence.map(shown);
+  return { verdict: vote.verdict, reason: clip(mask(vote.reason), MOST_REASON), evidence, falseEvidence };
+}
+
+/** Looks up each quote in the commit. */
+export const checkVote = async (run: Run, commit: string, vote: Vote) =>
+  checked(run, vote, await standingOf(run, commit, vote.evidence));
+
+/** The entries of a votes file. A malformed one has no evidence, but its dissent is still heard. */
+export async function checkEntries(run: Run, entries: unknown[]): Promise<{ seat: Seat; vote: CheckedVote }[]> {
+  const parsed = entries.map((entry) => ({ entry, named: Seat.safeParse(entry), cast: Vote.safeParse(entry) }));
+  const standing = await standingOf(
+    run,
+    run.start,
+    parsed.flatMap(({ cast }) => cast.data?.evidence ?? []),
+  );
+  return parsed.map(({ entry, named, cast }, index) => {
+    if (named.success && cast.success) return { seat: named.data, vote: checked(run, cast.data, standing) };
+    const problems = [named.error, cast.error].flatMap((error) => (error ? describeIssues(error) : []));
+    return {
+      seat: named.data ?? { reviewer: `entry ${index + 1}`, lens: 'none' },
+      vote: {
+        ...noVote(`It is malformed: ${problems.join('; ')}`),
+        verdict: garbledDissent(JSON.stringify(entry))?.verdict ?? null,
+      },
+    };
+  });
 }

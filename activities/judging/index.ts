@@ -10,7 +10,7 @@ import { garbledDissent, noVote, Vote } from '../../domain/quorum/votes.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { readScript } from '../browser/script.ts';
 import type { Services } from '../run.ts';
-import { checkEntry, checkVote } from './ballots.ts';
+import { checkEntries, checkVote } from './ballots.ts';
 import { type Consulted, consult } from './consult.ts';
 import { type Span, showChange, showDrafts } from './material.ts';
 import { changedProofFiles, type Proof, proofFailure } from './proof.ts';
@@ -116,9 +116,6 @@ export const createJudgingActivities = ({ openRun }: Services) => ({
   /** Checks the votes of a file against the starting commit. */
   async checkVotes({ run: id, file }: { run: string; file: string }) {
     const run = await openRun(id);
-    const votes = [];
-    for (const [index, entry] of (await readVotes(run, file)).entries())
-      votes.push(await checkEntry(run, entry, index + 1));
-    return { votes, authors: await authorsOf(run, run.start) };
+    return { votes: await checkEntries(run, await readVotes(run, file)), authors: await authorsOf(run, run.start) };
   },
 });

@@ -2,10 +2,12 @@ import { isUtf8 } from 'node:buffer';
 import { labelAt, withoutAuthors, withoutPadding } from '../../domain/fusion/blind.ts';
 import { familyOf } from '../../domain/quorum/models.ts';
 import type { Run } from '../run.ts';
+import { filesAt } from './files.ts';
 
 /** Together about 80,000 tokens. */
 const MOST_PATCH = 240_000;
 const MOST_CONTEXT = 80_000;
+const MOST_FILES = 200;
 
 /** A change between two commits. The first commit of a repository has no base. */
 export interface Span {
@@ -13,19 +15,22 @@ export interface Span {
   commit: string;
 }
 
-async function diffTree(run: Run, { base, commit }: Span, ...options: string[]): Promise<string> {
+async function diffTree(run: Run, { base, commit }: Span, options: string[], maxBuffer?: number): Promise<string> {
   await run.mirror.ensure(commit, ...(base ? [base] : []));
   const { subdir } = run.repository;
   const within = subdir === '.' ? [] : [`--relative=${subdir}/`];
-  return run.mirror.git.text(['diff-tree', '-r', '--no-commit-id', ...within, ...options, base ?? '--root', commit]);
+  return run.mirror.git.text(
+    ['diff-tree', '-r', '--no-commit-id', ...within, ...options, base ?? '--root', commit],
+    maxBuffer ? { maxBuffer } : {},
+  );
 }
 
 /** The files that a change adds or edits. */
 export const writtenPaths = async (run: Run, span: Span) =>
-  (await diffTree(run, span, '-z', '--name-only', '--diff-filter=d')).split('\0').filter(Boolean);
+  (await diffTree(run, span, ['-z', '--name-only', '--diff-filter=d'])).split('\0').filter(Boolean);
 
-export const patchOf = async (run: Run, span: Span) =>
-  run.confinement.mask(await diffTree(run, span, '-p', '-U8')).replace(/^index .*\n/gm, '');
+export const patchOf = async (run: Run, span: Span, mostBytes?: number) =>
+  run.confinement.mask(await diffTree(run, span, ['-p', '-U8'], mostBytes)).replace(/^index .*\n/gm, '');
 
 const cut = (patch: string, most: number) =>
   patch.length <= most ? patch : `${patch.slice(0, most).toWellFormed()}\n[The rest is too long to show.]`;
@@ -59,9 +64,9 @@ export async function showChange(run: Run, span: Span) {
   const patch = await patchOf(run, span);
   const parts = [`<patch>\n${cut(patch, MOST_PATCH)}\n</patch>`];
   let room = MOST_CONTEXT;
-  for (const path of (await writtenPaths(run, span)).slice(0, 200)) {
-    const bytes = await run.readFile(span.commit, path);
-    if (!bytes || bytes.length > room || !isUtf8(bytes)) continue;
+  const paths = (await writtenPaths(run, span)).slice(0, MOST_FILES);
+  for await (const { path, bytes } of filesAt(run, span.commit, paths, MOST_CONTEXT)) {
+    if (bytes.length > room || !isUtf8(bytes)) continue;
     const numbered = bytes
       .toString()
       .split('\n')

@@ -1,15 +1,14 @@
-import { readFile, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { z } from 'zod';
+import { readTextFile } from '../../config/text-file.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { clip, firstLine } from '../../domain/text.ts';
-import { unlessMissing } from '../files.ts';
 import { gitIn } from '../git/git.ts';
 import type { Run } from '../run.ts';
 import { patchOf, type Span } from './material.ts';
 
 const MOST_VOTES = 100;
 const MOST_BYTES = 1_000_000;
+const DEEPEST = 20;
 const MOST_SHOWN = 20_000;
 
 /** The name and address under which a commit of the user's was written. */
@@ -28,7 +27,14 @@ export async function importRef(
   const fork = await git.ask(['merge-base', repository.head, commit]);
   const base = fork === commit ? await git.ask(['rev-parse', '--verify', `${commit}^`]) : (fork ?? repository.head);
   for (const head of base ? [base, commit] : [commit]) await run.mirror.importHead({ ...repository, head });
-  const text = await patchOf(run, { base, commit });
+  const { maxMegabytes } = run.config.scope;
+  const text = await patchOf(run, { base, commit }, Math.ceil(maxMegabytes * 1e6)).catch((error) => {
+    if (!error.isMaxBuffer) throw error;
+    throw new PawlError(
+      'bad-input',
+      `The diff of ${ref} is larger than scope.maxMegabytes allows (${maxMegabytes} MB).`,
+    );
+  });
   if (!text) throw new PawlError('bad-input', `${ref} changes nothing in ${repository.project}.`);
   const patch = run.key('reviewed.patch');
   await run.store.put(patch, `${text}\n`);
@@ -37,19 +43,22 @@ export async function importRef(
   return { base, commit, title, patch, authors: await authorsOf(run, commit) };
 }
 
+const nestsWithin = (value: unknown, levels: number): boolean =>
+  typeof value !== 'object' ||
+  value === null ||
+  (levels > 0 && Object.values(value).every((item) => nestsWithin(item, levels - 1)));
+
 /** The entries of a votes file, each still to be checked: one that is malformed spoils only itself. */
 export async function readVotes({ repository }: Run, file: string): Promise<unknown[]> {
   const path = resolve(repository.project, file);
-  const found = await unlessMissing(stat(path));
-  if (!found?.isFile()) throw new PawlError('bad-input', `There is no votes file at ${path}.`);
-  if (found.size > MOST_BYTES) throw new PawlError('bad-input', `${path} is larger than the limit of 1 MB.`);
+  const text = await readTextFile(path, MOST_BYTES, 'bad-input');
+  if (text === undefined) throw new PawlError('bad-input', `There is no votes file at ${path}.`);
   const refuse = (why = '') =>
-    new PawlError('bad-input', `${path} must hold a JSON list of at most ${MOST_VOTES} votes, in UTF-8${why}.`);
-  const bytes = await readFile(path);
-  const json = await Promise.try(() => JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes))).catch(
-    (error: Error) => Promise.reject(refuse(`: ${error.message}`)),
+    new PawlError('bad-input', `${path} must hold a JSON list of at most ${MOST_VOTES} votes${why}.`);
+  const json: unknown = await Promise.try(JSON.parse, text).catch((error) =>
+    Promise.reject(refuse(`: ${error.message}`)),
   );
-  const list = z.array(z.unknown()).max(MOST_VOTES).safeParse(json);
-  if (!list.success) throw refuse();
-  return list.data;
+  if (!Array.isArray(json) || json.length > MOST_VOTES) throw refuse();
+  if (!nestsWithin(json, DEEPEST)) throw refuse(`, nested at most ${DEEPEST} levels deep`);
+  return json;
 }

@@ -1,50 +1,56 @@
-import { extname } from 'node:path';
-import type { Loader } from 'esbuild';
-import { parseAllDocuments } from 'yaml';
+import { execaNode } from 'execa';
+import { clip } from '../../domain/text.ts';
+import { siblingModule } from '../files.ts';
 import type { Run } from '../run.ts';
+import { filesAt } from './files.ts';
+import { isDialect, parserFor } from './languages.ts';
 
-const script = (loader: Loader) => async (text: string) =>
-  (await import('esbuild')).transform(text, { loader, logLevel: 'silent' });
+const LONGEST_PARSE_MS = 60_000;
+const MOST_HEAP_MB = 1000;
+const LONGEST_PROBLEM = 2000;
 
-/** Each throws if a text is not in its language. Other languages are left to the build and the checks. */
-const PARSERS: [RegExp, (text: string) => unknown][] = [
-  [/^\.([cm]?js|jsx)$/, script('jsx')],
-  [/^\.[cm]?ts$/, script('ts')],
-  [/^\.tsx$/, script('tsx')],
-  [/^\.json$/, JSON.parse],
-  [/^\.css$/, async (text) => (await import('lightningcss')).transform({ filename: '', code: Buffer.from(text) })],
-  [
-    /^\.ya?ml$/,
-    (text) =>
-      parseAllDocuments(text).map(({ errors: [error] }) => {
-        if (error) throw error;
-        return undefined;
-      }),
-  ],
-];
+const startParser = () =>
+  execaNode(siblingModule(import.meta.url, 'parser'), {
+    nodeOptions: [`--max-old-space-size=${MOST_HEAP_MB}`],
+    extendEnv: false,
+    stdio: 'ignore',
+    killSignal: 'SIGKILL',
+    reject: false,
+  });
 
-/** Files that are commonly a dialect of their language: JSON with comments, and templates. */
-const isDialect = (path: string, text: string) =>
-  /[jt]sconfig[^/]*\.json$|\.vscode\//.test(path) || (/\.ya?ml$/.test(path) && text.includes('{{'));
-
-async function problemIn(run: Run, commit: string, path: string): Promise<string | undefined> {
-  const parse = PARSERS.find(([extension]) => extension.test(extname(path).toLowerCase()))?.[1];
-  const bytes = parse && (await run.readFile(commit, path));
-  if (!bytes) return undefined;
-  const text = new TextDecoder().decode(bytes);
-  try {
-    if (!isDialect(path, text)) await parse(text);
-    return undefined;
-  } catch (error) {
-    return (error as Error).message.replaceAll('<stdin>', path);
-  }
+/** Parses in a process of its own: deep nesting overflows the stack of a native parser, which would end the worker. */
+function openParser() {
+  let child: ReturnType<typeof startParser> | undefined;
+  const stop = () => void child?.kill();
+  return {
+    async problemIn({ path, bytes }: { path: string; bytes: Buffer }): Promise<string | null> {
+      const text = new TextDecoder().decode(bytes);
+      if (isDialect(path, text)) return null;
+      child ??= startParser();
+      using _deadline = setTimeout(stop, LONGEST_PARSE_MS);
+      try {
+        const [problem] = await Promise.all([child.getOneMessage(), child.sendMessage({ path, text })]);
+        return problem as string | null;
+      } catch (error) {
+        // A parser that ends by itself never ran, which says nothing about the file.
+        if (!(await child).isTerminated) throw error;
+        child = undefined;
+        return `it nests too deeply for the parser, or takes more than ${LONGEST_PARSE_MS / 1000} s or ${MOST_HEAP_MB} MB`;
+      }
+    },
+    [Symbol.dispose]: stop,
+  };
 }
 
 /** The first file that a change leaves unparsable. One that did not parse before is not held against it. */
 export async function syntaxProblem(run: Run, base: string, commit: string): Promise<string | undefined> {
-  for (const path of await run.changedPaths(base, commit)) {
-    const problem = await problemIn(run, commit, path);
-    if (problem && !(await problemIn(run, base, path))) return `${path} does not parse: ${problem}`;
+  using parser = openParser();
+  for await (const file of filesAt(run, commit, (await run.changedPaths(base, commit)).filter(parserFor))) {
+    const problem = await parser.problemIn(file);
+    if (!problem) continue;
+    const [before] = await Array.fromAsync(filesAt(run, base, [file.path]));
+    if (!before || !(await parser.problemIn(before)))
+      return `${file.path} does not parse: ${clip(problem, LONGEST_PROBLEM)}`;
   }
   return undefined;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { describeIssues, listUpTo } from '../inputs.ts';
 
 const Citation = z.object({
   path: z.string().min(1).max(1000),
@@ -15,12 +16,26 @@ const Citation = z.object({
 });
 export type Citation = z.infer<typeof Citation>;
 
-/** A reviewer's reply. Bad evidence does not spoil it, or a dissent could be lost to a typing error. */
-export const Vote = z.object({
-  verdict: z.enum(['accept', 'reject', 'abstain']),
-  reason: z.string().catch(''),
-  evidence: z.array(Citation).max(20).catch([]),
-});
+const Verdict = z.enum(['accept', 'reject', 'abstain']);
+
+const MOST_CITATIONS = 20;
+const Evidence = listUpTo(Citation, MOST_CITATIONS);
+const reason = z.string().catch('');
+
+/** Bad evidence does not spoil a vote, or a dissent could be lost to a typing error. Its reason says what was void. */
+function withoutBadEvidence(vote: unknown) {
+  const given = z.looseObject({ reason, evidence: z.unknown() }).safeParse(vote).data;
+  if (!given) return vote;
+  const { error } = z.object({ evidence: Evidence.nullish() }).safeParse(given);
+  if (!error) return given;
+  return { ...given, evidence: [], reason: `Its evidence is void (${describeIssues(error)}). ${given.reason}` };
+}
+
+/** A reviewer's reply. */
+export const Vote = z.preprocess(
+  withoutBadEvidence,
+  z.object({ verdict: Verdict, reason, evidence: Evidence.catch([]) }),
+);
 export type Vote = z.infer<typeof Vote>;
 
 /** A reply that is cut short, or that votes both ways, is never a yes; but a no in it is still heard. */
@@ -40,7 +55,7 @@ export type Seat = z.infer<typeof Seat>;
 /** A vote after pawl has checked it. */
 const CheckedVote = z.object({
   /** Null if the reply was missing or malformed. */
-  verdict: Vote.shape.verdict.nullable(),
+  verdict: Verdict.nullable(),
   reason: z.string(),
   /** Only citations that hold, and none at all if one of them is false. */
   evidence: z.array(Citation),
@@ -63,12 +78,15 @@ const SHORTEST_QUOTE = 3;
 
 const squeezed = (text: string) => text.normalize().replace(/\s+/g, ' ').trim();
 
-/** Whether the quote begins at its line of this text. It may be part of the line, or run on; spacing is free. */
-export function stands({ line, quote }: Citation, text: string): boolean {
-  const wanted = squeezed(quote);
-  const lines = text.split('\n').slice(line - 1, line - 1 + quote.trim().split('\n').length);
-  const first = squeezed(lines[0] ?? '');
-  if (wanted.length < SHORTEST_QUOTE) return wanted === first && /[\p{L}\p{N}]/u.test(wanted);
-  const at = squeezed(lines.join('\n')).indexOf(wanted);
-  return at >= 0 && at < first.length;
+/** Tells whether a quote begins at its line of this text. It may be part of the line, or run on; spacing is free. */
+export function standsIn(text: string): (citation: Citation) => boolean {
+  const file = text.split('\n').map(squeezed);
+  return ({ line, quote }) => {
+    const wanted = squeezed(quote);
+    const lines = file.slice(line - 1, line - 1 + quote.trim().split('\n').length);
+    const first = lines[0] ?? '';
+    if (wanted.length < SHORTEST_QUOTE) return wanted === first && /[\p{L}\p{N}]/u.test(wanted);
+    const at = lines.filter(Boolean).join(' ').indexOf(wanted);
+    return at >= 0 && at < first.length;
+  };
 }

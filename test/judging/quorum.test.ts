@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { sameModel } from '../../domain/quorum/models.ts';
 import { tally } from '../../domain/quorum/rule.ts';
-import { stands } from '../../domain/quorum/votes.ts';
+import { standsIn } from '../../domain/quorum/votes.ts';
 
 const cite = (line) => ({ path: 'a.js', line, quote: 'code' });
 const vote = (reviewer, lens, verdict = 'accept', rest = {}) => ({
@@ -109,7 +109,7 @@ test.each([
   [4, ' ', false],
   [99, 'const a', false],
 ])('line %i holds %j: %s', (line, quote, expected) => {
-  expect(stands({ path: 'a.js', line, quote }, '\uFEFFconst a = 1;\r\n\treturn a + b;\r\n}\r\n')).toBe(expected);
+  expect(standsIn('\uFEFFconst a = 1;\r\n\treturn a + b;\r\n}\r\n')({ path: 'a.js', line, quote })).toBe(expected);
 });
 
 test.each([
