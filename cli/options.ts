@@ -7,9 +7,22 @@ export interface RunOptions {
   json?: boolean;
 }
 
+/** No run or schedule has a longer id, and no store could look one up. */
+const LONGEST_ID = 200;
+
+/** Commander's own refusal of an argument would repeat all of it. */
+function refuseLongId(used: Command) {
+  if (used.registeredArguments[0]?.name() === 'id' && (used.args[0]?.length ?? 0) > LONGEST_ID)
+    used.error(`error: the id is longer than the limit of ${LONGEST_ID} characters`);
+}
+
 /** A command with an example in its help. Its action imports what it needs, so that `--help` loads none of it. */
 export const command = (program: Command, usage: string, description: string, example: string) =>
-  program.command(usage).description(description).addHelpText('after', `\nExample:\n  ${example}`);
+  program
+    .command(usage)
+    .description(description)
+    .addHelpText('after', `\nExample:\n  ${example}`)
+    .hook('preAction', refuseLongId);
 
 export const withRepository = (base: Command) =>
   base

@@ -8,6 +8,7 @@ import { z } from 'zod';
 import { readEvidence } from '../activities/runs/evidence.ts';
 import { inboxOf, listRuns, noSuchRun, readRecord, requireRecord } from '../activities/runs/records.ts';
 import { type Action, type Connected, sendDecision, steer } from '../client/control.ts';
+import { DecisionInput } from '../domain/approval.ts';
 import { parseInput, runIdOf } from '../domain/inputs.ts';
 import { PawlError } from '../domain/reasons.ts';
 import type { RunRecord, RunStatus } from '../domain/record.ts';
@@ -25,6 +26,9 @@ export interface Inbox extends Connected {
 const SHOWN_WAITING = 30;
 const MOST_FORM_BYTES = 64_000;
 
+/** No store has a key with a NUL, or with a longer name or path. */
+const STORE_KEY = /^(?=.{1,1000}$)(?:[^/\0]{1,255}(?:\/|$))+$/;
+
 const TEXT = 'text/plain; charset=utf-8';
 /** What a report links to. */
 const FILE_TYPES = new Map([
@@ -39,9 +43,9 @@ const FILE_POLICY =
   "sandbox allow-scripts; default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
 const Decision = z.object({
-  subject: z.string().min(7),
+  subject: DecisionInput.shape.subject.unwrap(),
   apply: z.literal('yes').optional(),
-  reason: z.string().optional(),
+  reason: DecisionInput.shape.reason,
 });
 
 const SENT = new Map([
@@ -101,7 +105,7 @@ function routes(inbox: Inbox, places: Places) {
     .get('/files/:key{runs/.+}', async (c) => {
       const key = c.req.param('key');
       const type = FILE_TYPES.get(extname(key));
-      const file = type && !key.includes('\0') && (await store.open(key));
+      const file = type && STORE_KEY.test(key) && (await store.open(key));
       if (!file) return c.notFound();
       return c.body(Readable.toWeb(file) as ReadableStream, 200, {
         'content-type': type,
@@ -158,7 +162,9 @@ export function createApp(inbox: Inbox) {
     .use(
       bodyLimit({
         maxSize: MOST_FORM_BYTES,
-        onError: (c) => c.html(refusalPage('That is too long', 'A form holds up to 64 kB.', places), 413),
+        // The rest of the body is never read, so the connection can carry no further request.
+        onError: (c) =>
+          c.html(refusalPage('That is too long', 'A form holds up to 64 kB.', places), 413, { connection: 'close' }),
       }),
     )
     .route(places.base, routes(inbox, places))
