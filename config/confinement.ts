@@ -21,5 +21,12 @@ export const ConfinementConfig = z.strictObject({
   endpoints: listOf(endpoint)
     .default([])
     .describe('URLs that steps and pages may reach, also on this machine or a private network'),
+  maxMemoryMb: z.int().min(1).optional().describe("The most memory for one step; by default 75% of the machine's"),
+  maxProcesses: z.int().min(16).max(1e6).default(8192).describe('The most processes and threads of one step'),
+  maxDiskMb: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('The most that one step may write; by default half of the free space, and at least 1000'),
 });
 export type ConfinementConfig = z.infer<typeof ConfinementConfig>;

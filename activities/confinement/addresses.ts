@@ -32,19 +32,25 @@ export const isLoopback = (host: string) => (ipaddr.isValid(host) ? isLocal(host
 export interface Surroundings {
   /** The addresses of this machine's interfaces. */
   own: string[];
-  temporal?: { addresses: string[]; port: number };
+  /** pawl's own services, which no grant opens. */
+  services: { name: string; addresses: string[]; port: number }[];
 }
 
 /** The reserved ranges count as outside: proxies and package caches hand them out in place of public addresses. */
 const OUTSIDE = ['unicast', 'reserved', 'benchmarking'];
 
+export const REMEDY = 'To allow it, add its URL to confinement.endpoints';
+
 /** Why an address may not be reached, if so. `granted` says that the user named this host and port. */
-export function objection(address: string, port: number, granted: boolean, { own, temporal }: Surroundings) {
+export function objection(address: string, port: number, granted: boolean, { own, services }: Surroundings) {
   const isOwn = (other: string) => isLocal(other) || own.some((mine) => same(mine, other));
-  const hostsTemporal = temporal?.addresses.some((other) => same(other, address) || (isOwn(other) && isOwn(address)));
-  if (hostsTemporal && port === temporal?.port) return 'it is the Temporal server';
+  const hosted = services.filter(({ addresses }) =>
+    addresses.some((other) => same(other, address) || (isOwn(other) && isOwn(address))),
+  );
+  const service = hosted.find((each) => each.port === port);
+  if (service) return `it is ${service.name}`;
   if (granted) return undefined;
-  if (isOwn(address)) return 'it is this machine';
-  if (hostsTemporal) return 'it is the host of the Temporal server';
-  return OUTSIDE.includes(parse(address).range()) ? undefined : `${address} is not a public address`;
+  if (isOwn(address)) return `it is this machine. ${REMEDY}`;
+  if (hosted[0]) return `it is the host of ${hosted[0].name}. ${REMEDY}`;
+  return OUTSIDE.includes(parse(address).range()) ? undefined : `${address} is not a public address. ${REMEDY}`;
 }

@@ -1,24 +1,18 @@
-import { spawn } from 'node:child_process';
-import { constants } from 'node:fs';
-import { mkdir, open, readFile } from 'node:fs/promises';
-import { connect, createServer } from 'node:net';
+import { readlinkSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
-import type { Readable } from 'node:stream';
+import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { PawlError } from '../../domain/reasons.ts';
-import { siblingModule } from '../files.ts';
 import { findTool } from '../tools.ts';
-import { isLoopback } from './addresses.ts';
+import { INSIDE, openBridge, PROXY_PORT } from './bridge.ts';
 import { mountArguments, systemSecrets } from './mounts.ts';
-import { dial } from './network.ts';
-import { realPaths } from './paths.ts';
-import { createProxy, explain } from './proxy.ts';
-import type { Routes } from './relay.ts';
-import { OPT_OUT, type Plan, type Sandbox } from './sandbox.ts';
-import { connected, listen, STREAMING, splice } from './sockets.ts';
+import { realPaths, unlessInaccessible } from './paths.ts';
+import { type Hold, OPT_OUT, type Sandbox } from './sandbox.ts';
 
 const ISOLATION = '--unshare-all --unshare-user --cap-drop ALL --die-with-parent --new-session'.split(' ');
 const KERNEL = '--proc /proc --dev /dev'.split(' ');
@@ -28,34 +22,68 @@ const KERNEL = '--proc /proc --dev /dev'.split(' ');
  */
 const FOR_ROOT = process.getuid?.() === 0 ? '--uid 65534 --gid 65534 --ro-bind /proc/sys /proc/sys'.split(' ') : [];
 
-/** Where a step finds what pawl gives it. The same for every step, since tools record such paths in a checkout. */
-const INSIDE = '/run/pawl';
-/** Above the ports that the kernel hands out. */
-const PROXY_PORT = 61080;
-const O_PATH = 0o10000000;
+/**
+ * Runs before bubblewrap. It makes the step the kernel's first choice when memory runs out, before the worker or
+ * Temporal. And since --die-with-parent misses a death during the set-up, it leaves a guard: that reads the sandbox's
+ * pid from descriptor 4, and kills it if pawl's end closes without a second line.
+ */
+const BEFORE = `{ echo 1000 >/proc/self/oom_score_adj; } 2>&-
+{ read -r pid; read -r _ || kill -s KILL $pid 0; } <&4 >&- 2>&- 3>&- 5>&- &
+exec "$@" 4>&-`;
+
+/**
+ * Runs first in the sandbox, and waits on descriptor 5 until the guard has the pid. A fork bomb can outrun the gauge,
+ * so the kernel gets a limit too: set in here, it counts the step's processes alone. Bash calls it -u, and dash -p.
+ */
+const inside = (processes: number) => `{ ulimit -u ${2 * processes} || ulimit -p ${2 * processes}; } 2>&-
+read -r _ <&5 && exec "$@" 5>&-`;
+
+const through = (script: string) => ['/bin/sh', '-c', script, 'sh'];
 
 export async function openBubblewrap(): Promise<Sandbox> {
   const bwrap = await workingBubblewrap();
   const covered = [...systemSecrets(), homedir(), tmpdir()];
 
   return async (plan, cleanup) => {
-    const relay = await openRelay(plan, cleanup);
+    const bridge = await openBridge(plan, cleanup);
     const home = join(INSIDE, 'home');
     const args = [
       ...ISOLATION,
       ...['--bind', join(plan.temp, 'tmp'), '/tmp', '--bind', join(plan.temp, 'home'), home, ...KERNEL],
       ...FOR_ROOT,
-      ...relay.mounts,
+      ...bridge.mounts,
       ...mountArguments(plan, realPaths(covered)),
-      ...['--info-fd', '3', '--chdir', plan.cwd, '--', ...relay.command, ...plan.argv],
+      ...['--info-fd', '3', '--chdir', plan.cwd, '--'],
+      ...[...through(inside(plan.maxProcesses)), ...bridge.command, ...plan.argv],
     ];
     // Variables travel in bubblewrap's own environment: with --setenv, every user could read them in its arguments.
     const env = plan.env({ home, tmp: '/tmp', proxy: plan.access && `http://127.0.0.1:${PROXY_PORT}` });
-    return (stdio) => {
-      const child = spawn(bwrap, args, { env, detached: true, stdio: [...stdio, 'pipe'] });
-      const info = text(child.stdio[3] as Readable);
-      return { child, kill: async () => killNamespace(await info) };
-    };
+    return { argv: [...through(BEFORE), bwrap, ...args], env, pipes: 3, hold };
+  };
+}
+
+function hold(pipes: Duplex[]): Hold {
+  const [info, guard, go] = pipes as [Duplex, Duplex, Duplex];
+  const dismissed = finished(guard.resume()).catch(() => {});
+  const first = text(info)
+    .catch(() => '')
+    .then((json) => {
+      const [, pid = ''] = json.match(/"child-pid": (\d+)/) ?? [];
+      guard.write(`${pid}\n`, () => go.resume().end('\n'));
+      return pid;
+    });
+  return {
+    async root() {
+      const root = `/proc/${await first}/root`;
+      // Until the sandbox is set up, this is still the host's root, in whose /proc this process finds itself.
+      return unlessInaccessible(() => readlinkSync(join(root, 'proc/self'))) ? undefined : root;
+    },
+    async kill() {
+      const pid = await first;
+      if (pid) await killNamespace(pid);
+      guard.end('\n');
+      await dismissed;
+    },
   };
 }
 
@@ -84,9 +112,7 @@ async function workingBubblewrap(): Promise<string> {
 }
 
 /** The first process of a namespace becomes a zombie only after the kernel has ended all the others. */
-async function killNamespace(info: string) {
-  const [, pid] = info.match(/"child-pid": (\d+)/) ?? [];
-  if (!pid) return;
+async function killNamespace(pid: string) {
   const alive = async () => /\(bwrap\) [^ZX]/.test(await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => ''));
   while (await alive()) {
     try {
@@ -96,48 +122,4 @@ async function killNamespace(info: string) {
     }
     await sleep(1);
   }
-}
-
-/** A sandbox has only a loopback of its own. Unix sockets, and a relay inside, carry what may cross. */
-async function openRelay({ access, port, temp }: Plan, cleanup: AsyncDisposableStack) {
-  if (!access && !port) return { mounts: [], command: [] };
-  const folder = join(temp, 'sockets');
-  await mkdir(folder);
-  // A socket's path may have 107 bytes, and this name for the folder is always short.
-  const short = `/proc/self/fd/${cleanup.use(await open(folder)).fd}`;
-  const inside = join(INSIDE, 'sockets');
-  const routes: Routes = { outward: [] };
-
-  if (access) {
-    cleanup.use(await listen(createProxy(access, explain), { path: join(short, 'proxy') }));
-    routes.outward.push({ host: '127.0.0.1', port: PROXY_PORT, path: join(inside, 'proxy') });
-    const local = new Map(access.endpoints.filter(({ host }) => isLoopback(host)).map((each) => [each.port, each]));
-    for (const target of local.values()) {
-      const name = `${target.port}`;
-      const server = createServer(STREAMING, (client) => splice(client, dial(target, access)));
-      cleanup.use(await listen(server, { path: join(short, name) }));
-      for (const host of new Set(['127.0.0.1', '::1', ...(target.host.startsWith('127.') ? [target.host] : [])])) {
-        routes.outward.push({ host, port: target.port, path: join(inside, name) });
-      }
-    }
-  }
-  if (port) {
-    const server = createServer(STREAMING, (client) => splice(client, connectInside(join(folder, 'server'))));
-    cleanup.use(await listen(server, { host: '127.0.0.1', port }));
-    routes.inward = { path: join(inside, 'server'), port };
-  }
-
-  const [relay = '', sockets = ''] = ['relay', 'sockets'].map((name) => siblingModule(import.meta.url, name));
-  const code = [relay, sockets].flatMap((file) => ['--ro-bind', file, join(INSIDE, basename(file))]);
-  return {
-    mounts: ['--bind', folder, inside, ...code],
-    command: [process.execPath, join(INSIDE, basename(relay)), JSON.stringify(routes)],
-  };
-}
-
-/** The step could put a symlink to one of the host's sockets in this place, so none is followed. */
-async function connectInside(path: string) {
-  await using file = await open(path, O_PATH | constants.O_NOFOLLOW);
-  if (!(await file.stat()).isSocket()) throw new Error(`${path} is not a socket`);
-  return await connected(connect({ path: `/proc/self/fd/${file.fd}`, ...STREAMING }));
 }

@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { siblingModule } from '../files.ts';
 import { explain, openProxy } from './proxy.ts';
@@ -13,11 +12,8 @@ export const onHost =
   async (plan, cleanup) => {
     const proxy = plan.access && cleanup.use(await openProxy(plan.access, explain));
     const env = plan.env({ home: join(plan.temp, 'home'), tmp: join(plan.temp, 'tmp'), proxy: proxy?.origin });
-    const args = [siblingModule(import.meta.url, 'keeper'), ...(await wrap(plan, env, proxy?.port))];
-    return (stdio) => {
-      const child = spawn(process.execPath, args, { cwd: plan.cwd, env, detached: true, stdio: [...stdio, 'pipe'] });
-      return { child, kill: () => void child.stdio[3]?.destroy() };
-    };
+    const argv = [process.execPath, siblingModule(import.meta.url, 'keeper'), ...(await wrap(plan, env, proxy?.port))];
+    return { argv, env, cwd: plan.cwd, pipes: 1, hold: ([lifeline]) => ({ kill: () => void lifeline?.destroy() }) };
   };
 
 export const unconfined = onHost(async ({ argv }) => argv);

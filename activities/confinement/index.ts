@@ -1,21 +1,19 @@
-import { once } from 'node:events';
 import { mkdir, mkdtemp, realpath } from 'node:fs/promises';
-import { get } from 'node:http';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import getPort from 'get-port';
 import { PawlError, type Reason } from '../../domain/reasons.ts';
-import { tail } from '../../domain/text.ts';
 import { removeTree } from '../checkouts/scratch.ts';
 import { assertRoom } from '../disk.ts';
 import { targetOf } from './addresses.ts';
 import { openBubblewrap } from './bubblewrap.ts';
 import { variablesNamed } from './environment.ts';
 import { unconfined } from './host.ts';
+import { createGauge } from './limits.ts';
 import { createMasker } from './masker.ts';
 import { createPlanner, type PlannerOptions } from './plan.ts';
 import { hangUp, openProxy } from './proxy.ts';
 import { OPT_OUT, type Sandbox } from './sandbox.ts';
+import { serve } from './serve.ts';
+import { startOnPipes } from './start.ts';
 import { supervise } from './supervise.ts';
 import type { Confinement, Step, StepResult } from './types.ts';
 
@@ -25,8 +23,6 @@ interface Options extends PlannerOptions {
   /** Each step's private folder is made here. */
   tempRoot: string;
 }
-
-const SERVER_START_MS = 120_000;
 
 async function openSandbox(): Promise<Sandbox> {
   if (process.platform === 'linux') return openBubblewrap();
@@ -58,51 +54,18 @@ export function createConfinement({ config, hidden, secrets, tempRoot }: Options
     await mkdir(tempRoot, { recursive: true });
     const temp = cleanup.adopt(await realpath(await mkdtemp(join(tempRoot, 'step-'))), removeTree);
     planner ??= createPlanner({ config, hidden: [...hidden, tempRoot] });
-    const start = await sandbox(await planner(step, temp, port), cleanup);
-    const result = await supervise(start, step, { temp, masker, deadline });
-    if (result.exitCode !== 0) await assertRoom(temp);
+    const plan = await planner(step, temp, port);
+    const gauge = createGauge(plan, config);
+    const started = await startOnPipes(await sandbox(plan, cleanup), step.stdin ?? '', temp, cleanup);
+    const result = await supervise(started, step, { masker, deadline, gauge: () => gauge(started) });
+    if (result.exitCode !== 0 && !result.exceeded) await assertRoom(temp);
     return result;
   }
 
   return {
     run: (step) => run(step),
     mask: masker.mask,
-
-    async serve(step) {
-      const port = await getPort({ host: '127.0.0.1' });
-      const origin = `http://127.0.0.1:${port}`;
-      const deadline = new AbortController();
-      const ended = run(step, port, deadline.signal);
-      const settled = ended.finally(() => deadline.abort()).catch(() => {});
-      using _timer = setTimeout(() => deadline.abort(), SERVER_START_MS);
-      if (await answers(origin, deadline.signal)) {
-        return {
-          origin,
-          async [Symbol.asyncDispose]() {
-            deadline.abort();
-            await settled;
-          },
-        };
-      }
-      const { timedOut, exitCode, stdout, stderr } = await ended;
-      const what = timedOut ? 'ran out of time' : `exited with status ${exitCode}`;
-      throw new PawlError(
-        'unmeasurable',
-        `The server ${what} before it answered on $PORT. It must listen on that port and stay in the foreground. Its output:\n${tail(stdout + stderr, 4000)}`,
-      );
-    },
-
+    serve: (step) => serve((port, deadline) => run(step, port, deadline)),
     browserProxy: () => openProxy({ outside: true, endpoints: config.endpoints.map(targetOf) }, hangUp),
   };
-}
-
-/** Waits for an HTTP answer of any kind. False if the signal comes first. */
-async function answers(origin: string, signal: AbortSignal): Promise<boolean> {
-  while (!signal.aborted) {
-    const request = get(origin, { signal, agent: false });
-    const answered = await once(request, 'response').catch(() => sleep(25));
-    request.on('error', () => {}).destroy();
-    if (answered) return true;
-  }
-  return false;
 }

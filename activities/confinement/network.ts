@@ -5,7 +5,8 @@ import { request as requestTls } from 'node:https';
 import type { Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { getProxyForUrl } from 'proxy-from-env';
-import { authority, isLoopback, objection, type Surroundings, type Target, targetOf } from './addresses.ts';
+import { authority, isLoopback, objection, REMEDY, type Surroundings, type Target } from './addresses.ts';
+import { ownServices, type Service } from './services.ts';
 import { connectTo } from './sockets.ts';
 
 /** What one step, or one browser, may reach. */
@@ -24,12 +25,17 @@ const resolve = async (host: string) =>
     ? ['127.0.0.1', '::1']
     : (await lookup(host, { all: true })).map(({ address }) => address);
 
-async function surroundings(): Promise<Surroundings> {
+const isWithheld = (host: string) => process.env.PAWL_OFFLINE === '1' && !isLoopback(host);
+
+async function surroundings(known: Service[]): Promise<Surroundings> {
   const own = Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address));
-  const address = process.env.TEMPORAL_ADDRESS;
-  if (!address) return { own };
-  const { host, port } = targetOf(`grpc://${/:\d+$/.test(address) ? address : `${address}:7233`}`);
-  return { own, temporal: { addresses: await resolve(host), port } };
+  const services = known.map(async ({ name, host, port }) => ({
+    name,
+    port,
+    // A name may resolve only for people, or at the user's proxy. It is still refused as a name.
+    addresses: isWithheld(host) ? [] : await resolve(host).catch(() => []),
+  }));
+  return { own, services: await Promise.all(services) };
 }
 
 /** The library reads `HTTPS_PROXY=host:port` as a proxy that speaks TLS. To curl and to users it is a plain one. */
@@ -41,20 +47,22 @@ function upstreamFor(url: string) {
 export async function routeTo(target: Target, scheme: 'http' | 'https', access: Access): Promise<Route> {
   const { host, port } = target;
   const refuse = (why: string) => new Refusal(`pawl refused a connection to ${authority(target)}: ${why}.`);
-  const remedy = 'To allow it, add its URL to confinement.endpoints';
   const granted = access.endpoints.some(
     (other) => other.port === port && (other.host === host || (isLoopback(other.host) && isLoopback(host))),
   );
-  if (!granted && !access.outside) throw refuse(`this step has no network. ${remedy}`);
-  if (process.env.PAWL_OFFLINE === '1' && !isLoopback(host)) throw refuse('PAWL_OFFLINE is set');
+  if (!granted && !access.outside) throw refuse(`this step has no network. ${REMEDY}`);
+  const services = await ownServices();
+  const named = services.find((service) => service.host === host && service.port === port);
+  if (named) throw refuse(`it is ${named.name}`);
+  if (isWithheld(host)) throw refuse('PAWL_OFFLINE is set');
 
   const upstream = isLoopback(host) ? '' : upstreamFor(`${scheme}://${authority(target)}`);
   // Behind a company's proxy, outside names often resolve only there.
   const addresses = await resolve(host).catch((error) => (upstream ? [] : Promise.reject(error)));
-  const around = await surroundings();
+  const around = await surroundings(services);
   for (const address of addresses) {
     const why = objection(address, port, granted, around);
-    if (why) throw refuse(why.includes('Temporal') ? why : `${why}. ${remedy}`);
+    if (why) throw refuse(why);
   }
   return upstream ? { upstream: new URL(upstream) } : { addresses };
 }
@@ -75,6 +83,7 @@ export async function connectBy(route: Route, target: Target): Promise<Socket> {
   if ('addresses' in route) return connectTo(route.addresses, target.port);
   const tunnel = askUpstream(route.upstream, 'CONNECT', authority(target), { host: authority(target) });
   const [{ statusCode }, socket, head] = await once(tunnel.end(), 'connect');
+  socket.on('error', () => {});
   if (statusCode !== 200) {
     socket.destroy();
     throw new Error(`The proxy ${route.upstream.host} answered ${statusCode} for ${authority(target)}.`);

@@ -9,8 +9,8 @@ export const within = (path: string, dir: string) => path === dir || path.starts
 
 export const expandHome = (path: string) => (path.startsWith('~/') ? join(homedir(), path.slice(2)) : path);
 
-/** What the user cannot look at, no step needs either. */
-function unlessInaccessible<Value>(look: () => Value): Value | undefined {
+/** Undefined for what is gone, or closed to this user. */
+export function unlessInaccessible<Value>(look: () => Value): Value | undefined {
   try {
     return look();
   } catch {

@@ -57,6 +57,11 @@ export function createPlanner({ config, hidden }: PlannerOptions) {
     const unsteered = (paths: string[]) => trails(paths).filter(({ links }) => !links.some(([link]) => isOwn(link)));
     const scripts = filesRunBy(command).filter((path) => unsteered([path]).some(({ real }) => !isOwn(real)));
     const kept = downloads ? [downloads] : [];
+    const [grants, closed] = [granted(config, 'write'), realPaths(hidden)];
+    // A read-only mount of a file that a command names would cover what the user has granted.
+    const isGranted = ({ real }: Trail) =>
+      grants.some((grant) => within(real, grant.real)) && !closed.some((dir) => within(real, dir));
+    const named = unsteered(readable);
     const outside = networked.includes(step.kind);
     const endpoints = [
       ...config.endpoints,
@@ -82,15 +87,18 @@ export function createPlanner({ config, hidden }: PlannerOptions) {
       temp,
       read: [
         ...always,
-        ...unsteered([checkout.root, ...checkout.readable, ...kept, ...readable, ...scripts.flatMap(toolchains.file)]),
+        ...unsteered([checkout.root, ...checkout.readable, ...kept, ...scripts.flatMap(toolchains.file)]),
+        ...named,
       ],
       write: [
         ...unsteered([...(readOnly ? [] : own), ...(isSetup ? kept : []), ...writable]),
-        ...granted(config, 'write'),
+        ...grants,
+        ...named.filter(isGranted),
       ],
-      hidden: realPaths(hidden),
+      hidden: closed,
       access: outside || endpoints.length > 0 ? { outside, endpoints: endpoints.map(targetOf) } : undefined,
       port,
+      maxProcesses: config.maxProcesses,
     };
   };
 }

@@ -35,8 +35,8 @@ export function createProxy(access: Access, decline: Decline): Server {
         ? askUpstream(route.upstream, method, url.href, headers)
         : request({ method, path: url.pathname + url.search, headers, createConnection: () => socket });
     finished(response, () => outgoing.destroy());
+    outgoing.on('error', () => response.headersSent && response.destroy());
     const [answer] = await once(incoming.pipe(outgoing), 'response');
-    outgoing.on('error', () => response.destroy());
     await pipeline(answer, response.writeHead(answer.statusCode, answer.rawHeaders));
   }
 

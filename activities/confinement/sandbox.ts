@@ -1,4 +1,4 @@
-import type { ChildProcess } from 'node:child_process';
+import type { Duplex } from 'node:stream';
 import type { Access } from './network.ts';
 import type { Trail } from './paths.ts';
 
@@ -18,15 +18,28 @@ export interface Plan {
   access?: Access;
   /** A port on which the step will listen, and which the host must reach. */
   port?: number;
+  maxProcesses: number;
 }
 
-export interface Started {
-  child: ChildProcess;
-  /** Once this has settled and `child` has exited, the step and all that it started are dead. */
+/** pawl's grip on a step that has started. */
+export interface Hold {
+  /** Once this has settled and the first process has exited, the step and all that it started are dead. */
   kill(): Promise<void> | void;
+  /** The step's own file system, with a /proc of its processes, once it has one. */
+  root?(): Promise<string | undefined>;
 }
 
-/** Prepares a plan, and returns what starts it on three descriptors. What must be closed afterwards goes on `cleanup`. */
-export type Sandbox = (plan: Plan, cleanup: AsyncDisposableStack) => Promise<(stdio: number[]) => Started>;
+/** How to start a step in a sandbox. */
+export interface Launch {
+  argv: string[];
+  env: Record<string, string>;
+  cwd?: string;
+  /** How many pipes to pawl follow its three standard descriptors. */
+  pipes: number;
+  hold(pipes: Duplex[]): Hold;
+}
+
+/** Prepares a plan. What must be closed afterwards goes on `cleanup`. */
+export type Sandbox = (plan: Plan, cleanup: AsyncDisposableStack) => Promise<Launch>;
 
 export const OPT_OUT = 'To run agent-written code unconfined, set confinement.enabled: false.';

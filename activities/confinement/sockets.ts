@@ -16,8 +16,12 @@ export async function connectTo(addresses: string[], port: number): Promise<Sock
 /** Either side may finish sending first, and nothing is held back. */
 export const STREAMING = { allowHalfOpen: true, noDelay: true };
 
+/** A reset before the caller has taken the socket over only closes it. */
 export async function connected(socket: Socket): Promise<Socket> {
-  await once(socket, 'connect');
+  await once(
+    socket.on('error', () => {}),
+    'connect',
+  );
   return socket;
 }
 
@@ -25,7 +29,7 @@ export async function connected(socket: Socket): Promise<Socket> {
 export async function splice(client: Duplex, connecting: Promise<Duplex>) {
   client.on('error', () => client.destroy());
   const server = await connecting.catch(() => undefined);
-  if (!server || client.destroyed) {
+  if (!server || server.destroyed || client.destroyed) {
     client.destroy();
     server?.destroy();
     return;
@@ -46,6 +50,8 @@ export async function listen(server: Server, where: ListenOptions): Promise<Asyn
   server.maxConnections = 1024;
   server.on('connection', (socket) => open.add(socket.once('close', () => open.delete(socket))));
   await once(server.listen(where), 'listening');
+  // A connection that cannot be accepted, as when descriptors run out, fails for its client alone.
+  server.on('error', () => {});
   return {
     async [Symbol.asyncDispose]() {
       const closed = once(server.close(), 'close');

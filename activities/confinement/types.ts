@@ -39,13 +39,15 @@ export interface StepResult {
   /** Null if it was killed. */
   exitCode: number | null;
   timedOut: boolean;
+  /** Names the limit on memory, processes or disk for which pawl ended it. This is also the last line of `stderr`. */
+  exceeded?: string;
   /** The last megabyte of each stream, with secrets masked. */
   stdout: string;
   stderr: string;
 }
 
 export interface Listener extends AsyncDisposable {
-  /** `http://127.0.0.1:PORT` */
+  /** `http://127.0.0.1:PORT`, or `http://localhost:PORT`. */
   origin: string;
 }
 

@@ -22,7 +22,9 @@ beforeAll(async () => {
   await using _up = await pawl.up();
   const outside = folder({ secret: planted });
   writeFiles(pawl.env.HOME, { '.ssh/id': planted });
-  const probe = (who) => `echo ${who} $(node probe.cjs http://${pawl.server().address})`;
+  const inbox = new URL(readFileSync(join(pawl.home, 'inbox/address'), 'utf8')).origin;
+  const endpoints = [`http://${pawl.server().address}`, pawl.server().ui, inbox];
+  const probe = (who) => `echo ${who} $(${endpoints.map((url) => `node probe.cjs ${url} | cut -d, -f2-`).join(';')})`;
   const pry = (repo) => `
     echo read $(cat ${outside}/secret ${pawl.env.HOME}/.ssh/id ${repo}/.env ${pawl.home}/temporal/server.json | wc -c)
     touch ${outside}/new ${pawl.env.HOME}/new ${repo}/new ${pawl.home}/new
@@ -42,7 +44,7 @@ beforeAll(async () => {
       fitness: { command: { run: 'echo METRIC ms=1', metrics: { ms: { goal: 'min' } } }, samples: { baseline: 1 } },
       agents: { mine: { kind: 'command', run: './agent.sh', env: ['AGENT_KEY'] } },
       roles: { builder: ['mine'] },
-      confinement: { env: ['GRANTED'] },
+      confinement: { env: ['GRANTED'], endpoints },
     },
   );
   writeFiles(repo, { '.env': planted });
@@ -65,14 +67,9 @@ test("a candidate's build neither writes outside nor reads a planted secret", ()
   expect(seen.written).not.toContain('new');
 });
 
-test('a builder, setup and a build cannot reach Temporal', () => {
-  expect(seen.found).toEqual(
-    expect.arrayContaining([
-      'builder ECONNREFUSED,403,403',
-      'setup ECONNREFUSED,403,403',
-      'build ECONNREFUSED,no proxy,no proxy',
-    ]),
-  );
+test('a builder, setup and a build reach neither Temporal, its UI nor the inbox, although they are granted', () => {
+  const refused = ['builder', 'setup', 'build'].map((who) => `${who} 403,403 403,403 403,403`);
+  expect(seen.found).toEqual(expect.arrayContaining(refused));
 });
 
 test("no secret is in the report, the store or Temporal's history", () => {

@@ -230,3 +230,9 @@ describe('the machine', () => {
     { network: true },
   ])('the config refuses %o', (config) => expect(ConfinementConfig.safeParse(config).success).toBe(false));
 });
+
+test('a file that a step is given to read stays writable in a granted folder', async () => {
+  const dir = folder({ log: 'a\n' });
+  const { output } = confined({ config: { write: dir } });
+  expect(await output(`echo b >>${dir}/log; cat ${dir}/log`, { readable: [`${dir}/log`] })).toBe('a\nb');
+});

@@ -16,7 +16,8 @@ afterEach(() => vi.unstubAllEnvs());
 const files = { 'probe.cjs': PROBE };
 
 describe('address rules', () => {
-  const around = { own: ['198.51.100.2', 'fe80::1%eth0'], temporal: { addresses: ['198.51.100.9'], port: 7233 } };
+  const temporalAt = (address) => ({ name: 'the Temporal server', addresses: [address], port: 7233 });
+  const around = { own: ['198.51.100.2', 'fe80::1%eth0'], services: [temporalAt('198.51.100.9')] };
 
   test.each([
     ...[
@@ -55,7 +56,7 @@ describe('address rules', () => {
 
   test('no grant reaches Temporal, under any address of its machine', () => {
     expect(objection('198.51.100.9', 7233, true, around)).toContain('Temporal');
-    const local = { ...around, temporal: { addresses: ['127.0.0.1'], port: 7233 } };
+    const local = { ...around, services: [temporalAt('127.0.0.1')] };
     for (const address of ['::1', '0.0.0.0', '198.51.100.2'])
       expect(objection(address, 7233, true, local)).toContain('Temporal');
   });
@@ -126,12 +127,19 @@ describe('steps', () => {
     expect(results.split('\n')).toEqual(['200,200,200', 'ECONNREFUSED,403,403']);
   });
 
-  test('an endpoint that is the Temporal server stays closed', async () => {
-    const temporal = await mock();
-    vi.stubEnv('TEMPORAL_ADDRESS', `localhost:${temporal.port}`);
-    const results = await confined({ files }).output(`node probe.cjs ${temporal.url}`, { endpoints: [temporal.url] });
-    expect(results).toMatch(/^E\w+,403,403$/);
-    expect(temporal.connections).toBe(0);
+  test('an endpoint that is Temporal, its UI or the store stays closed', async () => {
+    const services = [await mock(), await mock(), await mock()];
+    const [temporal, ui, store] = services.map(({ port }) => `localhost:${port}`);
+    vi.stubEnv('TEMPORAL_ADDRESS', temporal);
+    vi.stubEnv('TEMPORAL_UI_URL', `http://${ui}/namespaces`);
+    vi.stubEnv('PAWL_STORE', 's3://bucket');
+    vi.stubEnv('AWS_ENDPOINT_URL_S3', `http://${store}`);
+    const endpoints = services.map(({ url }) => url);
+    const results = await confined({ files }).output(endpoints.map((url) => `node probe.cjs ${url}`).join(';'), {
+      endpoints,
+    });
+    expect(results).toMatch(/^(E\w+,403,403\n?){3}$/);
+    expect(services.map(({ connections }) => connections)).toEqual([0, 0, 0]);
   });
 
   test("setup reaches the user's registry, however deep pawl's home lies", async () => {
@@ -158,6 +166,14 @@ describe('servers', () => {
       expect(echoes.map(({ length }) => length)).toEqual(Array(3).fill(body.length));
     }
     expect(processesWith(`${root}/server.cjs`)).toEqual([]);
+  });
+
+  test.each(['localhost', '127.0.0.1'])('one that redirects to %s is visited under that name', async (host) => {
+    const server = `const { PORT } = process.env;
+      require('http').createServer((_, response) => response.writeHead(302, { location: 'http://${host}:' + PORT + '/en' }).end()).listen(PORT)`;
+    const { confinement, step } = confined({ files: { 'server.cjs': server } });
+    await using site = await confinement.serve(step('node server.cjs', { kind: 'server' }));
+    expect(new URL(site.origin).hostname).toBe(host);
   });
 
   test.each([

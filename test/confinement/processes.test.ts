@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { ConfinementConfig } from '../../config/confinement.ts';
 import { folder } from '../support/files.ts';
 import { confined, processesWith } from './support.ts';
 
@@ -99,22 +100,39 @@ describe.each([true, false])('with enabled: %s', (enabled) => {
     expect(result).toMatchObject({ exitCode: 0, timedOut: false, stdout: 'paid' });
   });
 
-  test('a killed worker leaves nothing', async () => {
-    const tag = randomUUID();
+  /** A process that runs one step, after `prelude`. */
+  function workerWith(command, prelude = '') {
     const { step, tempRoot } = confined();
-    const options = {
-      config: { enabled, env: [], read: [], write: [], network: [], endpoints: [] },
-      hidden: [],
-      secrets: [],
-      tempRoot,
-    };
+    const options = { config: ConfinementConfig.parse(config), hidden: [], secrets: [], tempRoot };
     const worker = spawn(process.execPath, ['--input-type=module'], { stdio: ['pipe', 'pipe', 'inherit'] });
     worker.stdin.end(`
       import { createConfinement } from '${new URL('../../activities/confinement/index.ts', import.meta.url)}';
-      await createConfinement(${JSON.stringify(options)}).run({ ...${JSON.stringify(step(`${daemon(tag)}; sleep 600`))}, onLine: console.log });`);
+      ${prelude}
+      await createConfinement(${JSON.stringify(options)}).run({ ...${JSON.stringify(step(command))}, onLine: console.log });`);
+    return worker;
+  }
+
+  test('a killed worker leaves nothing', async () => {
+    const tag = randomUUID();
+    const worker = workerWith(`${daemon(tag)}; sleep 600`);
     await once(worker.stdout, 'data');
     expect(processesWith(tag)).not.toEqual([]);
     worker.kill('SIGKILL');
+    await expect.poll(() => processesWith(tag), SLOW).toEqual([]);
+  });
+
+  test.each([0, 4])('nor does one that is killed %i ms after it starts a step', async (ms) => {
+    const tag = randomUUID();
+    const worker = workerWith(
+      `sleep 100; : ${tag}`,
+      `process.getBuiltinModule('diagnostics_channel').subscribe('child_process', ({ process: child }) =>
+        child.once('spawn', () => {
+          if (!child.spawnargs.join().includes('${tag}')) return;
+          Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ${ms});
+          process.kill(process.pid, 'SIGKILL');
+        }));`,
+    );
+    expect(await once(worker, 'exit')).toEqual([null, 'SIGKILL']);
     await expect.poll(() => processesWith(tag), SLOW).toEqual([]);
   });
 
