@@ -5,6 +5,7 @@ import type { SiteConfig } from '../../config/lighthouse.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import type { Checkout, Listener } from '../confinement/types.ts';
 import type { Run } from '../run.ts';
+import { whileAlive } from './launch.ts';
 import { readScript, runScript, type Script } from './script.ts';
 import { resolveInside, servableFile, serveFolder } from './static.ts';
 
@@ -66,17 +67,16 @@ export async function serveSite(run: Run, checkout: Checkout, signal?: AbortSign
 /** A blank tab in a fresh context, signed in if the site has a login. Disposing of it closes the context. */
 export async function openTab(browser: Browser, site: Site): Promise<{ page: Page } & AsyncDisposable> {
   await using stack = new AsyncDisposableStack();
+  const { port } = new URL(site.origin);
   const context = await browser.createBrowserContext({
     proxyServer: site.proxy,
     // Chrome would otherwise go straight to any port on loopback, such as Temporal's.
-    proxyBypassList: ['<-loopback>', new URL(site.origin).host],
+    proxyBypassList: ['<-loopback>', ...['127.0.0.1', 'localhost'].map((host) => `${host}:${port}`)],
     downloadBehavior: { policy: 'deny' },
   });
-  stack.defer(async () => {
-    if (browser.connected) await context.close();
-  });
+  stack.defer(() => context.close().catch((error) => (browser.connected ? Promise.reject(error) : undefined)));
   const page = await context.newPage();
-  if (site.login) await signIn(site.login, page, site.origin);
+  if (site.login) await whileAlive(browser, signIn(site.login, page, site.origin));
   const held = stack.move();
   return { page, [Symbol.asyncDispose]: () => held.disposeAsync() };
 }

@@ -1,9 +1,10 @@
+import { addAbortListener } from 'node:events';
 import { cancellationSignal } from '@temporalio/activity';
 import picomatch from 'picomatch';
 import { PawlError } from '../../domain/reasons.ts';
 import { printable, tail } from '../../domain/text.ts';
 import { parseJson } from '../agents/reply.ts';
-import { launchBrowser } from '../browser/launch.ts';
+import { launchBrowser, whileAlive } from '../browser/launch.ts';
 import { readScript, runScript } from '../browser/script.ts';
 import { openTab, serveSite } from '../browser/site.ts';
 import type { Checkout } from '../confinement/types.ts';
@@ -27,15 +28,15 @@ async function journeyFailure(run: Run, checkout: Checkout, path: string): Promi
   await using site = await serveSite(run, checkout, signal);
   await using browser = await launchBrowser();
   await using tab = await openTab(browser, site);
-  signal.addEventListener('abort', () => void browser.close());
-  try {
-    await runScript(script, tab.page, site.origin, run.config.fusion.timeout);
-    return undefined;
-  } catch (error) {
-    signal.throwIfAborted();
-    if (error instanceof PawlError) throw error;
-    return `The journey ${path} failed: ${tail(run.confinement.mask(printable(String(error))), 2000)}`;
-  }
+  using _cancel = addAbortListener(signal, () => void browser.close());
+  const failure = runScript(script, tab.page, site.origin, run.config.fusion.timeout).then(
+    () => undefined,
+    (error) => {
+      if (error instanceof PawlError) throw error;
+      return `The journey ${path} failed: ${tail(run.confinement.mask(printable(String(error))), 2000)}`;
+    },
+  );
+  return await whileAlive(browser, failure).finally(() => signal.throwIfAborted());
 }
 
 /** Runs the test or the live proof on a build of a commit, and says how it failed, if it did. */

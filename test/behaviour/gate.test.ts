@@ -113,7 +113,7 @@ test('calls a page that has gone broken, and stops when it is cancelled', async 
 });
 
 test('visits a started server signed in, and sees what it keeps from Lighthouse alone', async () => {
-  const login = `export default (page) => page.browserContext().setCookie({ name: 'user', value: 'a', domain: '127.0.0.1' })`;
+  const login = `export default (page) => page.browserContext().setCookie({ name: 'user', value: 'a', domain: 'localhost' })`;
   const served = (orders) =>
     folder({
       'login.mjs': login,

@@ -13,7 +13,8 @@ export async function guardRequests(browser: Browser): Promise<Guard> {
   let standing = true;
   const session = await browser.target().createCDPSession();
   session.on('Fetch.requestPaused', ({ requestId, request }) => {
-    const allowed = !standing || ['GET', 'HEAD'].includes(request.method) || trusted.has(new URL(request.url).origin);
+    const isTrusted = trusted.has(URL.parse(request.url)?.origin ?? '');
+    const allowed = !standing || ['GET', 'HEAD'].includes(request.method) || isTrusted;
     const answer = allowed
       ? session.send('Fetch.continueRequest', { requestId })
       : session.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });

@@ -61,7 +61,8 @@ async function namesIn(source: string): Promise<string[]> {
   const tree = parseAny(
     await minify(source)
       .then(minify)
-      .catch(() => source),
+      // Only a failure with `errors` is about the script. Any other is esbuild's own, and would look like a deletion.
+      .catch((error) => (error.errors ? source : Promise.reject(error))),
   );
   const namesOf = namer(tree);
   const names: string[][] = [];

@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
 import { addAbortListener } from 'node:events';
+import { tmpdir } from 'node:os';
 import pLimit from 'p-limit';
 import type { LoadedScript } from '../../../domain/behaviour/observation.ts';
 import { PawlError } from '../../../domain/reasons.ts';
-import { launchBrowser } from '../../browser/launch.ts';
+import { launchBrowser, whileAlive } from '../../browser/launch.ts';
 import { openTab, type Site, serveSite } from '../../browser/site.ts';
 import type { Checkout } from '../../confinement/types.ts';
+import { assertRoom } from '../../disk.ts';
 import type { Run } from '../../run.ts';
 import { getJson, putJson } from '../../store/store.ts';
 import { guardRequests } from './guard.ts';
@@ -54,13 +56,18 @@ export async function openStage(run: Run, checkouts: Record<Side, Checkout>, sig
   const limit = pLimit(signsIn ? 1 : LANES);
   const key = (...parts: string[]) => run.key('behaviour', 'original', ...parts);
 
-  async function attempt<Seen>(side: Side, work: (tab: Tab) => Promise<Seen>): Promise<Seen> {
-    signal.throwIfAborted();
+  /** Served on first use: a recorded original may never be needed. */
+  async function siteOf(side: Side): Promise<Site> {
+    // A stage that has closed must start no server.
     if (!browser.connected) throw new Error('The browser has gone.');
-    // Served on first use: a recorded original may never be needed.
     sites[side] ??= serveSite(run, checkouts[side], signal);
     const site = await sites[side];
     guard.trust(site.origin);
+    return site;
+  }
+
+  async function attempt<Seen>(site: Site, work: (tab: Tab) => Promise<Seen>): Promise<Seen> {
+    signal.throwIfAborted();
     await using tab = await (signsIn ? guard.lifted(() => openTab(browser, site)) : openTab(browser, site));
     const { promise: stopped, reject } = Promise.withResolvers<never>();
     using _timer = setTimeout(
@@ -72,18 +79,24 @@ export async function openStage(run: Run, checkouts: Record<Side, Checkout>, sig
   }
 
   /** Does `work` in a fresh tab, and once more if that fails. */
-  const inTab = <Seen>(side: Side, work: (tab: Tab) => Promise<Seen>): Promise<Seen> =>
-    limit(() =>
-      attempt(side, work)
-        .catch(() => attempt(side, work))
-        .catch((error) => {
-          const isOurs =
-            signal.aborted ||
-            !browser.connected ||
-            (error instanceof PawlError && (side === 'original' || error.code !== 'unmeasurable'));
-          throw isOurs ? error : new VisitError(side, error);
-        }),
-    );
+  async function visit<Seen>(side: Side, work: (tab: Tab) => Promise<Seen>): Promise<Seen> {
+    const isCandidates = (error: unknown) =>
+      side === 'candidate' && error instanceof PawlError && error.code === 'unmeasurable';
+    const site = await siteOf(side).catch((error) => {
+      throw isCandidates(error) ? new VisitError(side, error) : error;
+    });
+    try {
+      return await attempt(site, work).catch(() => attempt(site, work));
+    } catch (error) {
+      signal.throwIfAborted();
+      // Tabs crash when the browser cannot write.
+      await assertRoom(tmpdir());
+      throw error instanceof PawlError && !isCandidates(error) ? error : new VisitError(side, error);
+    }
+  }
+
+  const inTab = <Seen>(side: Side, work: (tab: Tab) => Promise<Seen>) =>
+    limit(() => whileAlive(browser, visit(side, work)));
 
   /** The original's visit under this name: made once in a run, and read from the store after that. */
   async function recorded<Seen extends { scripts: LoadedScript[] }>(
