@@ -13,11 +13,25 @@ function needsOf(record: RunRecord, all: RunRecord[]): string[] {
   return [Queued.safeParse(record).data?.scan ?? []].flat();
 }
 
+/** The runs whose approved commit is on no branch and no forge: the store has the only copy. */
+export function unclaimedRuns(records: RunRecord[]): string[] {
+  const published = new Set(records.map((record) => record.published));
+  return records
+    .filter(
+      ({ id, approval, bestCommit }) =>
+        approval?.state === 'approved' && bestCommit && !approval.branch && !published.has(id),
+    )
+    .map(({ id }) => id);
+}
+
 /** The runs that ended before a time, and that nothing needs. A proposal's record is the memory of a decision, and stays. */
 export function disposableRuns(records: RunRecord[], before: number): Set<string> {
   const byId = new Map(records.map((record) => [record.id, record]));
+  const unclaimed = new Set(unclaimedRuns(records));
   const inUse = new Set(
-    records.filter(({ phase, updatedAt }) => phase !== 'finished' || Date.parse(updatedAt) >= before),
+    records.filter(
+      ({ id, phase, updatedAt }) => phase !== 'finished' || Date.parse(updatedAt) >= before || unclaimed.has(id),
+    ),
   );
   for (const record of inUse)
     for (const needed of needsOf(record, records).flatMap((id) => byId.get(id) ?? [])) inUse.add(needed);

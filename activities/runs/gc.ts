@@ -10,7 +10,7 @@ import { lockMirror, mirrorPlaces, readHeader } from '../git/mirror.ts';
 import { PARTIAL } from '../store/folder.ts';
 import { getJson, type Store } from '../store/store.ts';
 import { contextKey, type RunContext, repositoryKey } from './context.ts';
-import { commitsOf, disposableRuns, isAtWork } from './garbage.ts';
+import { commitsOf, disposableRuns, isAtWork, unclaimedRuns } from './garbage.ts';
 import { readAll, readRecord, readStatus, recordKeys } from './records.ts';
 import { announceSweep } from './sweeps.ts';
 
@@ -71,7 +71,10 @@ async function pruneMirror(dir: string, kept: Record<string, Set<string>>) {
   await gitIn(dir, { ...WITHOUT_USER_CONFIG, GIT_DIR: dir }).text(['gc', '--quiet', '--force', '--prune=1.hour.ago']);
 }
 
-/** Frees the space of what has ended, in the store and in this state folder. Resolves to the names of all that went, by kind. */
+/**
+ * Frees the space of what has ended, in the store and in this state folder. Resolves to the names of all that went, by
+ * kind, and of the approved runs that stay because they are `unclaimed`.
+ */
 export async function collectGarbage({ home, store, before, dryRun }: Collection) {
   const removed = {
     runs: [] as string[],
@@ -93,10 +96,8 @@ export async function collectGarbage({ home, store, before, dryRun }: Collection
   // Listed before the runs are, so that each one's run is among those.
   const copies = await store.list(COPIED);
   const all = await survey(store);
-  const disposable = disposableRuns(
-    all.flatMap(({ record }) => record ?? []),
-    before,
-  );
+  const records = all.flatMap(({ record }) => record ?? []);
+  const disposable = disposableRuns(records, before);
   for (const { id, isDoomed } of all) if (isDoomed) disposable.add(id);
   const kept = all.filter(({ id }) => !disposable.has(id));
   for (const id of disposable) await remove('runs', id, () => removeRun(store, id));
@@ -163,5 +164,5 @@ export async function collectGarbage({ home, store, before, dryRun }: Collection
     if (await isOlder(store.locate(key), Date.now() - ABANDONED_MS))
       await remove('leftovers', name, () => store.remove(key));
   }
-  return removed;
+  return { ...removed, unclaimed: unclaimedRuns(records) };
 }
