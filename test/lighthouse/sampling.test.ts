@@ -58,9 +58,10 @@ describe('a sample', () => {
     expect(JSON.stringify(full)).not.toContain('hunter2-token');
   });
 
-  test('sees work that a page puts off until after its load', async () => {
+  test('sees work that a page puts off until after its load, and a shift that Chrome takes for the answer to an input', async () => {
     const late = `addEventListener('load', () => setTimeout(() => {
       for (const end = Date.now() + 300; Date.now() < end; );
+      document.querySelector('meta[name=viewport]').content = 'width=420';
       document.body.style.paddingTop = '400px';
     }, 700))`;
     const { values } = await sample({ 'index.html': html(`<p>${'Words. '.repeat(300)}</p><script>${late}</script>`) });

@@ -45,7 +45,21 @@ const ADVICE = [
 /** Trace categories that are recorded only so that a trace can be opened in DevTools, or for audits of source code. */
 const UNREAD_EVENTS = /rundown|timeline\.frame|latencyInfo|webdx/;
 
-class MetricsTrace extends Trace {
+/**
+ * Chrome takes the emulated screen's resize for an input, and Lighthouse then drops a layout shift that comes about half
+ * a second into the load. Nobody touches these pages, so every shift counts.
+ */
+class UntouchedTrace extends Trace {
+  override getArtifact() {
+    const trace = super.getArtifact();
+    for (const { name, args } of trace.traceEvents) {
+      if (name === 'LayoutShift' && args.data) args.data.had_recent_input = false;
+    }
+    return trace;
+  }
+}
+
+class MetricsTrace extends UntouchedTrace {
   override async startSensitiveInstrumentation({ driver }: Parameters<Trace['startSensitiveInstrumentation']>[0]) {
     const categories = traceCategories.filter((category) => !UNREAD_EVENTS.test(category)).join();
     await driver.defaultSession.sendCommand('Tracing.start', { categories, transferMode: 'ReturnAsStream' });
@@ -57,6 +71,10 @@ export class Nothing extends Gatherer {
   override meta: Gatherer['meta'] = { supportedModes: ['navigation'] };
   override getArtifact = () => [];
 }
+
+const FULL_ARTIFACTS = defaultConfig.artifacts?.map((artifact) =>
+  artifact.id === 'Trace' ? { ...artifact, gatherer: UntouchedTrace } : artifact,
+);
 
 const FAST_ARTIFACTS = [
   { id: 'DevtoolsLog', gatherer: 'devtools-log' },
@@ -94,7 +112,7 @@ export async function lighthouseConfig(device: SiteConfig['device'], depth: Dept
   const full = depth === 'full';
   return {
     ...(await (full ? selection(CATEGORIES, [METRICS.bytes, ...ADVICE]) : selection(['performance'], [METRICS.bytes]))),
-    artifacts: full ? defaultConfig.artifacts : FAST_ARTIFACTS,
+    artifacts: full ? FULL_ARTIFACTS : FAST_ARTIFACTS,
     settings: {
       ...(device === 'desktop' && desktopConfig.settings),
       output: full ? 'html' : [],
