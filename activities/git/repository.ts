@@ -4,7 +4,7 @@ import type { Notice } from '../../domain/events.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { shortCommit } from '../../domain/text.ts';
 import { unlessMissing } from '../files.ts';
-import { complaint, type Git, gitIn } from './git.ts';
+import { complaint, gitIn } from './git.ts';
 
 /** The user's repository. Everything in this file only reads it. */
 export interface Repository {
@@ -22,7 +22,6 @@ export async function findRepository(path: string): Promise<Repository> {
   if (!dir) throw new PawlError('bad-input', `There is no folder ${path}.`);
   const git = gitIn(dir);
   const place = await git.text(['rev-parse', '--show-toplevel', '--show-prefix']).catch((error) => {
-    if (error instanceof PawlError) throw error;
     throw new PawlError('bad-input', `${dir} is not in a git work tree that pawl can read: ${complaint(error)}`);
   });
   const [root = dir, prefix = ''] = place.split('\n');
@@ -62,17 +61,26 @@ export async function refuseHoles(repository: Repository, copy: string[]): Promi
   }
 }
 
-/** What a ref changes: since it left HEAD's line, or, if it never did, against HEAD itself. */
-export async function patchOfRef({ root, head }: Repository, ref: string) {
-  const git: Git = gitIn(root);
-  const commit = await git.ask(['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`]);
+/** The commit that a person has named, its subject line, and where it left HEAD's line, if they share any history. */
+export async function resolveRef({ root, head }: Repository, ref: string) {
+  const git = gitIn(root);
+  // In two steps, since a suffix would become a part of a search such as `:/fix`.
+  const named = await git.ask(['rev-parse', '--verify', '--end-of-options', ref]);
+  const commit = named?.match(/^\w+$/) && (await git.ask(['rev-parse', '--verify', `${named}^{commit}`]));
   if (!commit) throw new PawlError('bad-input', `${root} has no commit, branch or tag named "${ref}".`);
-  const fork = await git.ask(['merge-base', head, commit]);
-  const from = fork && fork !== commit ? fork : head;
   return {
-    patch: await git.bytes(['diff-tree', '-p', '--binary', '--full-index', from, commit]),
-    summary: await git.text(['log', '-1', '--no-show-signature', '--format=%s', commit]),
+    commit,
+    fork: await git.ask(['merge-base', head, commit]),
+    summary: await git.text(['log', '-1', '--format=%s', commit, '--']),
   };
+}
+
+/** What a ref changes: since it left HEAD's line, or, if it never did, against HEAD itself. */
+export async function patchOfRef(repository: Repository, ref: string) {
+  const { commit, fork, summary } = await resolveRef(repository, ref);
+  const from = fork && fork !== commit ? fork : repository.head;
+  const patch = await gitIn(repository.root).bytes(['diff-tree', '-p', '--binary', '--full-index', from, commit, '--']);
+  return { patch, summary };
 }
 
 /** A path from the top of the repository, as seen from the project's folder. */

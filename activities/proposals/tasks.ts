@@ -1,15 +1,12 @@
-import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import { nameOf, needsCorrection, type Queued } from '../../domain/gates.ts';
-import { PawlError } from '../../domain/reasons.ts';
 import { taskItem, taskMark } from '../../report/proposal.ts';
 import { commitFile } from '../git/commit-file.ts';
-import { complaint, gitIn } from '../git/git.ts';
+import { ownBranch } from '../git/own-branch.ts';
 import type { Repository } from '../git/repository.ts';
 import { takeTurn } from '../turns.ts';
 
 const BRANCH = 'pawl/tasks';
-const REF = `refs/heads/${BRANCH}`;
 
 const TASKS = { path: '.pawl/tasks.md', heading: '# Tasks\n\nEach was proposed by pawl and approved by a person.' };
 const CORRECTIONS = {
@@ -19,14 +16,11 @@ const CORRECTIONS = {
 
 /** Adds a task to its list on `pawl/tasks`, once. It writes objects and that one ref, and nothing else. */
 export async function commitTask({ root, subdir }: Repository, queued: Queued): Promise<string> {
-  const refuse = (why: string) => new PawlError('refused', `The task was not added to ${BRANCH}: ${why}`);
-  if (!existsSync(root)) throw refuse(`${root} is gone.`);
+  const { git, refuse, readTip, move } = ownBranch(root, BRANCH, `The task was not added to ${BRANCH}`);
   using _turn = await takeTurn('tasks', root);
-  const git = gitIn(root);
   const list = needsCorrection(queued) ? CORRECTIONS : TASKS;
   const path = posix.join(subdir, list.path);
 
-  const readTip = () => git.ask(['rev-parse', '--verify', REF]);
   const tip = await readTip();
   const parent = tip ?? (await git.ask(['rev-parse', '--verify', 'HEAD^{commit}']));
   if (!parent) throw refuse('HEAD has no commit to start the branch on.');
@@ -37,10 +31,6 @@ export async function commitTask({ root, subdir }: Repository, queued: Queued): 
       : Buffer.from(`${list.heading}\n\n`);
   if (tip && before.includes(taskMark(queued))) return BRANCH;
 
-  // Moving a branch that is checked out would make its work tree look changed.
-  const worktrees = await git.text(['worktree', 'list', '--porcelain']);
-  if (worktrees.split('\n').includes(`branch ${REF}`)) throw refuse('it is checked out. Switch to another branch.');
-
   const item = `${before.at(-1) === 0x0a ? '' : '\n'}${taskItem(queued)}\n`;
   const content = Buffer.concat([before, Buffer.from(before.includes('\r\n') ? item.replaceAll('\n', '\r\n') : item)]);
   const commit = await commitFile(git, {
@@ -49,11 +39,6 @@ export async function commitTask({ root, subdir }: Repository, queued: Queued): 
     content,
     message: `Add the task ${nameOf(queued)}\n\n${queued.proposal.title}`,
   });
-  await git
-    .text(['update-ref', '--no-deref', '-m', `pawl: approved ${queued.proposal.id}`, REF, commit, tip ?? ''])
-    .catch(async (error) => {
-      // If a person has just moved the branch, the next attempt builds on that.
-      throw (await readTip()) === tip ? refuse(complaint(error)) : error;
-    });
+  await move(commit, tip, queued.proposal.id);
   return BRANCH;
 }

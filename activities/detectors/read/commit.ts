@@ -1,4 +1,5 @@
 import { PawlError } from '../../../domain/reasons.ts';
+import { complaint, missingObjects } from '../../git/failures.ts';
 import { gitIn } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { History } from '../detector.ts';
@@ -7,6 +8,7 @@ import { attempt, decode, type Files, fileOf, foldersAbove, Unreadable } from '.
 const MOST_FILE_BYTES = 1_000_000;
 const MOST_BYTES = 100_000_000;
 const MOST_COMMITS = 10_000;
+const SUBMODULE = '160000';
 
 /** The project's folder at HEAD, read from git's objects: the work tree and the index are never opened. */
 export async function openCommit(repository: Repository) {
@@ -16,6 +18,8 @@ export async function openCommit(repository: Repository) {
     const [mode = '', , id, size] = entry.slice(0, tab).split(/ +/);
     return { mode, id, size: Number(size), path: entry.slice(tab + 1) };
   });
+  // Newer gits print BAD for the size of a file that a partial clone lacks.
+  if (entries.some(({ mode, size }) => mode !== SUBMODULE && Number.isNaN(size))) throw missingObjects(repository.root);
   const files: Files = {
     paths: new Set(entries.flatMap(({ path }) => [path, ...foldersAbove(path)])),
     texts: new Map(),
@@ -53,7 +57,9 @@ export async function openCommit(repository: Repository) {
   }
 
   const log = (options: string[], path: string) =>
-    git.text(['log', '--no-show-signature', '--relative', ...options, repository.head, '--', path]);
+    git.text(['log', '--relative', ...options, repository.head, '--', path]).catch((error) => {
+      throw complaint(error).includes('unable to read tree') ? missingObjects(repository.root) : error;
+    });
   const history: History = {
     lastChanged: async (path) => Number(await log(['-1', '--format=%ct'], `:(literal)${path}`)) * 1000 || undefined,
     deletedComposeFiles: async () =>
@@ -62,5 +68,5 @@ export async function openCommit(repository: Repository) {
       ).split('\n'),
   };
 
-  return { files, load, history, submodules: entries.filter(({ mode }) => mode === '160000').map(({ path }) => path) };
+  return { files, load, history, submodules: entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path) };
 }
