@@ -1,8 +1,9 @@
-import { mkdir } from 'node:fs/promises';
+import { glob, rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
 import { tail } from '../../domain/text.ts';
 import { variablesNamed } from '../confinement/environment.ts';
-import { complaint, gitIn, WITHOUT_USER_CONFIG } from '../git/git.ts';
+import { complaint, createBare, gitIn, settingsAsVariables, WITHOUT_USER_CONFIG } from '../git/git.ts';
 import type { Run } from '../run.ts';
 import type { Access } from './access.ts';
 
@@ -10,47 +11,47 @@ const TRANSFER_MS = 30 * 60_000;
 const PROXIES = ['http_proxy', 'https_proxy', 'all_proxy', 'no_proxy'].flatMap((name) => [name, name.toUpperCase()]);
 const CERTIFICATES = ['GIT_SSL_CAINFO', 'GIT_SSL_CAPATH', 'SSL_CERT_FILE', 'SSL_CERT_DIR'];
 
-/** What git says when the forge has understood and declined. */
-const DECLINED = /could not read Username|Authentication failed|not found|returned error: (30\d|40[0-7])|rejected\]/;
+/** What git says when the forge has understood and declined. A branch that has just appeared is not among them. */
+const DECLINED =
+  /could not read Username|Authentication failed|repository .* not found|returned error: (30\d|40[0-7]|413)|remote rejected\].*(declined|refusing|den(y|ied))/;
+/** A hook that has crashed declines too. */
+const FORGE_FAILED = /^remote:.*internal (server |api )?(error|unreachable)/im;
 
 export type Clone = Awaited<ReturnType<typeof openClone>>;
 
-/** pawl's own copy of what the forge holds, kept so that the next fetch is small. The user's repository plays no part. */
+/**
+ * pawl's own copy of what the forge holds, kept so that the next fetch is small. The user's repository plays no part.
+ * The caller has the turn, so a lock or half a pack in it was left by a git that was killed.
+ */
 export async function openClone({ mirror, start }: Run, { git: { url, authorization } }: Access, signal: AbortSignal) {
   const dir = mirror.dir.replace(/\.git$/, '.forge.git');
-  await mkdir(dir, { recursive: true });
-  const git = gitIn(dir, { ...WITHOUT_USER_CONFIG, GIT_DIR: dir });
-  await git.text(['init', '--bare', '--template=', `--object-format=${start.length === 64 ? 'sha256' : 'sha1'}`]);
+  await createBare(dir, start);
+  for await (const left of glob(['*.lock', 'refs/**/*.lock', 'objects/pack/tmp_*'], { cwd: dir }))
+    await rm(join(dir, left), { force: true });
 
-  // In the environment, since other users can read a command line.
-  const settings = Object.entries({
-    'http.extraHeader': `Authorization: ${authorization}`,
-    'http.followRedirects': 'false',
-    'http.lowSpeedLimit': '1',
-    'http.lowSpeedTime': '120',
-  });
+  const git = gitIn(dir, { ...WITHOUT_USER_CONFIG, GIT_DIR: dir });
   const online = git.with({
     ...variablesNamed([...PROXIES, ...CERTIFICATES]),
-    ...Object.fromEntries(
-      settings.flatMap(([key, value], at) => [
-        [`GIT_CONFIG_KEY_${at}`, key],
-        [`GIT_CONFIG_VALUE_${at}`, value],
-      ]),
-    ),
-    GIT_CONFIG_COUNT: String(settings.length),
+    ...settingsAsVariables({
+      'http.extraHeader': `Authorization: ${authorization}`,
+      'http.followRedirects': 'false',
+      'http.lowSpeedLimit': '1',
+      'http.lowSpeedTime': '120',
+    }),
     GIT_TERMINAL_PROMPT: '0',
   });
+  // The transfer is the work of git's children, which would outlive it.
+  const limits = { cancelSignal: signal, timeout: TRANSFER_MS, killDescendants: true };
   const talk = (command: string[], ...refs: string[]) =>
-    online
-      .text([...command, url, ...refs], { cancelSignal: AbortSignal.any([signal, AbortSignal.timeout(TRANSFER_MS)]) })
-      .catch((error) => {
-        const message = `git ${command[0]} failed for ${url}: ${tail(complaint(error), 1000)}`;
-        if (!DECLINED.test(message)) throw new Error(message);
-        throw new PawlError(
-          'refused',
-          `${message}\nCheck that the remote is up to date, and that the token may write there.`,
-        );
-      });
+    online.text([...command, url, ...refs], limits).catch((error) => {
+      const said = complaint(error);
+      const message = `git ${command[0]} failed for ${url}: ${tail(said, 1000)}`;
+      if (!DECLINED.test(said) || FORGE_FAILED.test(said)) throw new Error(message);
+      throw new PawlError(
+        'refused',
+        `${message}\nCheck that the remote is up to date, and that the token may write there.`,
+      );
+    });
 
   return {
     git,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { JsonApi } from './http.ts';
 
 /** A repository on a forge. */
 export interface Place {
@@ -23,8 +24,8 @@ export interface Branches {
 
 /** All that pawl can do to a pull request. It cannot make one ready, let alone land it. */
 export interface PullRequests {
-  /** The one between these branches of this repository, in any state. */
-  find(branches: Branches): Promise<PullRequest | undefined>;
+  /** Those between these branches of this repository, in any state. */
+  list(branches: Branches): Promise<PullRequest[]>;
   openDraft(request: Branches & { title: string; body: string }): Promise<PullRequest>;
   close(number: number): Promise<unknown>;
 }
@@ -38,7 +39,7 @@ export interface Forge {
   gitUser: string;
   /** What makes a draft, where that is a matter of the title. */
   draftPrefix?: string;
-  connect(place: Place, token: string, send: typeof fetch): PullRequests;
+  connect(place: Place, token: string, api: JsonApi): PullRequests;
 }
 
 /** GitHub's shape of a pull request, which Gitea took over. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Forge, HubPullRequest } from './forge.ts';
-import { jsonApi, statusOf } from './http.ts';
+import { isDeclined, type JsonApi } from './http.ts';
 
 const draftPrefix = 'WIP: ';
 
@@ -10,12 +10,13 @@ export const gitea: Forge = {
   tokenVariables: () => ['GITEA_TOKEN', 'FORGEJO_TOKEN'],
   gitUser: 'oauth2',
   draftPrefix,
-  connect({ root, path }, token, send) {
-    const call = jsonApi(send, `${root}/api/v1/repos/${path}/pulls`, { authorization: `token ${token}` });
+  connect({ root, path }, token, api) {
+    const call = api(`${root}/api/v1/repos/${path}/pulls`, { authorization: `token ${token}` });
     return {
-      find: ({ head, base }) =>
-        call('GET', `/${encodeURIComponent(base)}/${head}`).then(HubPullRequest.parse, (error) =>
-          statusOf(error) === 404 ? undefined : Promise.reject(error),
+      list: ({ head, base }) =>
+        call('GET', `/${encodeURIComponent(base)}/${head}`).then(
+          (found) => [HubPullRequest.parse(found)],
+          (error) => (isDeclined(error) && error.status === 404 ? [] : Promise.reject(error)),
         ),
       openDraft: async ({ title, ...rest }) =>
         HubPullRequest.parse(await call('POST', '', { ...rest, title: draftPrefix + title })),
@@ -25,12 +26,8 @@ export const gitea: Forge = {
 };
 
 /** Most run under a name of their own, but they tell their version to anyone. No token is sent. */
-export const answersAsGitea = (root: string, send: typeof fetch) =>
-  jsonApi(
-    send,
-    `${root}/api/v1`,
-    {},
-  )('GET', '/version').then(
+export const answersAsGitea = (root: string, api: JsonApi) =>
+  api(`${root}/api/v1`)('GET', '/version').then(
     (answer) => z.strictObject({ version: z.string() }).safeParse(answer).success,
-    (error) => (statusOf(error) ? false : Promise.reject(error)),
+    (error) => (isDeclined(error) ? false : Promise.reject(error)),
   );

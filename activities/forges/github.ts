@@ -1,4 +1,4 @@
-import { Octokit } from '@octokit/core';
+import { z } from 'zod';
 import { type Forge, HubPullRequest } from './forge.ts';
 
 const isCloud = (host: string) => host === 'github.com' || host.endsWith('.ghe.com');
@@ -9,28 +9,27 @@ function apiOf(root: string): string {
   return isCloud(host) ? `https://api.${host}` : `${root}/api/v3`;
 }
 
+const Listing = z.array(z.looseObject({ head: z.object({ ref: z.string() }) }));
+
 export const github: Forge = {
   hosts: /^github\.|\.ghe\.com$/,
   // As in `gh`, a token for github.com goes to no server of anyone else's.
   tokenVariables: (host) =>
     isCloud(host) ? ['GH_TOKEN', 'GITHUB_TOKEN'] : ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'],
   gitUser: 'x-access-token',
-  connect({ root, path }, auth, send) {
-    const [owner = '', repo = ''] = path.split('/');
-    const { request } = new Octokit({ auth, baseUrl: apiOf(root), userAgent: 'pawl', request: { fetch: send } });
+  connect({ root, path }, token, api) {
+    const [owner] = path.split('/');
+    const headers = { authorization: `token ${token}`, accept: 'application/vnd.github+json' };
+    const call = api(`${apiOf(root)}/repos/${path}/pulls`, headers);
     return {
-      async find({ head, base }) {
-        const query = { head: `${owner}:${head}`, base, state: 'all' } as const;
-        const { data } = await request('GET /repos/{owner}/{repo}/pulls', { owner, repo, ...query });
-        const found = HubPullRequest.array().parse(data);
-        return found.find(({ open }) => open) ?? found[0];
+      async list({ head, base }) {
+        const query = new URLSearchParams({ head: `${owner}:${head}`, base, state: 'all' });
+        // GitHub does not refuse a filter that it cannot use: it lists other people's pull requests.
+        const found = Listing.parse(await call('GET', `?${query}`)).filter((each) => each.head.ref === head);
+        return HubPullRequest.array().parse(found);
       },
-      async openDraft(draft) {
-        const { data } = await request('POST /repos/{owner}/{repo}/pulls', { owner, repo, ...draft, draft: true });
-        return HubPullRequest.parse(data);
-      },
-      close: (pull_number) =>
-        request('PATCH /repos/{owner}/{repo}/pulls/{pull_number}', { owner, repo, pull_number, state: 'closed' }),
+      openDraft: async (request) => HubPullRequest.parse(await call('POST', '', { ...request, draft: true })),
+      close: (number) => call('PATCH', `/${number}`, { state: 'closed' }),
     };
   },
 };

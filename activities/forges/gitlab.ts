@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import type { Forge, PullRequest } from './forge.ts';
-import { jsonApi } from './http.ts';
 
 const draftPrefix = 'Draft: ';
 
@@ -22,26 +21,23 @@ const asPullRequest = ({ iid, web_url, title, state, draft }: z.infer<typeof Mer
   draft,
 });
 
-/** GitLab carries out a line of a description that starts with a slash, such as `/ready`. */
-const withoutQuickActions = (text: string) => text.replace(/^\//gm, '\\/');
+/** GitLab carries out a line of a description such as `/ready` or `/label x`. A path is no such line. */
+const withoutQuickActions = (text: string) => text.replace(/^\/(?=\w+(\s|$))/gm, '\\/');
 
 export const gitlab: Forge = {
   hosts: /^gitlab\./,
   tokenVariables: () => ['GITLAB_TOKEN'],
   gitUser: 'oauth2',
   draftPrefix,
-  connect({ root, path }, token, send) {
+  connect({ root, path }, token, api) {
     const project = `${root}/api/v4/projects/${encodeURIComponent(path)}`;
-    const call = jsonApi(send, `${project}/merge_requests`, { authorization: `Bearer ${token}` });
+    const call = api(`${project}/merge_requests`, { authorization: `Bearer ${token}` });
     return {
-      async find({ head, base }) {
+      async list({ head, base }) {
         const query = new URLSearchParams({ source_branch: head, target_branch: base, state: 'all' });
-        const found = MergeRequest.array()
-          .parse(await call('GET', `?${query}`))
-          // A fork may have a branch of the same name.
-          .filter((request) => request.source_project_id === request.target_project_id)
-          .map(asPullRequest);
-        return found.find(({ open }) => open) ?? found[0];
+        const found = MergeRequest.array().parse(await call('GET', `?${query}`));
+        // A fork may have a branch of the same name.
+        return found.filter((each) => each.source_project_id === each.target_project_id).map(asPullRequest);
       },
       async openDraft({ head, base, title, body }) {
         const request = {

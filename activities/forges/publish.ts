@@ -1,7 +1,7 @@
 import type { Notice } from '../../domain/events.ts';
 import { nameOf, Queued } from '../../domain/gates.ts';
 import { PawlError } from '../../domain/reasons.ts';
-import { clip } from '../../domain/text.ts';
+import { clip, firstLine } from '../../domain/text.ts';
 import { blocks, plain } from '../../report/text.ts';
 import type { Run } from '../run.ts';
 import { readRecord } from '../runs/records.ts';
@@ -9,10 +9,13 @@ import { takeTurn } from '../turns.ts';
 import type { Access } from './access.ts';
 import { openClone } from './clone.ts';
 import { type Occasion, proposalContent, resultContent } from './content.ts';
-import type { Branches, PullRequest } from './forge.ts';
+import type { Branches, PullRequests } from './forge.ts';
+import { isDeclined } from './http.ts';
 
 /** GitHub takes 65,536 characters, the fewest of all. */
 const LONGEST_BODY = 60_000;
+/** They all stop at about 255, and a draft's prefix counts. */
+const LONGEST_TITLE = 240;
 
 /** A branch on the forge, and what its pull request is to say. The body is in the store. */
 export interface Pushed extends Branches {
@@ -32,12 +35,15 @@ async function approvedRecord({ store, start }: Run, id: string): Promise<Occasi
   throw new PawlError('refused', `Only what a person has approved is published, and ${id} is not: ${why}.${remedy}`);
 }
 
-function refuseClosed(found: PullRequest | undefined) {
-  if (found && !found.open)
-    throw new PawlError(
-      'refused',
-      `It was published as ${found.url}, which is no longer open. pawl opens no second one.`,
-    );
+/** The open pull request of these branches, if they have any at all. */
+async function findOpen(pullRequests: PullRequests, branches: Branches) {
+  const all = await pullRequests.list(branches);
+  const found = all.find(({ open }) => open);
+  if (found || !all[0]) return found;
+  throw new PawlError(
+    'refused',
+    `It was published as ${all[0].url}, which is no longer open. pawl opens no second one.`,
+  );
 }
 
 /** Puts what was approved on a new branch of the forge. A branch that is there is never moved. */
@@ -54,7 +60,7 @@ export async function pushApproved(run: Run, id: string, access: Access, signal:
       'refused',
       `${access.git.url} has no ${name ? `branch ${name}` : 'default branch'}. Push it, or set publish.base.`,
     );
-  refuseClosed(await access.pullRequests.find({ head: branch, base: name }));
+  await findOpen(access.pullRequests, { head: branch, base: name });
 
   const pushed = await clone.fetch(branch, 'head');
   const occasion = { run, record, clone, remote: access.remote, branch, base: { name, tip }, pushed };
@@ -68,20 +74,20 @@ export async function pushApproved(run: Run, id: string, access: Access, signal:
 
   await run.store.put(bodyKey(run), clip(blocks(moved && `> ${plain(moved)}`, body), LONGEST_BODY));
   const notices: Notice[] = moved ? [{ code: 'notice', message: moved }] : [];
-  return { pushed: { head: branch, base: name, commit, title: record.approval.title } satisfies Pushed, notices };
+  const title = firstLine(record.approval.title, LONGEST_TITLE);
+  return { pushed: { head: branch, base: name, commit, title } satisfies Pushed, notices };
 }
 
 /** Opens the pull request of a pushed branch, or finds the one that is there. */
 export async function openDraft(run: Run, { head, base, title }: Pushed, { pullRequests, draftPrefix }: Access) {
   using _turn = await takeTurn('publish', run.repository.root);
-  const found = await pullRequests.find({ head, base });
-  refuseClosed(found);
+  const found = await findOpen(pullRequests, { head, base });
   const body = String(await run.store.get(bodyKey(run)));
   const opened =
     found ??
     // The request of a worker that has died may arrive at any time.
     (await pullRequests.openDraft({ head, base, title, body }).catch(async (error) => {
-      const late = await pullRequests.find({ head, base });
+      const late = isDeclined(error) && (await findOpen(pullRequests, { head, base }));
       if (!late) throw error;
       return late;
     }));

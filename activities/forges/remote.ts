@@ -3,16 +3,18 @@ import { PawlError } from '../../domain/reasons.ts';
 import { gitIn } from '../git/git.ts';
 import type { Place } from './forge.ts';
 
-/** The names under which GitHub and GitLab offer ssh on port 443. */
-const SSH_ALIAS = /^(?:alt)?ssh\.(?=git(?:hub|lab)\.com$)/;
+/** The two clouds also go by `www.`, offer ssh on port 443 under names of its own, and send HTTP on to HTTPS. */
+const CLOUD = /^(?:(?:www|ssh|altssh)\.)?(git(?:hub|lab)\.com)$/i;
 
 /** Where a remote's address points. No message shows the address, which may hold a password. */
 export function placeOfRemote(address: string, frontPage?: string): Place {
   const remote = URL.parse(address.replace(/^([^/:]+):(?!\/\/)\/?/, 'ssh://$1/'));
-  if (!remote?.hostname || !/^(https?|ssh|git):$/.test(remote.protocol))
+  if (!remote?.hostname || !/^(https?|ssh|git|git\+ssh):$/.test(remote.protocol))
     throw new PawlError('bad-config', 'The remote is not on a forge. Name one that is, with publish.remote.');
-  const host = remote.hostname.toLowerCase().replace(SSH_ALIAS, '');
-  const root = new URL(frontPage ?? (remote.protocol.startsWith('http') ? remote.origin : `https://${host}`));
+  const cloud = CLOUD.exec(remote.hostname)?.[1];
+  const host = (cloud ?? remote.hostname).toLowerCase();
+  const overHttp = remote.protocol.startsWith('http');
+  const root = new URL(frontPage ?? (overHttp && !cloud ? remote.origin : `https://${host}`));
   // The config comes with the repository. The remote is the user's own choice, so only its host is given the token.
   if (root.hostname !== host || (remote.protocol === 'https:' && root.protocol !== 'https:'))
     throw new PawlError(
@@ -20,7 +22,7 @@ export function placeOfRemote(address: string, frontPage?: string): Place {
       `publish.url must be on the remote's host, ${host}, and as secure as the remote.`,
     );
   const prefix = root.pathname.replace(/\/$/, '');
-  const below = remote.protocol.startsWith('http') && remote.pathname.startsWith(`${prefix}/`) ? prefix.length : 0;
+  const below = overHttp && remote.pathname.startsWith(`${prefix}/`) ? prefix.length : 0;
   const path = remote.pathname.slice(below + 1).replace(/(\.git)?\/*$/, '');
   if (!/^[\w.~+-]+(\/[\w.~+-]+)+$/.test(path))
     throw new PawlError('bad-config', `The remote on ${host} does not end in owner/name.`);

@@ -84,8 +84,9 @@ const MOCKS = {
       .transform(({ head, base }) => ({ head: head.slice('lab:'.length), base })),
     POST: z.strictObject({ head: text, base: text, title: text.max(256), body: text.max(65_536), draft: z.boolean() }),
     PATCH: z.strictObject({ state: z.literal('closed') }),
-    show: ({ number, title, open, draft }) => ({
+    show: ({ number, title, open, draft, head }) => ({
       number,
+      head: { ref: head },
       title,
       draft,
       state: open ? 'open' : 'closed',

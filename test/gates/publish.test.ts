@@ -1,6 +1,7 @@
 import { globSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, describe, expect, test } from 'vitest';
+import { repositoryKey } from '../../activities/runs/context.ts';
 import { folder, writeFiles } from '../support/files.ts';
 import { commit, git, repository, until } from '../support/pawl.ts';
 import { startFront, startGitea } from './forges.ts';
@@ -125,6 +126,23 @@ describe('a real Gitea', () => {
     expect(await pulls()).toHaveLength(1);
   });
 
+  test('neither what a killed git left in the clone, nor an outage of any request, stops it', async () => {
+    const { repo, pulls, branches } = await project(ONE);
+    const id = await approvedProposal(repo);
+    const clone = join(pawl.home, 'mirrors', `${repositoryKey(repo)}.forge.git`);
+    writeFiles(`${clone}.new`, { 'config.lock': '' });
+    const outages = [/\/version$/, /git-upload-pack$/, /git-receive-pack$/];
+    front.intercept = ({ url }, response) => {
+      if (!outages[0]?.test(url)) return false;
+      if (outages.length === 2) writeFiles(clone, { 'refs/forge/base.lock': '', 'objects/pack/tmp_pack_half': '' });
+      return outages.shift() && response.writeHead(503).end();
+    };
+    const { pullRequest } = await publish(id);
+    expect([outages, globSync(['**/*.lock', '**/tmp_*'], { cwd: clone })]).toEqual([[], []]);
+    expect(await pulls()).toMatchObject([{ draft: true, head: { sha: pullRequest.commit } }]);
+    expect(Object.keys(branches())).toEqual(['main', `pawl/${id}`]);
+  });
+
   test("neither someone's branch nor a file is overwritten", async () => {
     const { repo, push, pulls, branches } = await project(ONE);
     const id = await approvedProposal(repo);
@@ -173,7 +191,7 @@ describe.each(['github', 'gitlab'])('a mock of %s', (forge) => {
     const findings = subjects.map((subject) => ({
       type: 'documentation',
       subject,
-      title: subject,
+      title: subject.padEnd(400, '!'),
       task: '/ready',
       citations,
     }));

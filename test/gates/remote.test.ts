@@ -12,6 +12,8 @@ test.each([
   ['git@github.com:lab/site.git', undefined, 'https://github.com', 'lab/site'],
   ['ssh://git@ssh.github.com:443/lab/site.git', undefined, 'https://github.com', 'lab/site'],
   ['https://me:secret@GitLab.com/group/sub/site.js/', undefined, 'https://gitlab.com', 'group/sub/site.js'],
+  ['http://www.github.com/lab/site', undefined, 'https://github.com', 'lab/site'],
+  ['git+ssh://git@nas/lab/site.git', undefined, 'https://nas', 'lab/site'],
   ['http://nas:3000/lab/site.git', undefined, 'http://nas:3000', 'lab/site'],
   ['ssh://git@NAS:2222/lab/site.git', 'http://nas:3000/git/', 'http://nas:3000/git', 'lab/site'],
   ['https://nas/git/lab/site', 'https://nas/git', 'https://nas/git', 'lab/site'],
