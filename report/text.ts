@@ -1,10 +1,18 @@
 import { printable } from '../domain/text.ts';
 
+const MARKUP = /[\\`*_[\]<>|~&!#$@]|:(?=\/\/)|(?<=www)\./gi;
+/** What makes a line an item of a list, or a rule. */
+const LINE_START = /(?<=^ ?)(?:[-+](?= |$)|-(?=[- ]*$))|(?<=^ ?\d{1,9})[.)](?= |$)/;
+/** Forges look for these after escapes are undone, so only a zero-width space keeps them from calling or closing. */
+const MENTION = /(?<![a-z\d])\\@(?=\\?\w)|\\[#!](?=\d)|\bGH-(?=\d)/gi;
+
 /** Text for one line or table cell of Markdown, in which nothing is markup, HTML or a mention. */
 export const plain = (text: string) =>
   printable(text)
     .replace(/\s+/g, ' ')
-    .replace(/[\\`*_[\]<>|~&!#$@]|:(?=\/\/)|(?<=www)\./gi, '\\$&');
+    .replace(MARKUP, '\\$&')
+    .replace(LINE_START, '\\$&')
+    .replace(MENTION, '$&&#8203;');
 
 /** A code block that its content cannot end. */
 export function fenced(text: string, language = ''): string {

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { scopeMatcher } from '../../activities/gates/scope.ts';
 import { scriptsRunBy } from '../../activities/gates/scripts.ts';
 import { ConfigFile } from '../../config/schema.ts';
-import { decide } from '../../domain/approval.ts';
+import { decide, repeats } from '../../domain/approval.ts';
 import { budgetStop } from '../../domain/budget.ts';
 import { runIdOf } from '../../domain/inputs.ts';
 import { scopeViolation } from '../../domain/scope.ts';
@@ -94,6 +94,9 @@ test('no payload makes a decision throw, count early or count twice', () => {
       if (!first.accepted) return;
       expect(first.approval.apply).toBe(action === 'approve' && sent?.apply === true);
       expect(decide(first.approval, 'approve', {}, 'now').accepted).toBe(false);
+      expect(repeats(first.approval, action, sent)).toBe(true);
+      expect(repeats(first.approval, 'approve', { apply: true })).toBe(first.approval.apply);
+      expect(repeats(first.approval, 'reject', {})).toBe(action === 'reject');
     }),
     seeded,
   );
@@ -120,6 +123,6 @@ test('any workflow id gives a name that git takes for a branch', () => {
 
 test("an agent's text stays text in a terminal and in Markdown", () => {
   expect(printable('a\x1b[2J\x9b\r\u202eb\n')).toBe('a[2Jb\n');
-  expect(plain('<img src=x>\n| [a](https://b) @all')).toBe('\\<img src=x\\> \\| \\[a\\](https\\://b) \\@all');
+  expect(plain('<img src=x>\n| [a](https://b) @all')).toBe('\\<img src=x\\> \\| \\[a\\](https\\://b) \\@&#8203;all');
   expect(fenced('````\n# out')).toBe('`````\n````\n# out\n`````');
 });
