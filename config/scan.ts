@@ -1,13 +1,15 @@
 import { z } from 'zod';
 import { HostName } from '../domain/proposals/input.ts';
-import { duration, listOf, projectPath } from './values.ts';
+import { duration, globOf, listOf, projectPath } from './values.ts';
+
+const MOST_HOSTS = 1000;
 
 /** It runs unconfined, since it needs the user's keys and Docker's socket. So a config can name nothing but a listing. */
 const LISTING =
   /^(sudo )?(docker|docker-compose|podman)( compose| (--context|-c|--file|-f|--project-name|-p|--project-directory) [\w./][\w./-]*)* ps$/;
 
 const HostConfig = z.strictObject({
-  stacks: listOf(projectPath)
+  stacks: listOf(globOf(projectPath))
     .default([])
     .describe('Globs of the compose files, or of their folders, that belong on this host'),
   run: z
@@ -26,12 +28,15 @@ const HostConfig = z.strictObject({
 export type HostConfig = z.infer<typeof HostConfig>;
 
 export const ScanConfig = z.strictObject({
-  ignore: listOf(projectPath).default([]).describe('Globs of files to leave out'),
-  records: listOf(projectPath)
+  ignore: listOf(globOf(projectPath)).default([]).describe('Globs of files to leave out'),
+  records: listOf(globOf(projectPath))
     .default([])
     .describe('Globs of decision records that are not found by their names or folders'),
   facts: projectPath.optional().describe('The file of declared facts; by default facts.yaml'),
-  hosts: z.record(HostName, HostConfig).default({}),
+  hosts: z
+    .record(HostName, HostConfig)
+    .refine((hosts) => Object.keys(hosts).length <= MOST_HOSTS, `has more than the limit of ${MOST_HOSTS} hosts`)
+    .default({}),
   openFor: duration.prefault('180d').describe('How long a record may stay open'),
   snapshotAge: duration.prefault('7d').describe('The age at which a snapshot is stale'),
 });

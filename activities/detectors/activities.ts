@@ -16,7 +16,7 @@ const analystKey = (run: string) => `runs/${run}/analyst/findings.json`;
 export const createScanActivities = ({ store, openRun }: Services) => ({
   /** Leaves an analyst's findings in the store, for `scanRepository`. */
   async askAnalyst({ run, agent }: { run: string; agent: string }) {
-    const result = await analyse(await openRun(run), agent, cancellationSignal());
+    const result = await analyse(await openRun(run), agent);
     if (result.status !== 'answered') return result;
     await putJson(store, analystKey(run), result.findings);
     return { status: result.status, usage: result.usage };
@@ -27,14 +27,14 @@ export const createScanActivities = ({ store, openRun }: Services) => ({
     const { scan } = await import('./scan.ts');
     const { repository, config } = await readContext(store, run);
     const analysed = await getJson<Finding[]>(store, analystKey(run));
-    const handedIn = await Promise.all(findings.map((path) => readFindings(resolve(repository.project, path))));
+    const handedIn = await readFindings(findings.map((path) => resolve(repository.project, path)));
     return scan({
       repository,
       config: config.scan,
       store,
       snapshots: `runs/${run}/snapshots`,
       observed: observed.map((file) => ({ ...file, path: resolve(repository.project, file.path) })),
-      offered: { ...(analysed && { analyst: analysed }), ...(handedIn.length > 0 && { 'handed-in': handedIn.flat() }) },
+      offered: { ...(analysed && { analyst: analysed }), ...(findings.length > 0 && { 'handed-in': handedIn }) },
       rejected,
       signal: cancellationSignal(),
     });

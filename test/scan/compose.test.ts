@@ -136,6 +136,14 @@ test.each([
   );
 });
 
+test('a provider has no container, and the network of the host no published port', () => {
+  const { services } = composed({
+    'compose.yaml':
+      'services: { a: { provider: { type: model } }, b: { image: x, network_mode: host, ports: ["1:1"] } }',
+  });
+  expect([services.a.runs, services.b.ports]).toEqual(['optional', undefined]);
+});
+
 test('namesakes get their project in their label, and other tools’ files are not compose', () => {
   const db = 'services: { postgres: { image: postgres } }';
   const { services, unreadable } = composed({

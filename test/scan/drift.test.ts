@@ -53,6 +53,19 @@ describe('each shape of listing', () => {
     ],
     ['lines of compose 2.21.0, without a project', rows((Image) => ({ Image }))],
     ['a project under another name', rows((Image) => ({ Image, Project: 'prod', Name: Image.replace(/\W/g, '') }))],
+    [
+      'a linked container, and one whose image is gone',
+      [web, { ...db, Names: 'shop-web-1/db,shop-db-1', Image: '<no image>' }],
+    ],
+    [
+      "podman's, with a pod's own container and a job that has stopped",
+      [
+        { Names: ['shop_web_1'], State: 'running', Ports: [{ host_port: 8080, container_port: 80, range: 1 }] },
+        { Names: ['shop_db_1'], State: 'running', Ports: null, Labels: null },
+        { Names: ['shop_migrate_1'], State: 'stopped', ExitCode: 0 },
+        { Names: ['0a1b2c-infra'], State: 'running', IsInfra: true },
+      ],
+    ],
     ['a file from Windows', `\uFEFF${JSON.stringify(web)}\r\n\r\n${JSON.stringify(db)}\r\n`],
   ])('%s shows no drift, and its lack of a service does', async (_, listing) => {
     const dir = commit({ 'compose.yaml': `${SHOP}\n  cache: { image: redis }` });

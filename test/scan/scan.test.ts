@@ -74,9 +74,11 @@ test('findings that are handed in pass the same rule', async () => {
     finding('uncited'),
   ];
   const dir = folder({ 'good.json': JSON.stringify(findings), 'bad.json': '[{"type":"other","subject":"x"}]' });
-  const offered = { 'handed-in': await readFindings(join(dir, 'good.json')) };
+  const offered = { 'handed-in': await readFindings([join(dir, 'good.json')]) };
   const result = await scanned({ 'run.sh': 'set -e\r\nbackup --all' }, { offered });
   expect(result).toMatchObject({ proposals: [{ subject: 'true', sources: ['handed-in'] }], blocked: 3 });
   expect(result.notices[0]).toBe('A finding of handed-in on wrong line is blocked: its quote is not at run.sh:1.');
-  await expect(readFindings(join(dir, 'bad.json'))).rejects.toThrow(/bad.json cannot be read: findings.0.type/);
+  await expect(readFindings([join(dir, 'bad.json')])).rejects.toThrow(/bad.json cannot be read: findings.0.type/);
+  const many = join(folder({ 'many.json': JSON.stringify(Array(5001).fill(finding('uncited'))) }), 'many.json');
+  await expect(readFindings([many, many])).rejects.toThrow('more than the limit of 10000 findings');
 });

@@ -49,7 +49,15 @@ function projectsIn(dir: string, candidates: string[], sources: Sources) {
   const found = firstOf(MAIN).flatMap((path) => [path, ...firstOf(OVERRIDE)]);
   const main = listed?.[0] ? listed.map((path) => join(dir, path)) : found;
   const others = candidates.filter((path) => !main.includes(path) && basename(path) !== '.env');
-  const load = (paths: string[]) => loadProject(sources, paths, variables);
+  // Where COMPOSE_FILE names a file in another folder, the `.env` there counts too.
+  const inProject = readVariables(
+    envFiles(
+      sources.files,
+      main.slice(0, 1).map((path) => join(dirname(path), '.env')),
+    ),
+    variables,
+  );
+  const load = (paths: string[]) => loadProject(sources, paths, inProject);
 
   /** Nothing says whether a file beside the main one is in use, so its services may run, and need not. */
   const variant = (path: string): Loaded => {

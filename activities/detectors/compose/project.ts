@@ -1,17 +1,8 @@
 import { posix } from 'node:path';
 import { attempt, cite, type Files, Unreadable } from '../read/files.ts';
 import { child, entriesOf, textOf, type Yaml } from '../read/yaml.ts';
-import {
-  awaitedJobs,
-  descend,
-  items,
-  type Layer,
-  type Project,
-  readService,
-  type Service,
-  scalar,
-  setting,
-} from './service.ts';
+import { descend, items, type Layer, scalar, setting } from './layers.ts';
+import { awaitedJobs, type Project, readService, type Service } from './service.ts';
 import { readVariables, type Variables } from './variables.ts';
 
 const { dirname, basename, join } = posix;
@@ -34,17 +25,50 @@ export interface Loaded {
 export const envFiles = ({ texts }: Files, paths: string[]) => paths.flatMap((path) => texts.get(path) ?? []);
 
 /** The services that `docker compose -f A -f B…` would see. */
-export function loadProject({ files, parsed, rootName }: Sources, paths: string[], variables: Variables): Loaded {
+export function loadProject({ files, parsed, rootName }: Sources, paths: string[], fromEnv: Variables): Loaded {
   const [path = ''] = paths;
   const project: Project = { name: '', path, partial: false };
-  const loaded: Loaded = { services: [], included: new Set(), extended: new Set() };
+  const included = new Set<string>();
+  const extended = new Set<string>();
+  /** Each file of the project, on top of all that it includes. */
+  const withIncluded = new Map<string, Layer[]>();
 
-  function open(file: string, variables: Variables, from = path): Layer[] {
+  function open(file: string, context: Omit<Layer, 'node'>, from = path): Layer[] {
     const documents = parsed(file);
     if (!documents) project.partial = true;
     if (!files.paths.has(file))
       files.unreadable.push({ path: file, reason: `${from} needs it, but it is not in the commit` });
-    return (documents ?? []).map((node) => ({ node, variables }));
+    return (documents ?? []).map((node) => ({ ...context, node }));
+  }
+
+  /** The documents of files that are merged, each on top of what it includes. */
+  function stack(group: string[], context: Omit<Layer, 'node'>, from?: string): Layer[] {
+    const opened = group.map((file) => ({ file, roots: open(file, context, from) }));
+    const host = setting(
+      opened.flatMap(({ roots }) => roots),
+      'x-host',
+    );
+    return opened.flatMap(({ file, roots }) => {
+      const layers = roots.flatMap((root) => [
+        ...items(descend([root], 'include')).flatMap(include),
+        { ...root, host },
+      ]);
+      withIncluded.set(file, layers);
+      return layers;
+    });
+  }
+
+  function include(entry: Layer): Layer[] {
+    const resolve = (layers: Layer[]) =>
+      items(layers).map((each) => join(entry.dir, scalar(each)?.value ?? textOf(each.node) ?? ''));
+    const group = resolve(textOf(entry.node) ? [entry] : descend([entry], 'path'));
+    const [first] = group;
+    if (!first || paths.includes(first) || included.has(first)) return [];
+    for (const file of group) included.add(file);
+    const dir = resolve(descend([entry], 'project_directory'))[0] ?? dirname(first);
+    const named = resolve(descend([entry], 'env_file'));
+    const variables = readVariables(envFiles(files, named.length > 0 ? named : [join(dir, '.env')]), entry.variables);
+    return stack(group, { variables, dir }, entry.node.file.path);
   }
 
   /** A definition on top of all that it extends. */
@@ -55,57 +79,41 @@ export function loadProject({ files, parsed, rootName }: Sources, paths: string[
     if (depth > DEEPEST_EXTENDS) throw new Unreadable(`line ${base.line}: "extends" goes in a circle`);
     const name = (setting([layer], 'extends', 'service') ?? setting([layer], 'extends'))?.value ?? '';
     const other = setting([layer], 'extends', 'file')?.value;
-    const file = other ? join(dirname(path), other) : path;
-    if (other) loaded.extended.add(file);
-    const found = descend(descend(open(file, layer.variables, path), 'services'), name).at(-1);
-    if (!found) throw new Unreadable(`line ${base.line}: it extends "${name}", which was not found in ${file}`);
-    return [...withBases(found, depth + 1), layer];
+    const file = other ? join(layer.dir, other) : path;
+    if (other) extended.add(file);
+    const roots =
+      (!other && withIncluded.get(file)) || open(file, { variables: layer.variables, dir: dirname(file) }, path);
+    const found = descend(descend(roots, 'services'), name).map((each) => ({ ...each, host: layer.host }));
+    if (found.length === 0)
+      throw new Unreadable(`line ${base.line}: it extends "${name}", which was not found in ${file}`);
+    // Of a service's several `extends`, the last counts.
+    const last = found.findLast(({ node }) => child(node, 'extends'));
+    return [...found.flatMap((each) => (each === last ? withBases(each, depth + 1) : each)), layer];
   }
 
-  function addServices(roots: Layer[]) {
-    const sections = descend(roots, 'services');
-    const names = new Set(sections.flatMap(({ node }) => [...entriesOf(node).keys()]));
-    const stacks = [...names].flatMap((name) => {
-      const definitions = descend(sections, name);
-      const node = definitions[0]?.node;
-      const layers = node && attempt(files, node.file.path, () => definitions.flatMap((each) => withBases(each)));
-      if (node && !layers) project.partial = true;
-      return layers ? [{ name, layers, citation: cite(node.file, node.line) }] : [];
-    });
-    const jobs = new Set(stacks.flatMap(({ layers }) => awaitedJobs(layers)));
-    const host = setting(roots, 'x-host');
-    for (const { name, layers, citation } of stacks) {
-      loaded.services.push(
-        readService(layers, { name, project, citation, host, runs: jobs.has(name) ? 'job' : 'always' }),
-      );
-    }
-  }
+  const dir = dirname(path);
+  const tops = paths.flatMap((file) => parsed(file) ?? []).map((node) => ({ node, variables: fromEnv, dir }));
+  const declared = fromEnv.get('COMPOSE_PROJECT_NAME')?.value || setting(tops, 'name')?.value;
+  project.name = (declared || (dir === '.' ? rootName : basename(dir)))
+    .toLowerCase()
+    .replace(/[^\w-]/g, '')
+    .replace(/^[_-]+/, '');
+  // Compose sets this variable itself. On the host, the folder that it would be named after may have any name.
+  const variables: Variables = new Map([['COMPOSE_PROJECT_NAME', { value: declared && project.name }], ...fromEnv]);
 
-  function addIncluded(entry: Layer, dir: string) {
-    const resolve = (layers: Layer[]) =>
-      items(layers).map((each) => join(dir, scalar(each)?.value ?? textOf(each.node) ?? ''));
-    const included = resolve(textOf(entry.node) ? [entry] : descend([entry], 'path'));
-    const [first] = included;
-    if (!first || paths.includes(first) || loaded.included.has(first)) return;
-    for (const file of included) loaded.included.add(file);
-    const home = resolve(descend([entry], 'project_directory'))[0] ?? dirname(first);
-    const named = resolve(descend([entry], 'env_file'));
-    const inner = readVariables(envFiles(files, named.length > 0 ? named : [join(home, '.env')]), entry.variables);
-    add(
-      included.flatMap((file) => open(file, inner, entry.node.file.path)),
-      home,
-    );
-  }
-
-  function add(roots: Layer[], dir: string) {
-    addServices(roots);
-    for (const entry of items(descend(roots, 'include'))) addIncluded(entry, dir);
-  }
-
-  const roots = paths.flatMap((file) => open(file, variables));
-  const folder = dirname(path) === '.' ? rootName : basename(dirname(path));
-  const name = variables.get('COMPOSE_PROJECT_NAME')?.value || setting(roots, 'name')?.value || folder;
-  project.name = name.toLowerCase().replace(/[^\w-]|^[_-]+/g, '');
-  add(roots, dirname(path));
-  return loaded;
+  const sections = descend(stack(paths, { variables, dir }), 'services');
+  const names = new Set(sections.flatMap(({ node }) => [...entriesOf(node).keys()]));
+  const stacks = [...names].flatMap((name) => {
+    const definitions = descend(sections, name);
+    const node = definitions[0]?.node;
+    const layers = node && attempt(files, node.file.path, () => definitions.flatMap((each) => withBases(each)));
+    if (node && !layers) project.partial = true;
+    return layers ? [{ name, layers, citation: cite(node.file, node.line) }] : [];
+  });
+  const jobs = new Set(stacks.flatMap(({ layers }) => awaitedJobs(layers)));
+  const profiles = (fromEnv.get('COMPOSE_PROFILES')?.value ?? '').split(',').map((name) => name.trim());
+  const services = stacks.map(({ name, layers, citation }) =>
+    readService(layers, { name, project, citation, runs: jobs.has(name) ? 'job' : 'always' }, profiles),
+  );
+  return { services, included, extended };
 }

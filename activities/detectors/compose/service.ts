@@ -1,19 +1,8 @@
 import type { Citation } from '../../../domain/proposals/proposal.ts';
-import { cite, type File } from '../read/files.ts';
-import { child, entriesOf, itemsOf, textOf, type Yaml } from '../read/yaml.ts';
-import { type Port, parsePort } from './ports.ts';
-import { interpolate, type Variables } from './variables.ts';
-
-/** One definition of a service. `extends` and override files stack several, the last on top. */
-export interface Layer {
-  node: Yaml;
-  variables: Variables;
-}
-
-export interface Cited<Value> {
-  value: Value;
-  citations: Citation[];
-}
+import type { File } from '../read/files.ts';
+import { child, entriesOf, textOf } from '../read/yaml.ts';
+import { type Cited, descend, items, type Layer, scalar, setting } from './layers.ts';
+import { type Port, parsePort, showPort } from './ports.ts';
 
 export interface Project {
   name: string;
@@ -33,38 +22,15 @@ export interface Service {
   files: File[];
   image?: Cited<string>;
   containerName?: string;
-  /** Undefined if one of them needs a variable that only the host has. */
+  /** Undefined if one of them needs a variable that only the host has, or if it uses the host's own network. */
   ports?: Cited<Port>[];
   host?: Cited<string>;
   dependsOn: string[];
-  /** `always`: it should be running. `job`: it ends by itself. `optional`: behind a profile, scaled to 0, or in a variant. */
+  /** `always`: it should be running. `job`: it ends by itself. `optional`: behind a profile, scaled to 0, a provider's, or in a variant. */
   runs: 'always' | 'job' | 'optional';
   /** It publishes a port, or Docker restarts it even after a clean exit. */
   staysUp: boolean;
 }
-
-/** What still counts of an attribute: `!reset` clears the layers below, and `!override` replaces them. */
-export function descend(layers: Layer[], key: string): Layer[] {
-  const found = layers.flatMap((layer) => {
-    const node = child(layer.node, key);
-    return node ? [{ ...layer, node }] : [];
-  });
-  const last = found.findLastIndex(({ node }) => node.tag === '!reset' || node.tag === '!override');
-  return found.slice(Math.max(0, last)).filter(({ node }) => node.tag !== '!reset');
-}
-
-export const items = (layers: Layer[]) =>
-  layers.flatMap((layer) => itemsOf(layer.node).map((node) => ({ ...layer, node })));
-
-export function scalar(layer: Layer | undefined): Cited<string> | undefined {
-  const template = textOf(layer?.node);
-  if (!layer || template === undefined) return undefined;
-  const { text, citations } = interpolate(template, layer.variables);
-  return text ? { value: text.trim(), citations: [cite(layer.node.file, layer.node.line), ...citations] } : undefined;
-}
-
-/** The topmost value at a path of keys. */
-export const setting = (layers: Layer[], ...keys: string[]) => scalar(keys.reduce(descend, layers).at(-1));
 
 function portOf(layer: Layer): Cited<Port> | undefined {
   const long = (key: string) => setting([layer], key);
@@ -74,6 +40,12 @@ function portOf(layer: Layer): Cited<Port> | undefined {
     : `${long('published')?.value ?? ''}:${long('target')?.value}/${long('protocol')?.value ?? 'tcp'}`;
   const port = parsePort(text ?? '');
   return written && port && { value: port, citations: written.citations };
+}
+
+function publishedOf(ports: (Cited<Port> | undefined)[], layers: Layer[]): Service['ports'] {
+  // On the host's network, Docker discards them.
+  if (setting(layers, 'network_mode')?.value === 'host' || !ports.every((port) => port !== undefined)) return undefined;
+  return [...new Map(ports.map((port) => [showPort(port.value), port])).values()];
 }
 
 /** The services that this one waits for until they have ended. */
@@ -86,12 +58,12 @@ export const awaitedJobs = (layers: Layer[]) =>
 
 export function readService(
   layers: Layer[],
-  known: Pick<Service, 'name' | 'project' | 'citation' | 'host' | 'runs'>,
+  known: Pick<Service, 'name' | 'project' | 'citation' | 'runs'>,
+  active: string[],
 ): Service {
   const ports = items(descend(layers, 'ports')).map(portOf);
   const profiles = items(descend(layers, 'profiles')).map((layer) => scalar(layer)?.value);
-  const active = layers.at(-1)?.variables.get('COMPOSE_PROFILES')?.value?.split(',') ?? [];
-  const disabled = profiles.length > 0 && !active.some((name) => name === '*' || profiles.includes(name.trim()));
+  const disabled = profiles.length > 0 && !active.some((name) => name === '*' || profiles.includes(name));
   const replicas = setting(layers, 'deploy', 'replicas') ?? setting(layers, 'scale');
   const restart = setting(layers, 'restart')?.value;
   const runs = restart === 'no' && ports.length === 0 ? 'job' : known.runs;
@@ -101,10 +73,10 @@ export function readService(
     files: [...new Set(layers.map(({ node }) => node.file))],
     image: setting(layers, 'image'),
     containerName: setting(layers, 'container_name')?.value,
-    ports: ports.every((port) => port !== undefined) ? ports : undefined,
-    host: setting(layers, 'x-host') ?? known.host,
+    ports: publishedOf(ports, layers),
+    host: setting(layers, 'x-host') ?? layers.findLast(({ host }) => host)?.host,
     dependsOn: items(descend(layers, 'depends_on')).flatMap(({ node }) => textOf(node) ?? [...entriesOf(node).keys()]),
-    runs: disabled || replicas?.value === '0' ? 'optional' : runs,
+    runs: disabled || replicas?.value === '0' || descend(layers, 'provider').length > 0 ? 'optional' : runs,
     staysUp: ports.length > 0 || restart === 'always' || restart === 'unless-stopped',
   };
 }

@@ -1,8 +1,7 @@
-import { parseEnv } from 'node:util';
 import type { Citation } from '../../../domain/proposals/proposal.ts';
-import { cite, type File } from '../read/files.ts';
+import { breaksIn, cite, type File } from '../read/files.ts';
 
-export type Variables = Map<string, { value: string | undefined; citation: Citation }>;
+export type Variables = Map<string, { value: string | undefined; citation?: Citation }>;
 
 interface Interpolated {
   /** Undefined if it needs a variable that the repository does not set: the host may. */
@@ -13,8 +12,8 @@ interface Interpolated {
 
 const LONGEST_VALUE = 4096;
 
-/** `$$`, `$NAME`, or the start of `${NAME}` or `${NAME:-word}`; a `${` that Compose refuses; or the brace that ends a word. */
-const TOKEN = /\$\$|\$([a-z_]\w*)|\$\{([a-z_]\w*)(?:\}|(:?)([-+?]))|\$\{|\}/gi;
+/** `$$`, `$NAME`, or the start of `${NAME}` or `${NAME:-word}`; a `${` that Compose refuses; or a brace. */
+const TOKEN = /\$\$|\$([a-z_]\w*)|\$\{([a-z_]\w*)(?:\}|(:?)([-+?]))|\$\{|[{}]/gi;
 
 /** Interpolation as the Compose specification defines it. pawl's own environment takes no part. */
 export function interpolate(template: string, variables: Variables): Interpolated {
@@ -27,7 +26,7 @@ export function interpolate(template: string, variables: Variables): Interpolate
     if (!name) return token === '${' ? undefined : token[0];
     const word = operator && expand(true);
     const variable = variables.get(name);
-    if (variable) citations.push(variable.citation);
+    if (variable?.citation) citations.push(variable.citation);
     const set = variable !== undefined && !(colon && variable.value === '');
     if (operator === '+') return set ? word : '';
     return set ? variable.value : operator === '-' ? word : undefined;
@@ -35,11 +34,13 @@ export function interpolate(template: string, variables: Variables): Interpolate
 
   function expand(nested: boolean): string | undefined {
     const parts: (string | undefined)[] = [];
+    let depth = 0;
     const joined = () => (parts.includes(undefined) ? undefined : parts.join(''));
     for (let next = tokens.next(); !next.done; next = tokens.next()) {
       parts.push(template.slice(position, next.value.index));
       position = next.value.index + next.value[0].length;
-      if (nested && next.value[0] === '}') return joined();
+      if (nested && next.value[0] === '}' && depth-- === 0) return joined();
+      if (next.value[0] === '{') depth++;
       parts.push(substitute(next.value));
     }
     parts.push(nested ? undefined : template.slice(position));
@@ -50,20 +51,27 @@ export function interpolate(template: string, variables: Variables): Interpolate
   return { text: (text?.length ?? 0) > LONGEST_VALUE ? undefined : text, citations };
 }
 
+/** `NAME=value` or `NAME: value`. Within quotes, a value may have several lines. Node's `parseEnv` reads another dialect. */
+const ASSIGNMENT =
+  /^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^\n]*))/gms;
+const ESCAPES: Record<string, string> = { $: '$$', n: '\n', r: '\r', t: '\t', '"': '"', '\\': '\\' };
+
+function valueIn([, , single, double, bare = '']: RegExpExecArray, variables: Variables) {
+  if (single !== undefined) return single.replaceAll("\\'", "'");
+  const template = double?.replace(/\\(.)/g, (whole, letter) => ESCAPES[letter] ?? whole);
+  return interpolate(template ?? bare.replace(/ #.*/, '').trimEnd(), variables).text;
+}
+
 /** The variables of env files. Later files win over earlier ones, and `outer` over all. */
 export function readVariables(files: File[], outer: Variables = new Map()): Variables {
   const variables = new Map(outer);
   for (const file of files) {
-    // Line by line, to know where each is set. A value of several lines is never an image or a port.
-    for (const [index, line] of file.lines.entries()) {
-      for (const [name, value = ''] of Object.entries(parseEnv(line))) {
-        if (outer.has(name)) continue;
-        const literal = line.includes(`'${value}'`);
-        variables.set(name, {
-          value: literal ? value : interpolate(value, variables).text,
-          citation: cite(file, index + 1),
-        });
-      }
+    let [line, counted] = [1, 0];
+    for (const assignment of file.text.matchAll(ASSIGNMENT)) {
+      line += breaksIn(file.text.slice(counted, assignment.index));
+      counted = assignment.index;
+      const [, name = ''] = assignment;
+      if (!outer.has(name)) variables.set(name, { value: valueIn(assignment, variables), citation: cite(file, line) });
     }
   }
   return variables;

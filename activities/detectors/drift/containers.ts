@@ -16,7 +16,8 @@ export interface Container {
 
 const text = z.string().trim().nullish();
 const NAME = /^\/?[a-z\d][\w.-]*$/i;
-const STATE = /^(running|up|exited|created|restarting|paused|removing|removal|dead|stopped|stopping|initialized)\b/i;
+const STATE =
+  /^(running|up|exited|created|restarting|paused|removing|removal|dead|stopped|stopping|initialized|configured|unknown)\b/i;
 const number = z.number().nullish();
 
 /** A row of `docker ps`, `docker compose ps` or `podman ps`, in any version. */
@@ -29,6 +30,8 @@ const Row = z.object({
   State: text,
   Status: text,
   ExitCode: number,
+  /** The container that podman adds to each pod. */
+  IsInfra: z.boolean().nullish(),
   Labels: z.union([text, z.record(z.string(), z.string())]),
   Ports: z.union([text, z.array(z.unknown())]),
   Publishers: z.array(z.object({ PublishedPort: number, TargetPort: number, Protocol: text })).nullish(),
@@ -45,7 +48,7 @@ function stateOf({ State, Status, ExitCode }: Row): Container['state'] {
   const state = State || Status || 'running';
   if (/^(running|up)\b/i.test(state)) return 'running';
   const exitCode = /\((\d+)\)/.exec(`${state} ${Status}`)?.[1] ?? ExitCode;
-  return /^exited/i.test(state) && Number(exitCode ?? 0) === 0 ? 'finished' : 'stopped';
+  return /^(exited|stopped)/i.test(state) && Number(exitCode ?? 0) === 0 ? 'finished' : 'stopped';
 }
 
 function portsOf({ Publishers, Ports }: Row): Port[] | undefined {
@@ -59,18 +62,20 @@ function portsOf({ Publishers, Ports }: Row): Port[] | undefined {
 function containerOf(value: unknown, index: number): Container[] {
   const { data: row, error } = Row.safeParse(value);
   if (!row) throw new Unreadable(`entry ${index + 1} is not a container: ${describeIssues(error)}`);
-  const name = row.Name ?? [row.Names].flat()[0]?.split(',')[0];
+  // With --no-trunc, a container is also listed as `web/db` for each one that links to it.
+  const names = [row.Names ?? []].flat().flatMap((each) => each.split(','));
+  const name = row.Name ?? names.find((each) => NAME.test(each)) ?? names[0];
   if (!name) throw new Unreadable(`entry ${index + 1} has no "Name" or "Names"`);
   if (!NAME.test(name)) throw new Unreadable(`entry ${index + 1} has a name that no container can have`);
   if (!STATE.test(row.State || row.Status || 'running'))
     throw new Unreadable(`entry ${index + 1} has an unknown state`);
-  if (labelOf(row, 'oneoff')?.toLowerCase() === 'true') return [];
+  if (row.IsInfra || labelOf(row, 'oneoff')?.toLowerCase() === 'true') return [];
   const container = {
     name: name.replace(/^\//, ''),
     state: stateOf(row),
     project: row.Project || labelOf(row, 'project'),
     service: row.Service || labelOf(row, 'service'),
-    image: row.Image || undefined,
+    image: row.Image && row.Image !== '<no image>' ? row.Image : undefined,
     ports: portsOf(row),
   };
   return [container];

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { execa } from 'execa';
+import pLimit from 'p-limit';
 import type { HostConfig, ScanConfig } from '../../../config/scan.ts';
 import type { ObservedFile } from '../../../domain/proposals/input.ts';
 import { maskSecrets } from '../../../domain/proposals/secrets.ts';
@@ -75,7 +76,7 @@ export async function observe(
   cwd: string,
   signal?: AbortSignal,
 ): Promise<Observation[]> {
-  const read = Map.groupBy(await Promise.all(files.map(fromFile)), ({ host }) => host);
+  const read = Map.groupBy(await pLimit(1).map(files, fromFile), ({ host }) => host);
   const observations = [...read].map(
     ([host, parts]): Observation => ({
       host,
@@ -85,12 +86,7 @@ export async function observe(
       byCompose: parts.every(({ byCompose }) => byCompose),
     }),
   );
-  const queue = Object.entries(hosts)
-    .filter(([name, { run, ssh }]) => (run ?? ssh) && !read.has(name.toLowerCase()))
-    .values();
-  const ask = async () => {
-    for (const [name, host] of queue) observations.push(await fromHost(name, host, cwd, signal));
-  };
-  await Promise.all(Array.from({ length: HOSTS_AT_ONCE }, ask));
-  return observations.sort((a, b) => a.host.localeCompare(b.host));
+  const unread = Object.entries(hosts).filter(([name, { run, ssh }]) => (run ?? ssh) && !read.has(name.toLowerCase()));
+  const asked = await pLimit(HOSTS_AT_ONCE).map(unread, ([name, host]) => fromHost(name, host, cwd, signal));
+  return [...observations, ...asked].sort((a, b) => a.host.localeCompare(b.host));
 }

@@ -1,4 +1,5 @@
 import type { Citation } from '../../../domain/proposals/proposal.ts';
+import { nameKey } from '../names.ts';
 
 export const ATTRIBUTES = ['version', 'port', 'host', 'address'] as const;
 export type Attribute = (typeof ATTRIBUTES)[number];
@@ -24,8 +25,7 @@ export const versionIn = (text = '') => /^v?(\d+(?:\.\d+)*)(?![\da-z]*[a-z])(?!\
 export const agree = (attribute: Attribute, a: string, b: string) =>
   attribute === 'version' ? `${a}.`.startsWith(`${b}.`) || `${b}.`.startsWith(`${a}.`) : a === b;
 
-/** The values in a table's cell or in the facts file, or none if it holds anything else. */
-export function valuesOf(attribute: Attribute, written: string): string[] {
+function valuesOf(attribute: Attribute, written: string): string[] {
   const text = written.replaceAll('`', '').trim().toLowerCase();
   const found: Record<Attribute, (string | false | undefined)[]> = {
     version: [/^\S+$/.test(text) && !text.endsWith('+') && versionIn(text)],
@@ -35,6 +35,17 @@ export function valuesOf(attribute: Attribute, written: string): string[] {
   };
   return found[attribute].flatMap((value) => value || []);
 }
+
+/** What a table's cell or an entry of the facts file states; nothing if it holds anything but plain values. */
+export const entryClaims = (subject: string, attribute: Attribute, written: string, citation: Citation): Claim[] =>
+  valuesOf(attribute, written).map((value) => ({
+    key: nameKey(subject),
+    subject,
+    attribute,
+    value,
+    citation,
+    form: 'entry',
+  }));
 
 /** Whether it is plainly meant as a fact, and so can be held against another doc. */
 export const isFirm = ({ form }: Claim) => form === 'statement' || form === 'entry';

@@ -1,9 +1,8 @@
 import { PawlError } from '../../../domain/reasons.ts';
 import type { Knowledge } from '../detector.ts';
-import { nameKey } from '../names.ts';
 import { attempt, cite, type File, Unreadable } from '../read/files.ts';
 import { entriesOf, itemsOf, parseYaml, textOf, type Yaml } from '../read/yaml.ts';
-import { ATTRIBUTES, type Claim, valuesOf } from './claim.ts';
+import { ATTRIBUTES, type Claim, entryClaims } from './claim.ts';
 
 const DEFAULT_FILES = ['facts.yaml', 'facts.yml'];
 
@@ -16,17 +15,9 @@ function factsOf(file: File, subject: string, name: string, node: Yaml): Claim[]
   const attribute = ATTRIBUTES.find((each) => each === name.toLowerCase());
   if (!attribute) throw new Unreadable(`line ${node.line}: "${name}" is not one of ${ATTRIBUTES.join(', ')}`);
   return itemsOf(node).flatMap((item) => {
-    const values = valuesOf(attribute, textOf(item) ?? '');
-    if (values.length === 0)
-      throw new Unreadable(`line ${item.line}: the ${attribute} of ${subject} is not a plain ${attribute}`);
-    return values.map((value) => ({
-      key: nameKey(subject),
-      subject,
-      attribute,
-      value,
-      citation: cite(file, item.line),
-      form: 'entry',
-    }));
+    const claims = entryClaims(subject, attribute, textOf(item) ?? '', cite(file, item.line));
+    if (claims.length > 0) return claims;
+    throw new Unreadable(`line ${item.line}: the ${attribute} of ${subject} is not a plain ${attribute}`);
   });
 }
 

@@ -21,6 +21,8 @@ export interface File {
 
 export const fileOf = (path: string, text: string): File => ({ path, text, lines: text.split('\n') });
 
+export const breaksIn = (text: string) => text.split('\n').length - 1;
+
 /** Quotes a line; of a long one, the part around `focus`. */
 export function cite({ path, lines }: File, line: number, focus = ''): Citation {
   const text = (lines[line - 1] ?? '').trim();

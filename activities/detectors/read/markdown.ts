@@ -1,5 +1,5 @@
 import MarkdownIt, { type Token } from 'markdown-it';
-import { type File, Unreadable } from './files.ts';
+import { breaksIn, type File, Unreadable } from './files.ts';
 
 /** Text as a reader sees it, with its line breaks, and with inline code in backticks. Struck text and HTML are left out. */
 export interface Passage {
@@ -46,8 +46,6 @@ parser.inline.State = class extends parser.inline.State {
     return this.#place(super.push(type, tag, nesting));
   }
 };
-
-const breaksIn = (text: string) => text.split('\n').length - 1;
 
 /** The line of a place in a passage. */
 export const lineIn = ({ text, line }: Passage, offset: number) => line + breaksIn(text.slice(0, offset));
