@@ -12,6 +12,7 @@ const LONGEST_PROBLEM = 2000;
 const startParser = () =>
   execaNode(siblingModule(import.meta.url, 'parser'), {
     nodeOptions: [`--max-old-space-size=${MOST_HEAP_MB}`],
+    env: {},
     extendEnv: false,
     stdio: 'ignore',
     killSignal: 'SIGKILL',

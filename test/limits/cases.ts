@@ -1,4 +1,7 @@
 // Each limit of docs/limits.md, with an input far past it. bench/limits.ts tries all; the tests try the cheap ones.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { Readable } from 'node:stream';
 import { stringify } from 'yaml';
 import { accepts, prints, script } from '../judging/agents.ts';
 import { commit, git, repository } from '../support/pawl.ts';
@@ -75,6 +78,7 @@ const CONFIG = [
   config('5,000 metrics', /at most 50 metrics/, {
     fitness: { command: { run: 'true', metrics: entries(5000, (n) => [`m${n}`, { goal: 'min' }]) } },
   }),
+  config('10,000 hosts', /hosts: .* limit of 1000 hosts/, { scan: { hosts: entries(10_000, (n) => [`h${n}`, {}]) } }),
   config('a million samples', /samples.confirm: is above the limit of 40/, { fitness: { samples: { confirm: 1e6 } } }),
   config('a million candidates at once', /parallel: is above the limit of 32/, { parallel: 1e6 }),
   config('a diff of a terabyte allowed', /maxMegabytes: is above the limit of 100/, { scope: { maxMegabytes: 1e6 } }),
@@ -300,7 +304,43 @@ const benchmark =
   (run, timeout = '1m') =>
   () => ['baseline', '--repo', project({ fitness: { command: { ...FITNESS.command, run, timeout } } })];
 
+/** A body that states no length, and has no end. */
+const endless = () => new ReadableStream({ pull: (stream) => stream.enqueue(Buffer.from(LONG)) });
+
+const built = (build, confinement) => () => [
+  'baseline',
+  '--repo',
+  project({ build: `${build}; sleep 100`, confinement }),
+];
+
+/** A builder whose model, on loopback, never stops answering. */
+async function floodedBuilder(pawl) {
+  await using server = createServer((_request, response) => Readable.fromWeb(endless()).pipe(response));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const baseUrl = `http://127.0.0.1:${server.address().port}`;
+  return await pawl.command(...drafted({ kind: 'api', model: 'm', baseUrl }));
+}
+
 const PROGRAMS = [
+  command(
+    'A build that takes 300 MB, where 20 are allowed',
+    1,
+    /more than 20 MB of memory, the limit in/,
+    built('x=$(yes | head -c 300000000)', { maxMemoryMb: 20 }),
+  ),
+  command(
+    'A build that writes 200 MB, where 10 are allowed',
+    1,
+    /more than 10 MB to disk, the limit in/,
+    built('head -c 200000000 /dev/zero > f', { maxDiskMb: 10 }),
+  ),
+  command(
+    'A build of 90 processes, where 50 are allowed',
+    1,
+    /more than 50 processes and threads, the limit in/,
+    built('for n in $(seq 90); do sleep 100 & done', { maxProcesses: 50 }),
+  ),
+  row("A model's response without end", 0, /8 Mi?B/, (pawl) => () => floodedBuilder(pawl)),
   command('A benchmark that prints lines without end', 1, /more than 16 MB/, benchmark(`yes ${LINE}`)),
   command('A benchmark that prints one line of 500 MB', 1, /1 MB on a line/, benchmark(`head -c 500000000 /dev/zero`)),
   command('A benchmark that never ends', 1, /longer than 1 s.*fitness.command.timeout/, benchmark('sleep 1000', '1s')),
@@ -321,8 +361,6 @@ const PROGRAMS = [
   ]),
 ];
 
-/** A body that states no length, and has no end. */
-const endless = () => new ReadableStream({ pull: (stream) => stream.enqueue(Buffer.from(LONG)) });
 const sent = (input, status, says, send) => row(input, status, says, (pawl) => () => send(pawl, says));
 const text = (megabytes) => 'x'.repeat(megabytes * 1e6);
 
