@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { StoreOutage } from '../activities/store/store.ts';
+import { StoreOutage, StoreRefusal } from '../activities/store/store.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { exitStatusOf } from './result.ts';
 import { print } from './terminal.ts';
@@ -13,7 +13,7 @@ export const isUnreachable = (error: unknown): boolean =>
   (('details' in error && 'code' in error && PASSING.has(error.code)) || isUnreachable(error.cause));
 
 function describe(error: unknown): string {
-  if (error instanceof PawlError || error instanceof StoreOutage) return error.message;
+  if (error instanceof PawlError || error instanceof StoreOutage || error instanceof StoreRefusal) return error.message;
   if (isUnreachable(error))
     return 'Temporal does not answer. Nothing is lost: when it is back, `pawl status` shows where things stand.';
   return inspect(error);

@@ -16,7 +16,9 @@ export function printResult(record: RunRecord, store: Store) {
   const { id, approval, total, failure } = record;
   print();
   printRow(id, describeStatus(record), 'bold');
-  if (record.outcome !== 'running') printRow('report', store.locate(recordKeys(id).html));
+  // No browser opens an object store's address.
+  const report = store.folder ? store.locate(recordKeys(id).html) : `${PAWL} report ${id} --html > ${id}.html`;
+  if (record.outcome !== 'running') printRow('report', report);
   if (failure) printRow('cause', failure.message, 'red');
   if (total) printRow('total', describeGain(total.metrics));
   for (const [agent, spend] of Object.entries(record.spend)) printRow('agent', `${agent}: ${describeSpend(spend)}`);

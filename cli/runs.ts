@@ -3,7 +3,9 @@ import type { WorkflowHandle } from '@temporalio/client';
 import { findRepository } from '../activities/git/repository.ts';
 import { readRecord } from '../activities/runs/records.ts';
 import { idFor, startRun } from '../client/control.ts';
+import { INPUTS } from '../client/inputs.ts';
 import { loadConfig, type Need } from '../config/load.ts';
+import { parseInput } from '../domain/inputs.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { follow } from './follow.ts';
 import type { RunOptions } from './options.ts';
@@ -58,12 +60,13 @@ export async function startAndFollow(type: string, input: object, options: Prese
   return await seeThrough(session, handle, { ...options, id });
 }
 
-/** Runs a workflow on a repository. A bad repository or config is refused before anything is started. */
+/** Runs a workflow on a repository. A bad input, repository or config is refused before anything is started. */
 export async function runWorkflow(
-  type: string,
+  type: keyof typeof INPUTS,
   options: RunOptions & Presentation,
   { needs = [], input = {} }: { needs?: Need[]; input?: object } = {},
 ) {
+  parseInput(INPUTS[type], { repo: options.repo, config: options.config, ...input });
   const { project: repo } = await findRepository(resolve(options.repo));
   const config = options.config && resolve(options.config);
   await loadConfig(repo, config, needs);

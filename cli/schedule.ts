@@ -8,6 +8,7 @@ import {
 import { z } from 'zod';
 import { findRepository } from '../activities/git/repository.ts';
 import { repositoryKey } from '../activities/runs/context.ts';
+import { INPUTS } from '../client/inputs.ts';
 import { loadConfig, type Need } from '../config/load.ts';
 import { parseInput } from '../domain/inputs.ts';
 import { QUEUES } from '../domain/queues.ts';
@@ -99,6 +100,7 @@ export async function createSchedule(job: Job, options: ScheduleOptions) {
   const { project: repo } = await findRepository(resolve(options.repo));
   const config = options.config && resolve(options.config);
   const input = { repo, config, ...inputOf(job, options) };
+  parseInput(INPUTS[job], input);
   await loadConfig(repo, config, needs);
   const id = parseInput(ScheduleId, options.id ?? `${job}-${repositoryKey(repo)}`);
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { openStore } from '../activities/store/index.ts';
 import { pawlHome } from '../config/home.ts';
 import type { Queue } from '../domain/queues.ts';
@@ -16,11 +17,13 @@ export interface Service {
 /** A command's connection to Temporal and the store, and the workers that it runs. Disposing of it stops them all. */
 export async function openSession() {
   const home = pawlHome();
+  const store = await openStore(home);
   const asked = Promise.withResolvers<void>();
   const interruption = new AbortController();
   const serving = new Set<Queue>();
   const failures = Promise.withResolvers<never>();
   let closing = false;
+  let hasRuntime = false;
 
   const stack = new AsyncDisposableStack();
   // Without a server there is no worker either, so this command's own loads while the server starts.
@@ -34,11 +37,12 @@ export async function openSession() {
       import('../workers/runtime.ts'),
       import('../workers/worker.ts'),
     ]);
-    if (serving.size === 0) installRuntime(standing, metrics);
-    for (const queue of queues) serving.add(queue);
+    if (!hasRuntime) installRuntime(standing, metrics);
+    hasRuntime = true;
     const worker = stack.use(
       await startWorker(temporal, { home, queues, standing, ...options, interrupted: interruption.signal }),
     );
+    for (const queue of queues) serving.add(queue);
     worker.stopped.catch(failures.reject);
   }
 
@@ -46,13 +50,17 @@ export async function openSession() {
     home,
     temporal,
     client: temporal.client,
-    store: await openStore(home),
+    store,
     /** Resolves on Ctrl-C or another request to stop, and rejects if a worker fails. */
     stopRequested: Promise.race([asked.promise, failures.promise]),
     /** Cuts this process's steps short. Temporal gives them to the next worker. */
     interrupt: () => interruption.abort(),
-    /** Serves these queues for all comers, until the session ends. */
-    serve: (queues: Queue[], service: Service = {}) => serve(queues, true, service),
+    /** Serves these queues for all comers, until the session ends. It resolves once other commands can see that. */
+    async serve(queues: Queue[], service: Service = {}) {
+      await serve(queues, true, service);
+      while ((await unservedQueues(temporal, queues).catch(() => [])).length > 0)
+        await Promise.race([sleep(20), failures.promise]);
+    },
     /** Serves those of these queues that have no worker, for the sake of one workflow. */
     async ensureWorker(queues?: Queue[], workflowId?: string) {
       await serve(

@@ -3,7 +3,7 @@ import { userInfo } from 'node:os';
 import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { noSuchRun, readStatus } from '../activities/runs/records.ts';
 import type { Store } from '../activities/store/store.ts';
-import type { Approval, Decided, DecisionInput } from '../domain/approval.ts';
+import { type Approval, type Decided, DecisionInput } from '../domain/approval.ts';
 import { Hint, parseInput, runIdOf } from '../domain/inputs.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
@@ -79,7 +79,7 @@ export async function sendDecision(
   id: string,
   input: DecisionInput,
 ): Promise<Approval> {
-  const signed = { ...input, by: input.by ?? userInfo().username };
+  const signed = parseInput(DecisionInput, { ...input, by: input.by ?? userInfo().username });
   const answer = await answerTo(connected, action, id, signed, connected.ensureWorker);
   if (answer.accepted) return answer.approval;
   const done = action === 'reject' ? 'rejected' : input.apply ? 'applied' : 'approved';

@@ -7,7 +7,7 @@ export const DecisionInput = z.strictObject({
   by: z.string().max(200).optional(),
   reason: z.string().max(2000).optional(),
   /** What the sender looked at: a commit, or the start of its id. The decision counts for nothing else. */
-  subject: z.string().min(7).optional(),
+  subject: z.string().min(7).max(200).optional(),
 });
 export type DecisionInput = z.infer<typeof DecisionInput>;
 

@@ -3,11 +3,10 @@ import { Approval } from './approval.ts';
 import { Stop } from './budget.ts';
 import { Candidate } from './candidate.ts';
 import { RunEvent } from './events.ts';
+import { FORMAT_VERSION } from './formats.ts';
 import { Baseline, Total } from './measurement/results.ts';
 import { Reason } from './reasons.ts';
 import { Spend } from './usage.ts';
-
-export const FORMAT_VERSION = 1;
 
 /** Enough of a run for a list. */
 export const RunStatus = z.object({

@@ -29,12 +29,13 @@ function objectTo({ path, kind, linkTarget = '' }: ChangedFile, rules: ScopeRule
   return rules.objection(path);
 }
 
+export const tooLarge = (maxMegabytes: number) => `It is larger than scope.maxMegabytes allows (${maxMegabytes} MB).`;
+
 /** Why a change is out of scope, if it is. A rename arrives as a deletion and an addition, so both ends count. */
 export function scopeViolation(files: ChangedFile[], bytes: number, rules: ScopeRules): string | undefined {
   if (files.length > rules.maxFiles)
     return `It changes ${files.length} files; scope.maxFiles allows ${rules.maxFiles}.`;
-  if (bytes > rules.maxMegabytes * 1e6)
-    return `It is larger than scope.maxMegabytes allows (${rules.maxMegabytes} MB).`;
+  if (bytes > rules.maxMegabytes * 1e6) return tooLarge(rules.maxMegabytes);
   const objections = files.flatMap((file) => {
     const objection = objectTo(file, rules);
     return objection ? [`${JSON.stringify(file.path)} ${objection}`] : [];

@@ -17,13 +17,18 @@ const UNAVAILABLE = anyOf(
   "usage[ _]limit[ _](?:reached|exceeded)|you've hit your.{0,20} limit",
   '(?:invalid|incorrect|missing|expired)[ _](?:x-)?api[ _-]key|api key (?:is )?(?:not valid|invalid|missing)',
   'authentication[ _](?:error|failed)|not logged in|please (?:run /login|(?:log|sign) in again)',
+  'hit your spend cap|upgrade to plus|access token could not be refreshed',
+  'model.{0,80}(?:does not|may not) exist|model_not_found',
 );
+/** Some providers call a limit a minute a quota too. */
+const PER_MINUTE = /check quota|retry in [\d.]+m?s/i;
 const TRANSIENT = anyOf(
   status(String.raw`408|429|5\d\d`),
   'too many requests|rate[ _]limit(?:ed|[ _](?:error|exceeded|reached))|overloaded|high demand',
   'internal server error|bad gateway|service unavailable|gateway time-?out',
   'ECONN(?:RESET|REFUSED)|ETIMEDOUT|EAI_AGAIN|socket hang up|stream disconnected|error sending request',
-  'connection (?:error|reset|refused|closed|failed)|unable to connect',
+  'connection (?:error|reset|refused|closed|failed|lost|dropped)|unable to connect',
+  'model is at capacity|request timed out|error while reading the server response',
 );
 
 /** By a signal; or as a shell tells of SIGKILL and SIGTERM, which come from outside the program. */
@@ -50,15 +55,16 @@ export const timedOut = (timeoutMs: number) =>
 /** What the end of an agent's output says about its provider, if anything. */
 export function providerTrouble(...outputs: string[]): Failure | undefined {
   const lines = outputs.flatMap((output) => output.slice(-8 * LAST_CHARACTERS).split('\n'));
-  const refusal = lines.findLast((line) => UNAVAILABLE.test(line));
-  if (refusal) return failure('agent-unavailable', `check its credentials and quota: ${lastWords(refusal)}`);
-  const outage = lines.findLast((line) => TRANSIENT.test(line));
+  const refusal = lines.findLast((line) => UNAVAILABLE.test(line) && !PER_MINUTE.test(line));
+  if (refusal) return failure('agent-unavailable', `check its credentials, model and quota: ${lastWords(refusal)}`);
+  const outage = lines.findLast((line) => TRANSIENT.test(line) || (UNAVAILABLE.test(line) && PER_MINUTE.test(line)));
   return outage ? failure('agent-error', lastWords(outage), true) : undefined;
 }
 
 /** Why a process failed, given what it said. */
 export function processFailure(step: StepResult, said: string, timeoutMs: number): Failure {
   if (step.timedOut) return timedOut(timeoutMs);
+  if (step.exceeded) return failure('agent-error', step.exceeded);
   // The shell's codes for a program that is not executable, or not there.
   if (step.exitCode === 126 || step.exitCode === 127) {
     return failure('agent-unavailable', `it is not installed, or not executable: ${lastWords(said)}`);

@@ -21,9 +21,11 @@ async function changedFiles(git: Git, base: string, commit: string) {
 }
 
 /** The diff, one character a byte, and its size: that text, plus each binary file that it brings. */
-async function measureDiff(git: Git, base: string, commit: string, mostBytes: number) {
+export async function measureDiff(git: Git, base: string, commit: string, mostBytes: number) {
+  // git takes a larger file for binary, and so does not load it.
+  const largeFiles = `core.bigFileThreshold=${Math.ceil(mostBytes) + 20e6}`;
   const patch = await git
-    .bytes(['diff-tree', '-p', '--full-index', base, commit], { maxBuffer: mostBytes + 1 })
+    .bytes(['-c', largeFiles, 'diff-tree', '-p', '--full-index', base, commit], { maxBuffer: mostBytes + 1 })
     .catch((error) => (error.isMaxBuffer ? undefined : Promise.reject(error)));
   if (!patch) return { diff: '', bytes: Infinity };
   const diff = patch.toString('latin1');

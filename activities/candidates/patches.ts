@@ -2,6 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import type { Change } from '../../domain/candidate.ts';
 import { PawlError, type Reason } from '../../domain/reasons.ts';
+import { tooLarge } from '../../domain/scope.ts';
 import { shortCommit, tail } from '../../domain/text.ts';
 import { unlessMissing } from '../files.ts';
 import { complaint } from '../git/git.ts';
@@ -9,8 +10,6 @@ import { patchOfRef } from '../git/repository.ts';
 import type { Run, Services } from '../run.ts';
 import { once } from '../store/store.ts';
 import { commitChange, patchBetween } from './change.ts';
-
-const MOST_PATCH_BYTES = 300e6;
 
 export type Applied = { change: Change } | { change?: undefined; reason: Reason };
 
@@ -74,10 +73,11 @@ function readingsOf(file: Buffer, subdir: string): Reading[] {
     .flatMap((patch) => (subdir === '.' ? [{ patch }] : [{ patch }, { patch, directory: subdir }]));
 }
 
-async function readPatchFile(path: string): Promise<Buffer> {
+/** Undefined if it is larger than `mostBytes`. */
+async function readPatchFile(path: string, mostBytes: number): Promise<Buffer | undefined> {
   const found = await unlessMissing(stat(path));
   if (!found?.isFile()) throw new PawlError('bad-input', `There is no patch file at ${path}.`);
-  if (found.size > MOST_PATCH_BYTES) throw new PawlError('bad-input', `${path} is larger than the limit of 300 MB.`);
+  if (found.size > mostBytes) return undefined;
   const file = await readFile(path);
   if (file.length > 0 && !['diff --git ', '\n+++ '].some((mark) => file.includes(mark)))
     throw new PawlError(
@@ -87,19 +87,26 @@ async function readPatchFile(path: string): Promise<Buffer> {
   return file;
 }
 
+async function importGiven(run: Run, given: { patch?: string; ref?: string }): Promise<Applied> {
+  const { repository, start } = run;
+  const { maxMegabytes } = run.config.scope;
+  // A patch holds a binary file twice, old and new, in five bytes for four. Past this, none is worth reading.
+  const mostBytes = 20e6 + 3e6 * maxMegabytes;
+  const oversized = { reason: { code: 'scope', message: tooLarge(maxMegabytes) } } as const;
+  if (given.ref) {
+    const { patch, summary } = await patchOfRef(repository, given.ref, mostBytes);
+    return patch ? changeFrom(run, 1, start, summary, [{ patch }]) : oversized;
+  }
+  const path = resolve(repository.project, given.patch ?? '');
+  const file = await readPatchFile(path, mostBytes);
+  return file ? changeFrom(run, 1, start, `Apply ${basename(path)}`, readingsOf(file, repository.subdir)) : oversized;
+}
+
 export const createPatchActivities = ({ openRun }: Services) => ({
   /** Makes a change of a patch file or a ref of the user's, on the starting commit. */
   async importChange(input: { run: string; patch?: string; ref?: string }): Promise<Applied> {
     const run = await openRun(input.run);
-    return once(run.store, run.key('candidates', 1, 'import.json'), async () => {
-      if (input.ref) {
-        const { patch, summary } = await patchOfRef(run.repository, input.ref);
-        return changeFrom(run, 1, run.start, summary, [{ patch }]);
-      }
-      const path = resolve(run.repository.project, input.patch ?? '');
-      const readings = readingsOf(await readPatchFile(path), run.repository.subdir);
-      return changeFrom(run, 1, run.start, `Apply ${basename(path)}`, readings);
-    });
+    return once(run.store, run.key('candidates', 1, 'import.json'), () => importGiven(run, input));
   },
 
   async rebaseChange(input: { run: string; candidate: number; change: Change; onto: string }): Promise<Applied> {

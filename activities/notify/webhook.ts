@@ -14,10 +14,13 @@ const json = (value: object) => ({ headers: { 'content-type': 'application/json'
 /** These three are all that Slack reads as control characters, in mentions and links. */
 const forSlack = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
+/** ntfy's apps make a link of any address, and one that an agent wrote must not look like pawl's. */
+const unlinked = (text: string) => text.replaceAll('://', '[:]//').replace(/\.(?=[a-z]{2,}\/)|(?<=\bwww)\./gi, '[.]');
+
 const FORMATS = {
   ntfy: ({ event, title, message }: News) => ({
     headers: { title, tags: event === 'failed' ? 'warning' : 'inbox_tray' },
-    body: message,
+    body: unlinked(message),
   }),
   // The block is what the channel shows, and `text` what a notification does. Only in a block is an address no link.
   slack: ({ title, message }: News) =>

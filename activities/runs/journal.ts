@@ -2,6 +2,7 @@ import { Queued } from '../../domain/gates.ts';
 import type { JournalPage } from '../../domain/journal.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { type RunRecord, RunStatus } from '../../domain/record.ts';
+import { forgetCopied } from '../checkouts/copied.ts';
 import { notify } from '../notify/index.ts';
 import type { Services } from '../run.ts';
 import { once, putJson } from '../store/store.ts';
@@ -18,6 +19,7 @@ export const createJournalActivities = ({ store }: Services) => ({
     if (page.number === 0 && (await once(store, `runs/${id}/owner.json`, async () => execution)) !== execution)
       throw new PawlError('bad-input', `The id "${id}" belongs to an earlier run. Choose another.`);
     const record = outcome === 'running' && !failure ? undefined : ((await readRecord(store, id, page)) as RunRecord);
+    if (outcome !== 'running') await forgetCopied(store, id);
     if (record) await writeReports(store, record);
     await putJson(store, recordKeys(id).status, page.status);
     const untold = record && (await notify(store, record, page.number));

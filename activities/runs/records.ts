@@ -1,4 +1,5 @@
 import type { RunEvent } from '../../domain/events.ts';
+import { readable } from '../../domain/formats.ts';
 import { type JournalPage, recordOf } from '../../domain/journal.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import type { RunRecord, RunStatus } from '../../domain/record.ts';
@@ -15,7 +16,10 @@ export const recordKeys = (id: string) => ({
   retries: `runs/${id}/retries`,
 });
 
-export const readStatus = (store: Store, id: string) => getJson<RunStatus>(store, recordKeys(id).status);
+export async function readStatus(store: Store, id: string): Promise<RunStatus | undefined> {
+  const status = await getJson<RunStatus>(store, recordKeys(id).status);
+  return status && readable(status);
+}
 
 /** Every run in the store, the newest first. */
 export async function listRuns(store: Store): Promise<RunStatus[]> {
@@ -36,7 +40,7 @@ export async function readAll<Key, Value>(
 
 export const countPages = async (store: Store, id: string) => (await store.list(`runs/${id}/journal`)).length;
 
-export const readPages = (store: Store, id: string, count: number) =>
+const readPages = (store: Store, id: string, count: number) =>
   readAll([...Array(count).keys()], (number) => getJson<JournalPage>(store, recordKeys(id).page(number)));
 
 export async function readRetries(store: Store, id: string): Promise<RunEvent[]> {
@@ -49,7 +53,7 @@ export async function readRecord(store: Store, id: string, next?: JournalPage): 
   const count = next?.number ?? (await countPages(store, id));
   const pages = [...(await readPages(store, id, count)), ...(next ? [next] : [])];
   if (pages.length === 0) return undefined;
-  const record = recordOf(pages);
+  const record = readable(recordOf(pages));
   const events = [...record.events, ...(await readRetries(store, id))].sort((a, b) => a.at.localeCompare(b.at));
   return { ...record, events };
 }

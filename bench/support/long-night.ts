@@ -1,6 +1,7 @@
 import { putJson, type Store } from '../../activities/store/store.ts';
 import type { Candidate } from '../../domain/candidate.ts';
-import { FORMAT_VERSION, type RunRecord } from '../../domain/record.ts';
+import { FORMAT_VERSION } from '../../domain/formats.ts';
+import type { RunRecord } from '../../domain/record.ts';
 
 const LEVELS = {
   performance: 52,

@@ -11,7 +11,7 @@ import { pawlProcesses, ports } from './processes.ts';
 import { SCENARIOS } from './scenarios.ts';
 import { userOf } from './user.ts';
 
-const { scenario: name, standing, faults, home, recording } = JSON.parse(process.argv[2]);
+const { scenario: name, standing, faults, home } = JSON.parse(process.argv[2]);
 const scenario = SCENARIOS[name];
 const began = Date.now();
 const log = (text) => console.error(`[${((Date.now() - began) / 1000).toFixed(1)}] ${text.trim()}`);
@@ -62,7 +62,7 @@ async function resultOf(user, repo, forge) {
   const contentOf = (branch) =>
     branch === 'pawl/tasks'
       ? git(repo, 'show', 'pawl/tasks:.pawl/tasks.md').match(/^- \[ \]/gm).length
-      : git(repo, 'rev-parse', `${branch}^{tree}`);
+      : git(repo, 'diff', '--raw', 'main', branch);
   return {
     // A `publish` that is killed before it prints its id is typed again, and finds the same pull request.
     runs: runs.filter((run, index) => !run.startsWith('publish') || runs.indexOf(run) === index).sort(),
@@ -90,14 +90,12 @@ async function main() {
   const { repo, env, forge } = await scenario.prepare(agents, stack);
   const harnessPorts = ports();
   const user = stack.use(userOf({ ...env, PAWL_HOME: home }, { standing: scenario.standing ?? standing, log }));
-  const recorder = recording && (await import('../upgrades/recorder.ts')).recorder(user, recording);
 
   let isOver = false;
   const striking = strike({ user, model: agents.model }, () => isOver);
-  await scenario.play(recorder?.user ?? user, repo).finally(() => (isOver = true));
+  await scenario.play(user, repo).finally(() => (isOver = true));
   const struck = await striking;
   await user.settle();
-  await recorder?.finish();
   const result = await resultOf(user, repo, forge);
   await user[Symbol.asyncDispose]();
 

@@ -25,9 +25,9 @@ export function userOf(env, { standing, log }) {
 
   const serving = (async () => {
     while (standing && !leaving) {
-      service = pawl.run(['up', '--port', '0'], { all: true });
-      const { all, signal, exitCode } = await service;
-      log(`pawl up: ${signal ?? exitCode}\n${all.replace(/^.*"level":(30|"info").*\n/gm, '')}`);
+      service = pawl.run(['up', '--port', '0'], { env: { ...pawl.env, PAWL_LOG_LEVEL: 'warn' } });
+      const { stderr, signal, exitCode } = await service;
+      log(`pawl up: ${signal ?? exitCode}\n${stderr}`);
       if (!leaving) await sleep(300);
     }
   })();

@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Client, Connection } from '@temporalio/client';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { folder, writeFiles } from '../support/files.ts';
-import { git, pawlAt, until } from '../support/pawl.ts';
+import { folder } from '../support/files.ts';
+import { git, pawlAt } from '../support/pawl.ts';
 import { counter, messages, set, verdicts } from './support.ts';
 
 const pawl = pawlAt();
@@ -137,35 +136,4 @@ test('try hands a hypothesis to the builder', async () => {
   expect(verdicts(await pawl.json(['try', '--repo', repo, '--hypothesis', 'halving helps']))).toEqual([
     'kept improved',
   ]);
-});
-
-test('a long run continues as new, with its hint, its memory and its whole record', async () => {
-  const door = folder();
-  const steps = [set(90), set(95), `until test -e ${door}/open; do sleep 0.2; done`, set(95), set(50)];
-  const running = evolve(counter(steps, { confinement: { read: [door] } }), '--iterations', '5', '--id', 'long');
-  await until(() => expect(pawl.stored('runs/long/status.json')).toContain('"discarded":1'));
-  // Signals that do nothing fill the history sooner than candidates would.
-  const connection = await Connection.connect({ address: pawl.server().address });
-  const handle = new Client({ connection }).workflow.getHandle('long');
-  await handle.signal('hint', { text: 'Try the fonts' });
-  while ((await handle.describe()).historyLength <= 2000)
-    await Promise.all(Array.from({ length: 20 }, () => handle.signal('resume')));
-  await connection.close();
-  writeFiles(door, { open: '' });
-
-  const record = await running;
-  expect(verdicts(record)).toEqual([
-    'kept improved',
-    'discarded regression',
-    'dropped empty',
-    'discarded repeated',
-    'kept improved',
-  ]);
-  expect(promptOf(record.candidates[4])).toMatch(/Try the fonts.*#1 kept/s);
-  expect(messages(record, 'baseline')).toHaveLength(1);
-  await until(async () =>
-    expect((await pawl.temporal('workflow', 'list', '--query', 'WorkflowId="long"')).stdout).toContain(
-      'ContinuedAsNew',
-    ),
-  );
 });

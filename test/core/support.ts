@@ -50,3 +50,9 @@ export const processesWith = (text) =>
 
 /** A `sleep` that no other process has in its command line. */
 export const markedSleep = () => `sleep 300.${process.pid}${process.hrtime.bigint() % 1_000_000n}`;
+
+/** Sends a signal that does nothing, until the history is so long that the loop will continue as new. */
+export async function fillHistory(handle, signal) {
+  while ((await handle.describe()).historyLength <= 2000)
+    await Promise.all(Array.from({ length: 20 }, () => handle.signal(signal)));
+}

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 export default function setup() {
   const scratch = mkdtempSync(join(tmpdir(), 'pawl-test-'));
   process.env.TMPDIR = scratch;
+  process.env.PAWL_LOCKS = join(scratch, 'locks');
   process.env.PAWL_OFFLINE = '1';
   return () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
 }

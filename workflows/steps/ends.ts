@@ -14,6 +14,9 @@ export async function takeBaseline(run: RunState, options: { brief?: boolean } =
   await run.steering.enter('baseline');
   const failure = await checkCommit(run, run.start, 'HEAD');
   if (failure) throw new PawlError(failure.code, `HEAD fails before any change is made. ${failure.message}`);
+  const { checks, fitness } = run.config;
+  if (checks.length === 0 && !fitness.lighthouse)
+    run.journal.note('notice', 'There are no `checks`, so nothing tests that a faster candidate still does its job.');
   await run.steering.unpaused();
   const { notices, ...baseline } = await measureWork('HEAD: measure').measureBaseline({ run: run.id, ...options });
   run.journal.found({ baseline });

@@ -8,10 +8,11 @@ import {
 } from '@temporalio/workflow';
 import type { Candidate } from '../../domain/candidate.ts';
 import type { EventCode, Notice } from '../../domain/events.ts';
+import { FORMAT_VERSION } from '../../domain/formats.ts';
 import { runIdOf } from '../../domain/inputs.ts';
 import type { JournalPage } from '../../domain/journal.ts';
 import { SEARCH_ATTRIBUTES } from '../../domain/queues.ts';
-import { type Findings, FORMAT_VERSION, type RunStatus } from '../../domain/record.ts';
+import type { Findings, RunStatus } from '../../domain/record.ts';
 import { describeStatus } from '../../domain/status.ts';
 import { clip, firstLine } from '../../domain/text.ts';
 import { addUsage, NO_SPEND, type Usage } from '../../domain/usage.ts';

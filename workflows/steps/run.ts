@@ -13,7 +13,7 @@ import {
 import type { z } from 'zod';
 import type { Activities } from '../../activities/index.ts';
 import type { Config } from '../../config/schema.ts';
-import { parseInput } from '../../domain/inputs.ts';
+import { Name, parseInput } from '../../domain/inputs.ts';
 import type { Reason } from '../../domain/reasons.ts';
 import type { RunStatus } from '../../domain/record.ts';
 import { lightWork } from './activities.ts';
@@ -98,7 +98,9 @@ export async function conduct<Schema extends z.ZodType>(
   body: (run: RunState, input: z.infer<Schema>) => Promise<void>,
 ): Promise<RunStatus> {
   const { carried } = process;
-  const journal = new Journal(String((process.input as { repo?: unknown } | null)?.repo ?? ''), carried?.journal);
+  // The input is not checked yet, and a record of its refusal should still say which project it was for.
+  const repo = Name.safeParse((process.input as { repo?: unknown } | null)?.repo).data ?? '';
+  const journal = new Journal(repo, carried?.journal);
   const gate = new ApprovalGate(journal);
   const steering = new Steering(journal, gate, carried?.steering);
   setHandler(defineQuery<RunStatus>('status'), () => journal.status);

@@ -93,6 +93,7 @@ export class Steering {
   #hint(payload: unknown) {
     const hint = Hint.safeParse(payload);
     if (!hint.success) return this.#gate.ignore('hint', `its input is not valid (${describeIssues(hint.error)})`);
+    if (this.#journal.status.outcome !== 'running') return this.#gate.ignore('hint', 'the run has its result');
     const { text } = hint.data;
     this.state.hint = text;
     this.#journal.note('notice', text ? `A hint for the next candidates: ${text}` : 'The hint is withdrawn.');
