@@ -83,8 +83,8 @@ export function pawlAt(extraEnv = {}) {
     temporal: (...args) =>
       execa(findTool('temporal'), [...args, '--address', server().address], { ...options, reject: true }),
     /** `pawl up`: commands then share its server and worker, which saves each of them seconds. */
-    async up(args = ['up']) {
-      const child = run(args, { buffer: false });
+    async up(args = ['up'], more = {}) {
+      const child = run(args, { buffer: false, ...more });
       let output = '';
       await new Promise((resolve, reject) => {
         for (const stream of [child.stdout, child.stderr])
