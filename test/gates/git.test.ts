@@ -5,7 +5,7 @@ import { openCommit } from '../../activities/detectors/read/commit.ts';
 import { commitFile } from '../../activities/git/commit-file.ts';
 import { copyObjects, gitIn } from '../../activities/git/git.ts';
 import { ownBranch } from '../../activities/git/own-branch.ts';
-import { findRepository, resolveRef } from '../../activities/git/repository.ts';
+import { findRepository, patchOfRef, resolveRef } from '../../activities/git/repository.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { folder, writeFiles } from '../support/files.ts';
 import { commit, git, repository } from '../support/pawl.ts';
@@ -48,6 +48,12 @@ test('a branch that can never be made is refused', async () => {
   git(repo, 'branch', 'pawl');
   const moved = ownBranch(repo, 'pawl/x', 'No').move(git(repo, 'rev-parse', 'HEAD'), undefined, 'x');
   await expect(moved).rejects.toMatchObject({ code: 'refused', message: expect.stringContaining("'refs/heads/pawl'") });
+});
+
+test('the patch of a ref is bounded', async () => {
+  const repo = repository({});
+  commit(repo, { a: 'a line\n'.repeat(100) });
+  await expect(patchOfRef(await findRepository(repo), 'HEAD^', 100)).rejects.toThrow('larger than the limit');
 });
 
 test('a partial clone that lacks files is named as the cause, and nothing is fetched into it', async () => {

@@ -116,7 +116,9 @@ test('extends follows a chain across files, whose bases are no services; a circl
     'x:1',
     ['80:80', '81:81'],
   ]);
-  expect(unreadable).toEqual([{ path: 'app/compose.yaml', reason: 'line 3: "extends" goes in a circle' }]);
+  expect(unreadable).toEqual([
+    { path: 'app/compose.yaml', reason: 'line 3: "extends" goes in a circle, or deeper than the limit of 50' },
+  ]);
 });
 
 test.each([

@@ -77,9 +77,10 @@ describe('each shape of listing', () => {
   test.each([
     ['CONTAINER ID   IMAGE\n1234  redis', /line 1 is not JSON/],
     ['{"Names":"a","State":"fine"}', /unknown state/],
+    [Buffer.alloc(500_001, '['), /limit of 500000 objects/],
     ['[{"Id":"1"}]', /entry 1 has no "Name"/],
     [Buffer.from('\uFEFF[]', 'utf16le'), /not UTF-8/],
-  ])('%s is refused', async (listing, message) => {
+  ])('listing %# is refused', async (listing, message) => {
     await expect(scanned(shop(), { observed: { 'nas.json': listing } })).rejects.toThrow(message);
   });
 });

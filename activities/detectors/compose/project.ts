@@ -76,7 +76,10 @@ export function loadProject({ files, parsed, rootName }: Sources, paths: string[
     const base = child(layer.node, 'extends');
     if (!base) return [layer];
     const { path } = base.file;
-    if (depth > DEEPEST_EXTENDS) throw new Unreadable(`line ${base.line}: "extends" goes in a circle`);
+    if (depth > DEEPEST_EXTENDS)
+      throw new Unreadable(
+        `line ${base.line}: "extends" goes in a circle, or deeper than the limit of ${DEEPEST_EXTENDS}`,
+      );
     const name = (setting([layer], 'extends', 'service') ?? setting([layer], 'extends'))?.value ?? '';
     const other = setting([layer], 'extends', 'file')?.value;
     const file = other ? join(layer.dir, other) : path;

@@ -6,7 +6,7 @@ import type { ObservedFile } from '../../../domain/proposals/input.ts';
 import { maskSecrets } from '../../../domain/proposals/secrets.ts';
 import { PawlError } from '../../../domain/reasons.ts';
 import { Unreadable } from '../read/files.ts';
-import { MOST_INPUT_BYTES, readInput } from '../read/input.ts';
+import { MOST_INPUT_BYTES, readInput, withinLimit } from '../read/input.ts';
 import { parseContainers } from './containers.ts';
 import type { Observation } from './snapshot.ts';
 
@@ -62,7 +62,7 @@ async function fromHost(
   if (result.timedOut) return failed(`nothing came in ${timeout / 1000} s`);
   if (result.failed) return failed(result.stderr.trim().split('\n').at(-1) || `${program} failed`);
   try {
-    return { ...seen, ...parseContainers(result.stdout) };
+    return { ...seen, ...parseContainers(withinLimit(result.stdout)) };
   } catch (error) {
     if (error instanceof Unreadable) return failed(error.message);
     throw error;

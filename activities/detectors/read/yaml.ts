@@ -54,6 +54,7 @@ export function parseYaml(file: File, text = file.text, skipped = 0): Yaml[] {
   // The library's own check for repeated keys takes quadratic time, and its pretty errors quote lines that may hold secrets.
   const options = { lineCounter, schema: 'failsafe', uniqueKeys: false, prettyErrors: false };
   return [...parseAllDocuments(text, options)].flatMap(({ errors: [error], contents }) => {
+    if (error?.code === 'RESOURCE_EXHAUSTION') throw fault(error.pos[0], 'it is nested too deeply');
     if (error) throw fault(error.pos[0], `not valid YAML: ${error.message}`);
     return contents ? [convert(contents)] : [];
   });
