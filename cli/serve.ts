@@ -1,11 +1,12 @@
 import { QUEUES, type Queue } from '../domain/queues.ts';
+import type { Listening } from '../web/server.ts';
 import { openSession, type Service, type Session } from './session.ts';
 import { print, printRow } from './terminal.ts';
 
-async function openInbox({ home, store, client, temporal: { ui, namespace } }: Session, port?: number) {
+async function openInbox({ home, store, client, temporal: { ui, namespace } }: Session, listening: Listening) {
   const { serveInbox } = await import('../web/server.ts');
   const histories = ui && `${ui.replace(/\/+$/, '')}/namespaces/${encodeURIComponent(namespace)}/workflows/`;
-  return serveInbox({ home, store, client, histories }, port);
+  return serveInbox({ home, store, client, histories }, listening);
 }
 
 /** Runs a standing worker, and with `inbox` that page too, until it is told to stop. */
@@ -15,13 +16,14 @@ export async function serve({
   ...service
 }: Service & {
   queues?: Queue[];
-  inbox?: { port?: number };
+  inbox?: Listening;
 }) {
   await using session = await openSession();
-  await using page = inbox && (await openInbox(session, inbox.port));
+  await using page = inbox && (await openInbox(session, inbox));
   await session.serve(queues, service);
   const { connectionOptions, ui } = session.temporal;
-  if (page) printRow('inbox', page.address, 'cyan');
+  // A container's output is its log, and the address holds the token.
+  if (page) printRow('inbox', inbox?.listenAll ? '`pawl inbox` prints its address' : page.address, 'cyan');
   printRow('temporal', connectionOptions.address);
   if (ui) printRow('temporal ui', ui);
   if (service.metrics) printRow('metrics', `http://${service.metrics}/metrics`);

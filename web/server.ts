@@ -11,10 +11,17 @@ import { createApp, type Inbox } from './app.ts';
 const HOST = '127.0.0.1';
 const USUAL_PORT = 7295;
 
-/** Serves the inbox on loopback, with a new token. Without `port`, on the usual one or else any that is free. */
-export async function serveInbox(inbox: Omit<Inbox, 'token' | 'port'>, port?: number) {
+export interface Listening {
+  /** By default the usual one, or else any that is free. */
+  port?: number;
+  /** A container's published port does not arrive on its loopback. The inbox still answers only under that name. */
+  listenAll?: boolean;
+}
+
+/** Serves the inbox on loopback, with a new token. */
+export async function serveInbox(inbox: Omit<Inbox, 'token' | 'port'>, { port, listenAll }: Listening = {}) {
   const server = createServer();
-  const listen = (on: number) => once(server.listen(on, HOST), 'listening');
+  const listen = (on: number) => once(server.listen(on, listenAll ? '0.0.0.0' : HOST), 'listening');
   await listen(port ?? USUAL_PORT).catch((error) => {
     if (port === undefined) return listen(0);
     throw new PawlError('bad-input', `The inbox cannot listen on port ${port} (${error.code}). Choose another --port.`);

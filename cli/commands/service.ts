@@ -37,7 +37,10 @@ export function registerService(program: Command) {
 
   asWorker(command(program, 'up', 'Run the inbox, a worker, and the embedded Temporal server with its UI', 'pawl up'))
     .option('--port <n>', "the inbox's port (default: 7295, or a free one)", wholeNumber(0, 65_535))
-    .action(async ({ port, ...options }) => (await import('../serve.ts')).serve({ ...options, inbox: { port } }));
+    .option('--listen-all', "in a container: listen on every interface, for a port published on the host's loopback")
+    .action(async ({ port, listenAll, ...options }) =>
+      (await import('../serve.ts')).serve({ ...options, inbox: { port, listenAll } }),
+    );
 
   asWorker(
     command(program, 'worker', 'Run a worker', 'TEMPORAL_ADDRESS=127.0.0.1:7233 pawl worker --queues pawl-measure'),

@@ -1,0 +1,60 @@
+import { copyFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import getPort from 'get-port';
+import { PACKAGE_ROOT } from '../../activities/files.ts';
+import { findTool } from '../../activities/tools.ts';
+import { blocksOf } from '../morning/docs.ts';
+import { folder, writeFiles } from '../support/files.ts';
+import { BIN, cleanEnv } from '../support/pawl.ts';
+
+/** What `docker-compose config` makes of the file, in a folder with `files`. `asDocumented` writes the docs' `.env`. */
+export async function composeConfig({ files = {}, env = {}, asDocumented = false } = {}) {
+  const cwd = folder(files);
+  const run = execa({ cwd, env: { ...cleanEnv(), ...env }, extendEnv: false });
+  copyFileSync(join(PACKAGE_ROOT, 'docker-compose.yml'), join(cwd, 'docker-compose.yml'));
+  if (asDocumented) await run('sh', ['-c', blocksOf('sh', ['docs/deploy.md'])[0].text]);
+  const { stdout } = await run(findTool('docker-compose'), ['config', '--format', 'json']);
+  return JSON.parse(stdout.replaceAll('$$', () => '$'));
+}
+
+/** The ports that SeaweedFS opens on its container's loopback. */
+const INNER_PORTS = ['master', 'volume', 'filer'].flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
+
+/**
+ * Runs services as plain processes, with the commands and variables of the config. Each gets new folders for its
+ * volumes, and free ports on loopback for its names and ports. `temporal` is the address that stands in for that service.
+ */
+export async function plainProcesses({ services }, temporal) {
+  const stack = new AsyncDisposableStack();
+  const bin = writeFiles(folder(), { pawl: `#!/bin/sh\nexec '${process.execPath}' '${BIN}' "$@"\n` });
+  const path = [bin, ...['temporal', 'weed'].map((name) => dirname(findTool(name))), cleanEnv().PATH].join(':');
+  const [s3, inbox, locks] = [await getPort(), await getPort(), folder()];
+  const inner = await Promise.all([...INNER_PORTS, 's3.port.grpc'].map(async (name) => `-${name}=${await getPort()}`));
+
+  async function start(name) {
+    const { entrypoint, command, environment, healthcheck } = services[name];
+    const [data, metrics] = [folder(), await getPort()];
+    const places = { 'temporal:7233': temporal, 'store:': '127.0.0.1:', '0.0.0.0': '127.0.0.1', '/data': data };
+    Object.assign(places, { 8333: s3, 7295: inbox, 9464: metrics });
+    const here = (text) =>
+      text.replace(/temporal:7233|store:|0\.0\.0\.0|\/data|\b(8333|7295|9464)\b/g, (at) => places[at]);
+    const variables = Object.fromEntries(Object.entries(environment).map(([key, value]) => [key, here(value)]));
+    // The image sets these two.
+    const env = { ...cleanEnv(), PATH: path, PAWL_HOME: data, PAWL_LOCKS: locks, ...variables };
+    const exec = ([program, ...args]) =>
+      execa(program, args, { cwd: data, env, extendEnv: false, all: true, reject: false });
+    const apart = [...inner, '-volume.minFreeSpace=1MiB', '-s3.localSocket=s3.sock', '-filer.localSocket=filer.sock'];
+    const child = exec([...(entrypoint ?? ['pawl']), ...command.map(here), ...(name === 'store' ? apart : [])]);
+    let output = '';
+    child.all.on('data', (chunk) => (output += chunk));
+    stack.defer(async () => {
+      child.kill('SIGKILL');
+      await child;
+    });
+    const probe = healthcheck?.test.slice(1).map(here);
+    return { child, exec, variables, metrics, probe, output: () => output };
+  }
+
+  return { start, inbox, [Symbol.asyncDispose]: () => stack.disposeAsync() };
+}
