@@ -75,17 +75,14 @@ export async function resolveRef({ root, head }: Repository, ref: string) {
   };
 }
 
-/** What a ref changes: since it left HEAD's line, or, if it never did, against HEAD itself. */
-export async function patchOfRef(repository: Repository, ref: string, mostBytes = 1e9) {
+/** What a ref changes: since it left HEAD's line, or, if it never did, against HEAD itself. Past the limit, no patch. */
+export async function patchOfRef(repository: Repository, ref: string, mostBytes: number) {
   const { commit, fork, summary } = await resolveRef(repository, ref);
   const from = fork && fork !== commit ? fork : repository.head;
   const diff = ['diff-tree', '-p', '--binary', '--full-index', from, commit, '--'];
   const patch = await gitIn(repository.root)
     .bytes(['-c', `core.bigFileThreshold=${mostBytes}`, ...diff], { maxBuffer: mostBytes })
-    .catch((error) => {
-      if (!error.isMaxBuffer) throw error;
-      throw new PawlError('bad-input', `What ${ref} changes is larger than the limit of ${mostBytes / 1e6} MB.`);
-    });
+    .catch((error) => (error.isMaxBuffer ? undefined : Promise.reject(error)));
   return { patch, summary };
 }
 

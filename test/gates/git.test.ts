@@ -53,7 +53,9 @@ test('a branch that can never be made is refused', async () => {
 test('the patch of a ref is bounded', async () => {
   const repo = repository({});
   commit(repo, { a: 'a line\n'.repeat(100) });
-  await expect(patchOfRef(await findRepository(repo), 'HEAD^', 100)).rejects.toThrow('larger than the limit');
+  const found = await findRepository(repo);
+  expect((await patchOfRef(found, 'HEAD^', 100)).patch).toBeUndefined();
+  expect(String((await patchOfRef(found, 'HEAD^', 10_000)).patch)).toContain('-a line');
 });
 
 test('a partial clone that lacks files is named as the cause, and nothing is fetched into it', async () => {
