@@ -44,6 +44,8 @@ export async function createWorktree(mirror: Mirror, home: string) {
 
     /** Makes it a clean checkout of `commit`, but for the `spared` paths. It writes only the files that differ. */
     async reset(commit: string, spared: string[] = []) {
+      // A git that was killed leaves this, and nobody else works here.
+      await rm(`${index}.lock`, { force: true });
       await git.text(['-c', 'checkout.workers=0', 'read-tree', '-u', '--reset', commit]);
       await git.text(['clean', '-ffdxq', ...spared.map((path) => `--exclude=/${asPattern(path)}`)]);
       await furnishGitDir(commit);
