@@ -1,7 +1,10 @@
+import { join } from 'node:path';
+import { execa } from 'execa';
 import { z } from 'zod';
 import type { Values } from '../../domain/measurement/samples.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { firstLine, printable, tail } from '../../domain/text.ts';
+import { removeTree } from '../checkouts/scratch.ts';
 import type { Checkout } from '../confinement/types.ts';
 import type { Run } from '../run.ts';
 import type { FitnessSignal } from './signal.ts';
@@ -82,13 +85,30 @@ async function sample(run: Run, checkout: Checkout, signal: AbortSignal): Promis
   throw unmeasurable(`${ending}.\n${printable(tail(stderr.trim() || stdout.trim(), 1000))}`.trim());
 }
 
+/** It follows no link, and passes over what it cannot read. */
+async function pathsIn(root: string): Promise<string[]> {
+  const listing = await execa('find', ['.', '-print0'], { cwd: root, reject: false });
+  if (listing.exitCode === undefined) throw new Error(listing.shortMessage);
+  return listing.stdout.split('\0').slice(0, -1);
+}
+
 /** Runs the user's benchmark in the built checkout, once a sample. */
 export const createCommandSignal = (): FitnessSignal => ({
   // A command can depend on any file.
   fingerprint: async () => undefined,
-  open: async (run, build, signal) => ({
-    sample: async () => ({ values: await sample(run, build, signal), warnings: [] }),
-    async [Symbol.asyncDispose]() {},
-  }),
+  async open(run, build, signal) {
+    let built: Set<string> | undefined;
+    return {
+      async sample() {
+        // A server in the same checkout makes files between two samples, and they are its own.
+        if (!built || run.config.fitness.lighthouse?.start) built = new Set(await pathsIn(build.root));
+        const values = await sample(run, build, signal);
+        // A cache on disk would answer every sample but the first.
+        for (const path of await pathsIn(build.root)) if (!built.has(path)) await removeTree(join(build.root, path));
+        return { values, warnings: [] };
+      },
+      async [Symbol.asyncDispose]() {},
+    };
+  },
   async close() {},
 });

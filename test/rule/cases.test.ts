@@ -13,7 +13,7 @@ beforeAll(async () => {
 /** A project whose benchmark is src/app, and whose builder is a shell line. */
 const project = (bench, metrics, edit, more = {}) =>
   repository(
-    { 'src/app': bench, 'bench.sh': '. src/app' },
+    { 'src/app': bench, 'bench.sh': '. src/app', '.taken': '' },
     {
       scope: { allow: ['src/**'] },
       fitness: { command: { run: 'sh bench.sh', metrics } },
@@ -76,6 +76,12 @@ test('each side is measured from a clean build', async () => {
     { before: 2, after: 1 },
     { before: 1, after: 2 },
   ]);
+});
+
+test('a cache on disk does not last from one sample to the next', async () => {
+  const edit = `echo 'if test -e cache/answer; then ms=1; else mkdir cache; touch cache/answer; ms=100; fi; echo METRIC ms=$ms' >src/app`;
+  const record = await evolve(project('echo METRIC ms=100', { ms: { goal: 'min' } }, edit), 1);
+  expect(codes(record)).toEqual(['within-noise']);
 });
 
 test('the benchmark example gives its verdicts', async () => {
