@@ -100,6 +100,14 @@ test('does not hold against a candidate what the best commit already lacked', as
   expect((await gate.check(styled('p{margin:0}'), { before: best })).verdict).toBe('passed');
 });
 
+test('does not pass a page that outgrows what a visit records', async () => {
+  await using gate = await openGate(site('Text'), keys());
+
+  expect(serious(await gate.check(site(`Text${'<script>0</script>'.repeat(500)}`)))).toMatchObject([
+    { severity: 'unverified', kind: 'bounds', message: 'Only the first 500 scripts of / were compared' },
+  ]);
+});
+
 test('calls a page that has gone broken, and stops when it is cancelled', async () => {
   await using gate = await openGate(site('Text'), keys());
 

@@ -70,6 +70,7 @@ export async function watchScripts(
 
   return {
     takeSteps,
+    cut: () => (scripts.size >= MOST_SCRIPTS ? [`${MOST_SCRIPTS} scripts`] : []),
     /** What ran since the last count will not be known to have run. */
     async forget() {
       if (counting) await session.send('Profiler.takePreciseCoverage');

@@ -41,7 +41,7 @@ async function compareWithPixels(
 /** The ways to compare one page. Each adds to `evidence`, and to the visits whose code is compared afterwards. */
 export function inspectPage(stage: Stage, path: string) {
   const evidence: Evidence[] = [];
-  const visits: Record<Side, (Look | Use)[]> = { original: [], candidate: [] };
+  const visits: Record<Side, Pictured<Look | Use>[]> = { original: [], candidate: [] };
   /** Visits of the original that the candidate does not repeat. They show what ran, but not what must be loaded. */
   const explored: Use[] = [];
   const looks: Looked[] = [];
@@ -176,5 +176,14 @@ export function inspectPage(stage: Stage, path: string) {
     );
   }
 
-  return { path, evidence, visits, explored, looks, compareLook, compareControls, compareConditions };
+  /** A page that was always so large is noted. A candidate that makes it so could hide anything past the bound. */
+  function compareCuts() {
+    const cuts = (side: Side) => new Set(visits[side].flatMap(({ cut = [] }) => cut));
+    for (const bound of cuts('candidate')) {
+      const severity = cuts('original').has(bound) ? 'noted' : 'unverified';
+      evidence.push({ severity, kind: 'bounds', message: `Only the first ${bound} of ${path} were compared` });
+    }
+  }
+
+  return { path, evidence, visits, explored, looks, compareLook, compareControls, compareConditions, compareCuts };
 }

@@ -13,7 +13,8 @@ const TRACE_MS = 1000;
 const STAY_MS = 61_730;
 export const TALLEST_SCREENSHOT = 12_000;
 
-export type Pictured<Seen> = Seen & { png?: Buffer };
+/** `cut` names each bound at which the recording stopped: `500 scripts`. */
+export type Pictured<Seen> = Seen & { png?: Buffer; cut?: string[] };
 
 const sent = (requests: Request[], test: (request: Request) => boolean) =>
   requests.filter(test).map(({ method, url }) => `sends ${method} ${url.replace(/\d+(?=[^:]*$)/g, '0')}`);
@@ -67,7 +68,7 @@ export async function look(tab: Tab, conditions: Conditions): Promise<Pictured<L
   const late = appeared(early.items, (await take()).items);
   await scrollThrough(visit);
 
-  const { items, controls } = await take();
+  const { items, controls, cut } = await take();
   const { handlers, declares, embeds, ...markup } = await visit.run(readMarkup);
   const { deeds, listens, ...probed } = await visit.run(({ probes: { deeds, listens, tells, opening } }) => ({
     deeds,
@@ -123,6 +124,7 @@ export async function look(tab: Tab, conditions: Conditions): Promise<Pictured<L
       ...sent(seen.requests, ({ method, url }) => method !== 'GET' && !isThirdParty(url)),
     ],
     png,
+    cut: [...cut, ...visit.cut()],
   };
 }
 
@@ -204,5 +206,5 @@ export async function use(
   const scripts = await visit.scripts.finish();
   // Only a second visit can end in a finding, and need a picture.
   const png = conditions.variation > 0 ? await visit.screenshot() : undefined;
-  return { ...outcome, requests, errors, scripts, tried, png };
+  return { ...outcome, requests, errors, scripts, tried, png, cut: visit.cut() };
 }

@@ -134,6 +134,7 @@ export async function compareSites(
     for (const journey of journeys) findings.push(...(await followJourney(stage, journey)));
   }
   await compareCode(stage, pages);
+  for (const page of pages) page.compareCuts();
 
   let saved = 0;
   async function save(png: Buffer) {

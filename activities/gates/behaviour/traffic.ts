@@ -52,6 +52,10 @@ export async function watchTraffic(session: CDPSession, origin: string) {
   return {
     requests,
     errors,
+    cut: () =>
+      Object.entries({ requests, errors }).flatMap(([name, { length }]) =>
+        length >= MOST_RECORDS ? [`${MOST_RECORDS} ${name}`] : [],
+      ),
     /** Whether there was anything to wait for. */
     async drain(): Promise<boolean> {
       const waited = open.size > 0;

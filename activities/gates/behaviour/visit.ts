@@ -94,6 +94,7 @@ export async function startVisit(
     scripts,
     run,
     rest,
+    cut: () => [...traffic.cut(), ...scripts.cut()],
 
     async wait(ms: number) {
       for (const share of STEPS) {

@@ -202,7 +202,8 @@ export function createInventory(probes: Probes) {
       place: paint.element ? places.get(paint.element) : undefined,
       area: paint.area,
     };
-    return { items, controls, largestPaint, scrolled: scrollY, screenHeight: innerHeight };
+    const cut = items.length >= MOST_ITEMS ? [`${MOST_ITEMS} visible things`] : [];
+    return { items, cut, controls, largestPaint, scrolled: scrollY, screenHeight: innerHeight };
   }
 
   return {
