@@ -10,7 +10,7 @@ import type { Step, StepResult } from './types.ts';
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Only an unconfined step can leave a process that holds its pipes after the kill. */
 const DRAIN_MS = 5000;
-const GAUGE_EVERY_MS = 500;
+const GAUGE_EVERY_MS = 1000;
 /** As with `timeout` and `docker run`: the supervisor's own status, and none that a signal gives. */
 const EXCEEDED_STATUS = 125;
 

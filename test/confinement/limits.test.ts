@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { folder } from '../support/files.ts';
 import { confined } from './support.ts';
@@ -45,4 +46,15 @@ test('the kernel takes a step first when memory runs out, and bounds its forks',
     'cat /proc/self/oom_score_adj /proc/self/limits',
   );
   expect(seen).toMatch(/^1000\n.*Max processes +100 +100 /s);
+});
+
+test('a step that fails on a full disk is an outage, and no result', async () => {
+  const disk = folder();
+  const input = `
+    import { confined } from '${new URL('support.ts', import.meta.url)}';
+    const { run } = confined({ config: { enabled: false }, pawlHome: '${disk}' });
+    console.log((await run('true')).exitCode, await run('false').catch(({ message }) => message));`;
+  const small = ['--dev-bind', '/', '/', '--size', '4000000', '--tmpfs', disk];
+  const { stdout } = await execa('bwrap', [...small, process.execPath, '--input-type=module'], { input });
+  expect(stdout).toMatch(/0.* The disk of .* is full/);
 });
