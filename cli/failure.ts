@@ -14,6 +14,7 @@ export const isUnreachable = (error: unknown): boolean =>
 
 function describe(error: unknown): string {
   if (error instanceof PawlError || error instanceof StoreOutage || error instanceof StoreRefusal) return error.message;
+  if ((error as NodeJS.ErrnoException).code === 'ENOSPC') return (error as Error).message;
   if (isUnreachable(error))
     return 'Temporal does not answer. Nothing is lost: when it is back, `pawl status` shows where things stand.';
   return inspect(error);

@@ -65,7 +65,11 @@ function loopGist(record: RunRecord): Gist {
 
 export function gistOf(record: RunRecord): Gist {
   const { outcome, failure } = record;
-  if (failure) return { headline: 'The run failed', lead: firstLine(failure.message, 400) };
+  if (failure)
+    return {
+      headline: outcome === 'running' ? 'The run is held' : 'The run failed',
+      lead: firstLine(failure.message, 400),
+    };
   const queued = Queued.safeParse(record).data;
   if (queued) return { headline: headlineOf(queued.proposal), lead: queued.proposal.task };
   const scan = ScanResult.safeParse(record).data;
