@@ -1,10 +1,12 @@
 // The paths of `copy` reach other workers through the store. They often hold secrets, so they lie outside `runs/`,
 // which is all that the inbox serves, and only until their run has a result.
-import { readFile, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readFile, realpath, stat } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
 import { parseEnv } from 'node:util';
 import { execa } from 'execa';
 import { PawlError } from '../../domain/reasons.ts';
+import { within } from '../confinement/paths.ts';
+import type { Checkout } from '../confinement/types.ts';
 import { assertRoom } from '../disk.ts';
 import { unlessMissing } from '../files.ts';
 import type { Run } from '../run.ts';
@@ -72,6 +74,16 @@ export async function shareCopied({ id, config, repository: { project }, store, 
   await putJson(store, contentsKey(id), contents);
 }
 
+const realFolderOf = async (path: string): Promise<string> =>
+  (await unlessMissing(realpath(dirname(path)))) ?? realFolderOf(dirname(path));
+
+/** `setup` may have left a link on the way to a path, and pawl, which is not confined, must not follow it outside. */
+export async function removeInside(root: string, path: string) {
+  if (!within(await realFolderOf(path), await realpath(root)))
+    throw new PawlError('check-failed', `A link on the way to ${relative(root, path)} leads out of the checkout.`);
+  await removeTree(path);
+}
+
 export const forgetCopied = (store: Store, run: string) => store.remove(`${COPIED}/${run}`);
 
 export async function openCopied(store: Store, { id, config, repository: { project } }: RunContext) {
@@ -82,12 +94,12 @@ export async function openCopied(store: Store, { id, config, repository: { proje
     folders: async () => (await stored())?.folders ?? [],
 
     /** Brings these paths of `copy` into a checkout. */
-    async bring(paths: string[], checkoutDir: string) {
+    async bring(paths: string[], checkout: Checkout) {
       for (const path of paths) {
+        await removeInside(checkout.root, join(checkout.dir, path));
         const input = await store.open(archiveKey(id, config.copy.indexOf(path)));
         if (!input) throw new PawlError('bad-config', `copy: ${join(project, path)} was not there when the run began.`);
-        await removeTree(join(checkoutDir, path));
-        await tar('tar', ['-x', '-m', '--no-same-owner', '-f', '-', '-C', checkoutDir], { input });
+        await tar('tar', ['-x', '-m', '--no-same-owner', '-f', '-', '-C', checkout.dir], { input });
       }
     },
   };

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
 import { printable, tail } from '../../domain/text.ts';
@@ -9,7 +8,7 @@ import type { Mirror } from '../git/mirror.ts';
 import type { Machine } from '../run.ts';
 import type { RunContext } from '../runs/context.ts';
 import { once, type Store } from '../store/store.ts';
-import type { Copied } from './copied.ts';
+import { type Copied, removeInside } from './copied.ts';
 import { dependencyCache, dependencyKey } from './dependencies.ts';
 import type { Pool, Slot } from './pool.ts';
 import { stampAt } from './scratch.ts';
@@ -71,9 +70,9 @@ export function createCheckouts(dependencies: Dependencies) {
       await slot.reset(source);
       // It gets folders, such as submodules, but no single file: those hold secrets, and builders see what setup makes.
       const folders = await copied.folders();
-      await copied.bring(folders, checkoutOf(slot, source).dir);
+      await copied.bring(folders, checkoutOf(slot, source));
       await runStep('setup', setup, checkoutOf(slot, source), signal);
-      for (const path of folders) await rm(join(slot.root, fromRoot(path)), { recursive: true, force: true });
+      for (const path of folders) await removeInside(slot.root, join(slot.root, fromRoot(path)));
       const output = config.build && served !== undefined ? fromRoot(served) : undefined;
       return (await slot.untracked()).filter((path) => path !== output);
     };
@@ -84,8 +83,8 @@ export function createCheckouts(dependencies: Dependencies) {
   async function buildIn(slot: Slot, commit: string, without: string[], signal?: AbortSignal) {
     await prepare(slot, commit, signal);
     const checkout = checkoutOf(slot, commit);
-    for (const path of without) await rm(join(slot.root, path), { force: true });
-    await copied.bring(config.copy, checkout.dir);
+    for (const path of without) await removeInside(slot.root, join(slot.root, path));
+    await copied.bring(config.copy, checkout);
     if (config.build) await runStep('build', config.build, checkout, signal);
   }
 

@@ -23,9 +23,7 @@ const isBucket = (env: Env) => Boolean(env.PAWL_STORE?.startsWith('s3://'));
 /** The variables that hold the store's keys. A folder has none. */
 export const storeKeyVariables = (env: Env = process.env) => (isBucket(env) ? KEY_VARIABLES : []);
 
-/** Where the store is on the network. A folder is nowhere. There is no default: no typo sends code to a stranger. */
-export const storeEndpoint = (env: Env = process.env) => (isBucket(env) ? endpointOf(env) : undefined);
-
+/** There is no default, so that a missing variable sends nobody's code to a cloud. */
 function endpointOf(env: Env): URL {
   const url = URL.parse(env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || '');
   if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
