@@ -22,8 +22,8 @@ const LOADS =
   process.argv[2] === 'small'
     ? [{ slots: 2, rounds: 1, seconds: 5 }]
     : [
-        { slots: 4, rounds: 3, seconds: 12 },
-        { slots: 32, rounds: 1, seconds: 60 },
+        { slots: 4, rounds: 2, seconds: 15 },
+        { slots: 32, rounds: 1, seconds: 75 },
       ];
 
 await using temp = await mkdtempDisposable(join(tmpdir(), 'pawl-bench-'));
