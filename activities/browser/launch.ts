@@ -75,6 +75,8 @@ async function launchOnce(flags: string[], options: Options): Promise<Browser> {
     browser.close = async () => {
       await browser.disconnect();
       await sweep();
+      // The sweeper can be killed too.
+      browser.process()?.kill('SIGKILL');
     };
     return browser;
   } catch (error) {
