@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { gitIn } from '../activities/git/git.ts';
+import { gitIn, WITHOUT_USER_CONFIG } from '../activities/git/git.ts';
 import { readContext, repositoryKey } from '../activities/runs/context.ts';
 import type { Store } from '../activities/store/store.ts';
 import { Queued } from '../domain/gates.ts';
@@ -34,11 +34,10 @@ export async function readPassages(home: string, store: Store, record: RunRecord
   // A reviewed patch is a commit only in pawl's mirror, and a scan has no mirror.
   const dir = reviewed ? join(home, 'mirrors', `${repositoryKey(root)}.git`) : root;
   if (!existsSync(dir)) return passages;
+  const git = gitIn(dir, reviewed ? { ...WITHOUT_USER_CONFIG, GIT_DIR: dir } : {});
   for (const [path, citations] of files) {
     const blob = `${reviewed ?? head}:${posix.join(subdir, path)}`;
-    const text = await gitIn(dir)
-      .text(['cat-file', 'blob', blob], { maxBuffer: MOST_BYTES })
-      .catch(() => undefined);
+    const text = await git.text(['cat-file', 'blob', blob], { maxBuffer: MOST_BYTES }).catch(() => undefined);
     const all = text?.replace(/^\uFEFF/, '').split('\n') ?? [];
     for (const citation of citations.filter(({ line }) => line <= all.length)) {
       const firstLine = Math.max(1, citation.line - LINES_AROUND);

@@ -15,22 +15,19 @@ export interface Span {
   commit: string;
 }
 
-async function diffTree(run: Run, { base, commit }: Span, options: string[], maxBuffer?: number): Promise<string> {
+async function diffTree(run: Run, { base, commit }: Span, ...options: string[]): Promise<string> {
   await run.mirror.ensure(commit, ...(base ? [base] : []));
   const { subdir } = run.repository;
   const within = subdir === '.' ? [] : [`--relative=${subdir}/`];
-  return run.mirror.git.text(
-    ['diff-tree', '-r', '--no-commit-id', ...within, ...options, base ?? '--root', commit],
-    maxBuffer ? { maxBuffer } : {},
-  );
+  return run.mirror.git.text(['diff-tree', '-r', '--no-commit-id', ...within, ...options, base ?? '--root', commit]);
 }
 
 /** The files that a change adds or edits. */
 export const writtenPaths = async (run: Run, span: Span) =>
-  (await diffTree(run, span, ['-z', '--name-only', '--diff-filter=d'])).split('\0').filter(Boolean);
+  (await diffTree(run, span, '-z', '--name-only', '--diff-filter=d')).split('\0').filter(Boolean);
 
-export const patchOf = async (run: Run, span: Span, mostBytes?: number) =>
-  run.confinement.mask(await diffTree(run, span, ['-p', '-U8'], mostBytes)).replace(/^index .*\n/gm, '');
+export const patchOf = async (run: Run, span: Span) =>
+  run.confinement.mask(await diffTree(run, span, '-p', '-U8')).replace(/^index .*\n/gm, '');
 
 const cut = (patch: string, most: number) =>
   patch.length <= most ? patch : `${patch.slice(0, most).toWellFormed()}\n[The rest is too long to show.]`;

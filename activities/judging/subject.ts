@@ -1,8 +1,11 @@
 import { resolve } from 'node:path';
 import { readTextFile } from '../../config/text-file.ts';
 import { PawlError } from '../../domain/reasons.ts';
+import { tooLarge } from '../../domain/scope.ts';
 import { clip, firstLine } from '../../domain/text.ts';
+import { measureDiff } from '../candidates/change.ts';
 import { gitIn } from '../git/git.ts';
+import { resolveRef } from '../git/repository.ts';
 import type { Run } from '../run.ts';
 import { patchOf, type Span } from './material.ts';
 
@@ -13,7 +16,7 @@ const MOST_SHOWN = 20_000;
 
 /** The name and address under which a commit of the user's was written. */
 export const authorsOf = async ({ repository }: Run, commit: string) =>
-  (await gitIn(repository.root).text(['log', '-1', '--no-show-signature', '--format=%an%n%ae', commit])).split('\n');
+  (await gitIn(repository.root).text(['log', '-1', '--format=%an%n%ae', commit])).split('\n');
 
 /** What a ref has changed since it left HEAD's line; for HEAD or a commit before it, that one commit. */
 export async function importRef(
@@ -22,25 +25,22 @@ export async function importRef(
 ): Promise<Span & { title: string; authors: string[]; patch: string }> {
   const { repository } = run;
   const git = gitIn(repository.root);
-  const commit = await git.ask(['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`]);
-  if (!commit) throw new PawlError('bad-input', `${repository.root} has no commit, branch or tag named "${ref}".`);
-  const fork = await git.ask(['merge-base', repository.head, commit]);
+  const { commit, fork, summary } = await resolveRef(repository, ref);
   const base = fork === commit ? await git.ask(['rev-parse', '--verify', `${commit}^`]) : (fork ?? repository.head);
-  for (const head of base ? [base, commit] : [commit]) await run.mirror.importHead({ ...repository, head });
+  const refuse = (why: string) => new PawlError('bad-input', `${ref} cannot be reviewed. ${why}`);
+  if (!base && (await git.text(['rev-parse', '--is-shallow-repository'])) === 'true')
+    throw refuse('This shallow clone lacks the commit before it. Fetch more history with `git fetch --deepen=1`.');
   const { maxMegabytes } = run.config.scope;
-  const text = await patchOf(run, { base, commit }, Math.ceil(maxMegabytes * 1e6)).catch((error) => {
-    if (!error.isMaxBuffer) throw error;
-    throw new PawlError(
-      'bad-input',
-      `The diff of ${ref} is larger than scope.maxMegabytes allows (${maxMegabytes} MB).`,
-    );
-  });
+  const { bytes } = await measureDiff(git, base ?? '--root', commit, maxMegabytes * 1e6);
+  if (bytes > maxMegabytes * 1e6) throw refuse(tooLarge(maxMegabytes));
+
+  for (const head of base ? [base, commit] : [commit]) await run.mirror.importHead({ ...repository, head });
+  const text = await patchOf(run, { base, commit });
   if (!text) throw new PawlError('bad-input', `${ref} changes nothing in ${repository.project}.`);
   const patch = run.key('reviewed.patch');
   await run.store.put(patch, `${text}\n`);
   await run.store.put(`${patch}.excerpt`, clip(text, MOST_SHOWN));
-  const title = firstLine(await git.text(['log', '-1', '--no-show-signature', '--format=%s', commit]));
-  return { base, commit, title, patch, authors: await authorsOf(run, commit) };
+  return { base, commit, title: firstLine(summary), patch, authors: await authorsOf(run, commit) };
 }
 
 const nestsWithin = (value: unknown, levels: number): boolean =>
@@ -56,7 +56,7 @@ export async function readVotes({ repository }: Run, file: string): Promise<unkn
   const refuse = (why = '') =>
     new PawlError('bad-input', `${path} must hold a JSON list of at most ${MOST_VOTES} votes${why}.`);
   const json: unknown = await Promise.try(JSON.parse, text).catch((error) =>
-    Promise.reject(refuse(`: ${error.message}`)),
+    Promise.reject(refuse(`: ${error.message.replace(/\s+/g, ' ')}`)),
   );
   if (!Array.isArray(json) || json.length > MOST_VOTES) throw refuse();
   if (!nestsWithin(json, DEEPEST)) throw refuse(`, nested at most ${DEEPEST} levels deep`);

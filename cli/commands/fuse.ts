@@ -11,10 +11,7 @@ export function registerFuse(program: Command) {
     .option('--test <command>', 'must fail before the change and pass after it (default: fusion.test)')
     .option('--live <command>', 'must pass against the winner; or journey:FILE (default: fusion.live)')
     .action(async (task: string, { test, live, ...options }: RunOptions & { test?: string; live?: string }) => {
-      const { FuseInput } = await import('../../domain/fusion/inputs.ts');
-      const { parseInput } = await import('../../domain/inputs.ts');
       const { runWorkflow } = await import('../runs.ts');
-      parseInput(FuseInput, { repo: options.repo, task, test, live });
       await runWorkflow('fuse', options, { input: { task, test, live } });
     });
 }

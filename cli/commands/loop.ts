@@ -23,10 +23,8 @@ export function registerLoop(program: Command) {
       }),
     )
     .action(async ({ patch, ref, hypothesis, ci, summary, ...options }: TryOptions) => {
-      const { ExperimentInput, parseInput } = await import('../../domain/inputs.ts');
       const { runWorkflow } = await import('../runs.ts');
       const input = { patch: patch && resolve(patch), ref, hypothesis, ci };
-      parseInput(ExperimentInput, { ...input, repo: options.repo });
       const run = () =>
         runWorkflow('experiment', options, { needs: hypothesis ? ['fitness', 'builder'] : ['fitness'], input });
       await (ci ? (await import('../ci.ts')).tryInCi(run, { summary, json: options.json }) : run());

@@ -12,14 +12,11 @@ export function registerReview(program: Command) {
     .option('--author <name>', 'the agent, model or reviewer that made the change, and so has no vote')
     .option('--task <text>', 'what the change is meant to do')
     .action(async ({ ref, patch, votes, author, task, ...options }: RunOptions & ReviewInput) => {
-      const { ReviewInput } = await import('../../domain/quorum/inputs.ts');
-      const { parseInput } = await import('../../domain/inputs.ts');
       const { Review } = await import('../../domain/quorum/rule.ts');
       const { describeIndependence, describeVote } = await import('../../report/review.ts');
       const { runWorkflow } = await import('../runs.ts');
       const { printRow } = await import('../terminal.ts');
       const input = { ref, patch: patch && resolve(patch), votes: votes && resolve(votes), author, task };
-      parseInput(ReviewInput, { ...input, repo: options.repo });
       const show = (record: RunRecord) => {
         const { data: review } = Review.safeParse(record.review);
         if (!review) return;

@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { Readable } from 'node:stream';
 import { stringify } from 'yaml';
 import { accepts, prints, script } from '../judging/agents.ts';
+import { folder } from '../support/files.ts';
 import { commit, git, repository } from '../support/pawl.ts';
 import { entries, file, hollowFile, LINE, newFilesPatch, times } from './support.ts';
 
@@ -196,6 +197,14 @@ const CHANGES = [
       'review',
       ...withBranch(2, { scope: { maxMegabytes: 0.1 } }),
     ]),
+  ),
+  cheap(
+    command('A ref to review at the end of a shallow clone', 2, /shallow clone lacks the commit before it/, () => {
+      const [repo, clone] = [project(), folder()];
+      commit(repo, { 'src/answer.txt': 'right\n' });
+      git(clone, 'clone', '--depth=1', `file://${repo}`, '.');
+      return ['review', '--repo', clone, '--ref', 'HEAD'];
+    }),
   ),
   command('A patch of 4 MB before reviewers', 0, /too long to be shown whole/, () => [
     'review',
