@@ -50,9 +50,13 @@ export function parseConfig(text: string, file: string): ConfigFile {
     // A key with nothing after it, such as one whose lines are all commented out, counts as absent.
     value = document.toJS({ maxAliasCount: -1, reviver: (_key, item) => item ?? undefined }) ?? {};
   } catch (error) {
+    // Text from a web page brings them, and nobody can see one.
+    const hint = /(^ *|:)\u00a0/m.test(text)
+      ? '. The file has no-break spaces, which YAML does not take for spaces.'
+      : '';
     throw new PawlError(
       'bad-config',
-      `${error instanceof YamlFault ? at(error.offset) : file}: ${(error as Error).message}`,
+      `${error instanceof YamlFault ? at(error.offset) : file}: ${(error as Error).message}${hint}`,
     );
   }
   const parsed = ConfigFile.safeParse(value);

@@ -20,6 +20,7 @@ describe('a config', () => {
       'pawl.yaml:5: budget.target.speed: no such metric is measured (metrics: performance, ',
     ],
     ['goal: a\nbuild: "make\\0"', 'pawl.yaml:2: a text holds a NUL character'],
+    ['goal:\u00a0a\nbuild: b', 'The file has no-break spaces'],
     ['- a list', 'pawl.yaml:1: the file'],
   ])('%j is refused with key, line and cause', (text, message) => {
     expect(() => parseConfig(text, 'pawl.yaml')).toThrow(message);
