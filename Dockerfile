@@ -18,7 +18,8 @@ RUN mkdir /opt/pawl \
 
 FROM base
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends bubblewrap ca-certificates chromium fonts-liberation git openssh-client \
+  && apt-get install -y --no-install-recommends \
+    bubblewrap ca-certificates chromium fonts-liberation git openssh-client procps \
   && rm -rf /var/lib/apt/lists/*
 COPY --from=build /src/node_modules /opt/pawl/node_modules
 COPY --from=build /opt/pawl /opt/pawl

@@ -4,7 +4,6 @@ import type { Activities } from '../activities/index.ts';
 import { recordKeys } from '../activities/runs/records.ts';
 import { getJson, type Store } from '../activities/store/store.ts';
 import type { JournalPage } from '../domain/journal.ts';
-import { DECLINED } from '../domain/queues.ts';
 import type { Metrics } from './metrics.ts';
 
 const SAVE_JOURNAL = 'saveJournal' satisfies keyof Activities;
@@ -12,7 +11,6 @@ const SAVE_JOURNAL = 'saveJournal' satisfies keyof Activities;
 function endingOf(error: unknown, { cancellationDetails }: Context) {
   if (cancellationDetails?.cancelRequested) return { outcome: 'cancelled' };
   if (!(error instanceof ApplicationFailure && error.nonRetryable)) return { outcome: 'failed', error };
-  if (error.type === DECLINED) return { outcome: 'declined' };
   return { outcome: 'finding', reason: error.type, detail: error.message };
 }
 

@@ -15,7 +15,7 @@ export function installRuntime(standing: boolean, metrics?: string) {
       logger: standing ? jsonLogger(level, env, stderr) : quietLogger(env),
       shutdownSignals: [],
       telemetryOptions: {
-        // Below INFO, the SDK's core logs payloads.
+        // What the SDK's core logs below INFO is for its own developers.
         logging: { filter: { core: level === 'DEBUG' ? 'INFO' : level, other: 'ERROR' }, forward: {} },
         ...(metrics && { metrics: { prometheus: { bindAddress: metrics } } }),
       },

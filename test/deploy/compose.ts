@@ -1,12 +1,12 @@
 import { copyFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import getPort from 'get-port';
 import { PACKAGE_ROOT } from '../../activities/files.ts';
 import { findTool } from '../../activities/tools.ts';
 import { blocksOf } from '../morning/docs.ts';
 import { folder, writeFiles } from '../support/files.ts';
 import { BIN, cleanEnv } from '../support/pawl.ts';
+import { sparePort } from './support.ts';
 
 /** What `docker-compose config` makes of the file, in a folder with `files`. `asDocumented` writes the docs' `.env`. */
 export async function composeConfig({ files = {}, env = {}, asDocumented = false } = {}) {
@@ -29,12 +29,14 @@ export async function plainProcesses({ services }, temporal) {
   const stack = new AsyncDisposableStack();
   const bin = writeFiles(folder(), { pawl: `#!/bin/sh\nexec '${process.execPath}' '${BIN}' "$@"\n` });
   const path = [bin, ...['temporal', 'weed'].map((name) => dirname(findTool(name))), cleanEnv().PATH].join(':');
-  const [s3, inbox, locks] = [await getPort(), await getPort(), folder()];
-  const inner = await Promise.all([...INNER_PORTS, 's3.port.grpc'].map(async (name) => `-${name}=${await getPort()}`));
+  const [s3, inbox, locks] = [await sparePort(), await sparePort(), folder()];
+  const inner = await Promise.all(
+    [...INNER_PORTS, 's3.port.grpc'].map(async (name) => `-${name}=${await sparePort()}`),
+  );
 
   async function start(name) {
     const { entrypoint, command, environment, healthcheck } = services[name];
-    const [data, metrics] = [folder(), await getPort()];
+    const [data, metrics] = [folder(), await sparePort()];
     const places = { 'temporal:7233': temporal, 'store:': '127.0.0.1:', '0.0.0.0': '127.0.0.1', '/data': data };
     Object.assign(places, { 8333: s3, 7295: inbox, 9464: metrics });
     const here = (text) =>

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import getPort from 'get-port';
 import { describe, expect, test } from 'vitest';
 import { recordKeys } from '../../activities/runs/records.ts';
 import { folderStore } from '../../activities/store/folder.ts';
@@ -15,7 +14,7 @@ import { observeRecords } from '../../workers/observe.ts';
 import { counter, set, verdicts } from '../core/support.ts';
 import { folder } from '../support/files.ts';
 import { pawlAt, until } from '../support/pawl.ts';
-import { entriesOf, scrape, total } from './support.ts';
+import { entriesOf, scrape, sparePort, total } from './support.ts';
 
 const KEY = 'dummy-0123456789';
 
@@ -25,7 +24,7 @@ test('a standing worker logs and counts a run, and its successor counts none of 
   const repo = counter([`${set(50)}; echo "Halve it, $AGENT_KEY"; ${usage}`, `${set(80)}; ${usage}`], {
     agents: { scripted: { kind: 'command', run: './agent.sh', env: ['AGENT_KEY'] } },
   });
-  const port = await getPort();
+  const port = await sparePort();
   await using api = await connect({ home: pawl.home });
   const up = () => pawl.up(['worker', '--metrics', String(port)]);
 

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import getPort from 'get-port';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { useEmbeddedServer } from '../../workers/embedded.ts';
 import { probeServer } from '../../workers/probe.ts';
@@ -8,6 +7,7 @@ import { connectionSettings } from '../../workers/settings.ts';
 import { counter } from '../core/support.ts';
 import { folder } from '../support/files.ts';
 import { pawlAt } from '../support/pawl.ts';
+import { sparePort } from './support.ts';
 import { certificates, terminator } from './terminator.ts';
 
 const [NAME, KEY] = ['temporal.example.invalid', 'dummy-api-key'];
@@ -37,7 +37,7 @@ describe('behind mutual TLS and an API key', () => {
   afterAll(() => stack.disposeAsync());
 
   test('a command and its worker finish a run in their namespace, past any proxy', async () => {
-    const pawl = pawlAt({ ...env, https_proxy: `http://127.0.0.1:${await getPort()}` });
+    const pawl = pawlAt({ ...env, https_proxy: `http://127.0.0.1:${await sparePort()}` });
     expect(await pawl.json(['baseline', '--repo', counter()])).toMatchObject({ outcome: 'measured' });
     const methods = front.calls.map((call) => call[':path'].split('/').at(-1));
     expect(methods).toEqual(expect.arrayContaining(['StartWorkflowExecution', 'RespondActivityTaskCompleted']));
