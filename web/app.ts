@@ -162,9 +162,7 @@ export function createApp(inbox: Inbox) {
     .use(
       bodyLimit({
         maxSize: MOST_FORM_BYTES,
-        // The rest of the body is never read, so the connection can carry no further request.
-        onError: (c) =>
-          c.html(refusalPage('That is too long', 'A form holds up to 64 kB.', places), 413, { connection: 'close' }),
+        onError: (c) => c.html(refusalPage('That is too long', 'A form holds up to 64 kB.', places), 413),
       }),
     )
     .route(places.base, routes(inbox, places))

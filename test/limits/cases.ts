@@ -288,7 +288,7 @@ const SCANS = [
   command(
     'Compose, 100,000 levels deep',
     0,
-    /compose.yaml: .*nest/,
+    /compose.yaml: .*nested too deeply/,
     scanOf(() => ({ 'compose.yaml': `services: ${nested(1e5)}` })),
   ),
   command(
@@ -313,8 +313,8 @@ const benchmark =
   (run, timeout = '1m') =>
   () => ['baseline', '--repo', project({ fitness: { command: { ...FITNESS.command, run, timeout } } })];
 
-/** A body that states no length, and has no end. */
-const endless = () => new ReadableStream({ pull: (stream) => stream.enqueue(Buffer.from(LONG)) });
+/** A body that states no length. It has an end, since fetch goes on reading one that it can no longer send. */
+const streamed = (megabytes) => Readable.from(times(megabytes * 10, () => Buffer.alloc(100_000, 'x')));
 
 const built = (build, confinement) => () => [
   'baseline',
@@ -322,9 +322,9 @@ const built = (build, confinement) => () => [
   project({ build: `${build}; sleep 100`, confinement }),
 ];
 
-/** A builder whose model, on loopback, never stops answering. */
+/** A builder whose model, on loopback, answers at length. */
 async function floodedBuilder(pawl) {
-  await using server = createServer((_request, response) => Readable.fromWeb(endless()).pipe(response));
+  await using server = createServer((_request, response) => streamed(100).pipe(response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const baseUrl = `http://127.0.0.1:${server.address().port}`;
   return await pawl.command(...drafted({ kind: 'api', model: 'm', baseUrl }));
@@ -349,7 +349,7 @@ const PROGRAMS = [
     /more than 50 processes and threads, the limit in/,
     built('for n in $(seq 90); do sleep 100 & done', { maxProcesses: 50 }),
   ),
-  row("A model's response without end", 0, /8 Mi?B/, (pawl) => () => floodedBuilder(pawl)),
+  row("A model's response of 100 MB", 0, /8 Mi?B/, (pawl) => () => floodedBuilder(pawl)),
   command('A benchmark that prints lines without end', 1, /more than 16 MB/, benchmark(`yes ${LINE}`)),
   command('A benchmark that prints one line of 500 MB', 1, /1 MB on a line/, benchmark(`head -c 500000000 /dev/zero`)),
   command('A benchmark that never ends', 1, /longer than 1 s.*fitness.command.timeout/, benchmark('sleep 1000', '1s')),
@@ -377,7 +377,9 @@ const REQUESTS = [
   sent('Inbox: a form of 1 MB', 413, /up to 64 kB/, ({ web, waiting }) =>
     web(`runs/${waiting}/reject`, `reason=${text(1)}`),
   ),
-  sent('Inbox: a form without end', 413, /up to 64 kB/, ({ web, waiting }) => web(`runs/${waiting}/reject`, endless())),
+  sent('Inbox: a form of 2 MB that states no length', 413, /up to 64 kB/, ({ web, waiting }) =>
+    web(`runs/${waiting}/reject`, streamed(2)),
+  ),
   cheap(
     sent('Inbox: a hint of 50,000 characters', 400, /limit of 2000 characters/, ({ web, waiting }) =>
       web(`runs/${waiting}/hint`, `text=${text(0.05)}`),
