@@ -18,7 +18,7 @@ export function tryLock(path: string, mode: Mode): Disposable | undefined {
   const database = new DatabaseSync(path);
   try {
     database.exec(
-      mode === 'shared' ? 'BEGIN; SELECT 1 FROM sqlite_schema' : 'PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE',
+      mode === 'shared' ? 'BEGIN; SELECT 1 FROM sqlite_schema' : 'PRAGMA journal_mode=MEMORY; BEGIN EXCLUSIVE',
     );
     return database;
   } catch (error) {

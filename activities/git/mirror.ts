@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { appendFile, rename, rm, writeFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { appendFile, rm, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
 import { lock } from '../locks.ts';
 import { folderStore } from '../store/folder.ts';
 import type { Store } from '../store/store.ts';
-import { copyObjects, gitIn, WITHOUT_USER_CONFIG } from './git.ts';
+import { copyObjects, createBare, gitIn, WITHOUT_USER_CONFIG } from './git.ts';
 import type { Repository } from './repository.ts';
 
 export type Mirror = Awaited<ReturnType<typeof openMirror>>;
@@ -34,17 +34,6 @@ export const mirrorPlaces = (home: string, name: string) => ({
 
 export const lockMirror = (dir: string) => lock(`${dir}.lock`, 'exclusive');
 
-/** It is made aside and moved into place, so that nobody finds half of one. */
-async function createMirror(dir: string, format: 'sha1' | 'sha256') {
-  using _lock = await lockMirror(dir);
-  if (existsSync(dir)) return;
-  const unfinished = `${dir}.new`;
-  await rm(unfinished, { recursive: true, force: true });
-  const init = ['init', '--bare', '--template=', `--object-format=${format}`, unfinished];
-  await gitIn(dirname(dir), WITHOUT_USER_CONFIG).text(init);
-  await rename(unfinished, dir);
-}
-
 interface Place extends ReturnType<typeof mirrorPlaces> {
   store: Store;
   /** The worker's folder for temporary files, which is swept if it is killed. */
@@ -56,7 +45,10 @@ interface Place extends ReturnType<typeof mirrorPlaces> {
  * adds to its parent. A starting commit is taken without its history.
  */
 export async function openMirror({ dir, store, prefix, scratch }: Place, start: string) {
-  if (!existsSync(dir)) await createMirror(dir, start.length === 64 ? 'sha256' : 'sha1');
+  if (!existsSync(dir)) {
+    using _lock = await lockMirror(dir);
+    await createBare(dir, start);
+  }
   const git = gitIn(dir, { ...WITHOUT_USER_CONFIG, GIT_DIR: dir });
   const refOf = (commit: string) => `refs/commits/${commit}`;
   const bundleOf = (commit: string) => `${prefix}/${commit}.bundle`;

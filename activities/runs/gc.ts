@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { glob, readdir, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import type { RunRecord } from '../../domain/record.ts';
 import { COPIED, forgetCopied } from '../checkouts/copied.ts';
 import { claimScratch, removeTree } from '../checkouts/scratch.ts';
@@ -14,6 +15,8 @@ import { commitsOf, disposableRuns, isAtWork, unclaimedRuns } from './garbage.ts
 import { readAll, readRecord, readStatus, recordKeys } from './records.ts';
 import { announceSweep } from './sweeps.ts';
 
+/** Each record is itself read many pages at a time. */
+const RECORDS_AT_ONCE = 8;
 /** How many bundles go between two looks for new runs. */
 const REMOVALS_AT_ONCE = 32;
 /** No write takes this long. */
@@ -44,11 +47,11 @@ const namesIn = async (dir: string) => (await unlessMissing(readdir(dir))) ?? []
 const isOlder = async (path: string, time: number) => ((await unlessMissing(stat(path)))?.mtimeMs ?? Infinity) < time;
 
 async function survey(store: Store): Promise<Known[]> {
-  return readAll(await store.list('runs'), async (id) => {
+  const found = await pLimit(RECORDS_AT_ONCE).map(await store.list('runs'), async (id): Promise<Known> => {
     if ((await store.get(`runs/${id}/${DOOMED}`)) && !(await readStatus(store, id))) return { id, isDoomed: true };
-    const [record, context] = [await readRecord(store, id), await getJson<RunContext>(store, contextKey(id))];
-    return (record ?? context) && { id, record, context };
+    return { id, record: await readRecord(store, id), context: await getJson(store, contextKey(id)) };
   });
+  return found.filter(({ record, context, isDoomed }) => record ?? context ?? isDoomed);
 }
 
 async function removeRun(store: Store, id: string) {

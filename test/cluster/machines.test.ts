@@ -51,7 +51,7 @@ test("gc prunes a mirror of what another machine's gc removed, whatever locks a 
   await first.point('refs/heads/pawl/gone', next);
   await first.point('refs/heads/pawl/kept', start);
   await store.remove(`${first.prefix}/${next}.bundle`);
-  const status = { id: 'kept', phase: 'waiting', startCommit: start };
+  const status = { formatVersion: 1, id: 'kept', phase: 'waiting', startCommit: start };
   await putJson(store, 'runs/kept/context.json', { id: 'kept', repository: source });
   await putJson(store, 'runs/kept/journal/0.json', { status, findings: {}, candidates: [], events: [] });
   await collectGarbage({ home: first.home, store, before: 0, dryRun: false });

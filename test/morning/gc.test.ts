@@ -17,6 +17,7 @@ async function seed(runs, bundles, parents = {}) {
   for (const { id, root = '/a', commits = [], ...rest } of runs) {
     await putJson(store, `runs/${id}/context.json`, { id, repository: { root } });
     const status = {
+      formatVersion: 1,
       id,
       workflow: 'evolve',
       repo: root,
