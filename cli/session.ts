@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sweepScratch } from '../activities/checkouts/scratch.ts';
 import { openStore } from '../activities/store/index.ts';
 import { pawlHome } from '../config/home.ts';
 import type { Queue } from '../domain/queues.ts';
@@ -25,6 +26,8 @@ export async function openSession() {
   let closing = false;
   let hasRuntime = false;
 
+  // Also when no worker of this command's follows: they may be what fills the disk.
+  await sweepScratch(home);
   const stack = new AsyncDisposableStack();
   // Without a server there is no worker either, so this command's own loads while the server starts.
   const temporal = stack.use(await connectTemporal(home, () => void import('../workers/worker.ts').catch(() => {})));

@@ -2,6 +2,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { assertRoom } from '../activities/disk.ts';
 import { siblingModule } from '../activities/files.ts';
 import { lock, tryLock } from '../activities/locks.ts';
 import { PawlError } from '../domain/reasons.ts';
@@ -27,8 +28,12 @@ async function startKeeper(home: string, onStart?: () => void) {
   onStart?.();
   const [answer] = await Promise.race([once(keeper, 'message'), once(keeper, 'exit')]);
   if (answer !== 'ready') {
+    await assertRoom(home);
     const log = await readFile(serverFiles(home).log, 'utf8').catch(() => '');
-    throw new PawlError('internal', `The embedded Temporal server did not start. ${tail(log.trim(), 1000)}`);
+    throw new PawlError(
+      'internal',
+      `The embedded Temporal server did not start. ${tail(log.trim(), 1000) || 'It was killed.'}`,
+    );
   }
   keeper.disconnect();
   keeper.unref();

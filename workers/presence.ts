@@ -1,19 +1,36 @@
 import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { QUEUES, type Queue } from '../domain/queues.ts';
 import type { Temporal } from './temporal.ts';
 
-/** A poll lasts a minute, so a live worker has been seen within this long. */
-const SEEN_WITHIN_MS = 75_000;
+const POLL_MS = 25_000;
+const SEEN_WITHIN_MS = POLL_MS + 15_000;
 const ACTIVITY_QUEUE = 2;
 
 /** A standing worker stays until it is stopped. A command's own worker goes with it, so nobody may count on that. */
 export const workerIdentity = (standing: boolean) =>
   `pawl-${standing ? 'worker' : 'command'}:${process.pid}@${hostname()}`;
 
+/** A worker whose slots are all taken does not poll its queue, and would look dead. So it also polls this empty one. */
+const presenceOf = (queue: Queue) => ({ name: `${queue}-presence` });
+
+/** Shows that a standing worker serves these queues, until it is disposed. */
+export function announce({ client, namespace }: Temporal, queues: Queue[]): Disposable {
+  const stop = new AbortController();
+  async function keepPolling(queue: Queue) {
+    const request = { namespace, taskQueue: presenceOf(queue), identity: workerIdentity(true) };
+    const poll = () =>
+      client.withDeadline(Date.now() + POLL_MS, () => client.workflowService.pollActivityTaskQueue(request));
+    while (!stop.signal.aborted) await client.withAbortSignal(stop.signal, poll).catch(() => sleep(200));
+  }
+  for (const queue of queues) void keepPolling(queue);
+  return { [Symbol.dispose]: () => stop.abort() };
+}
+
 /** Temporal lists a worker for minutes after its death; on this machine there is a quicker way to know. */
-function isStanding(identity: string): boolean {
-  const [, pid, host] = /^pawl-worker:(\d+)@(.*)$/.exec(identity) ?? [];
-  if (!pid || host !== hostname()) return Boolean(pid);
+function mayBeAlive(identity: string): boolean {
+  const [, pid, host] = /:(\d+)@(.*)$/.exec(identity) ?? [];
+  if (host !== hostname()) return true;
   try {
     return process.kill(Number(pid), 0);
   } catch (error) {
@@ -24,12 +41,12 @@ function isStanding(identity: string): boolean {
 /** The queues, among these, that no standing worker serves. */
 export async function unservedQueues({ client, namespace }: Temporal, queues: Queue[] = Object.values(QUEUES)) {
   const served = await Promise.all(
-    queues.map(async (name) => {
-      const request = { namespace, taskQueue: { name }, taskQueueType: ACTIVITY_QUEUE };
+    queues.map(async (queue) => {
+      const request = { namespace, taskQueue: presenceOf(queue), taskQueueType: ACTIVITY_QUEUE };
       const { pollers } = await client.workflowService.describeTaskQueue(request);
       return pollers.some(
         ({ identity, lastAccessTime }) =>
-          Date.now() - Number(lastAccessTime?.seconds) * 1000 < SEEN_WITHIN_MS && isStanding(identity ?? ''),
+          Date.now() - Number(lastAccessTime?.seconds) * 1000 < SEEN_WITHIN_MS && mayBeAlive(identity ?? ''),
       );
     }),
   );

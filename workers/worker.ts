@@ -9,7 +9,7 @@ import { keepPulse } from './health.ts';
 import { createMetrics } from './metrics.ts';
 import { observeRecords, observeSteps } from './observe.ts';
 import { patientStore } from './outages.ts';
-import { workerIdentity } from './presence.ts';
+import { announce, workerIdentity } from './presence.ts';
 import { connectNative } from './runtime.ts';
 import { type Supervision, supervise } from './supervise.ts';
 import type { Temporal } from './temporal.ts';
@@ -91,7 +91,10 @@ export async function startWorker(
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
     await Promise.allSettled(runs);
   });
-  if (standing) stack.use(keepPulse(temporal, metrics.pulse));
+  if (standing) {
+    stack.use(keepPulse(temporal, metrics.pulse));
+    stack.use(announce(temporal, queues));
+  }
   const resources = stack.move();
   return { stopped: Promise.all(runs), [Symbol.asyncDispose]: () => resources.disposeAsync() };
 }

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { unlessMissing } from '../files.ts';
 import { lock, tryLock } from '../locks.ts';
 
 /** Also removes folders that were made read-only, as Go's module cache is. */
@@ -12,16 +13,24 @@ export async function removeTree(path: string): Promise<void> {
   });
 }
 
-/** A folder for this process's checkouts and temp files. It first clears away those of processes that have died. */
-export async function claimScratch(home: string): Promise<{ dir: string } & AsyncDisposable> {
+const sweepingLock = (home: string) => lock(join(home, 'locks', 'work'), 'exclusive');
+
+/** Clears away the checkouts and temp files of processes that have died. */
+export async function sweepScratch(home: string): Promise<void> {
   const root = join(home, 'work');
-  using _sweeping = await lock(join(home, 'locks', 'work'), 'exclusive');
-  await mkdir(root, { recursive: true });
-  for (const name of await readdir(root)) {
+  using _sweeping = await sweepingLock(home);
+  for (const name of (await unlessMissing(readdir(root))) ?? []) {
     using abandoned = tryLock(join(root, name, 'owner'), 'exclusive');
     if (abandoned) await removeTree(join(root, name));
   }
-  const dir = join(root, randomUUID().slice(0, 8));
+}
+
+/** A folder for this process's checkouts and temp files. */
+export async function claimScratch(home: string): Promise<{ dir: string } & AsyncDisposable> {
+  await sweepScratch(home);
+  // Until it has its owner, a sweep would take the new folder for an abandoned one.
+  using _noSweep = await sweepingLock(home);
+  const dir = join(home, 'work', randomUUID().slice(0, 8));
   const owner = await lock(join(dir, 'owner'), 'exclusive');
   return {
     dir,

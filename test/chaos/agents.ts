@@ -20,7 +20,7 @@ export async function startAgents() {
     model.answering--;
     if (model.isCut || model.cuts !== cuts) return { cut: true };
     const turn = answers.get(request.model)(request);
-    if (turn.text && (request.isWanted?.() ?? true)) appendFileSync(ledger, `${Date.now()} ${request.model}\n`);
+    if (turn.text && request.isWanted()) appendFileSync(ledger, `${Date.now()} ${request.model}\n`);
     return turn;
   });
   const hosted = (kind, name, answer) => {
