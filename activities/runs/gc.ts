@@ -15,8 +15,8 @@ import { commitsOf, disposableRuns, isAtWork, unclaimedRuns } from './garbage.ts
 import { readAll, readRecord, readStatus, recordKeys } from './records.ts';
 import { announceSweep } from './sweeps.ts';
 
-/** Each record is itself read many pages at a time. */
-const RECORDS_AT_ONCE = 8;
+/** Each run's files are themselves read or removed many at a time. */
+const RUNS_AT_ONCE = 8;
 /** How many bundles go between two looks for new runs. */
 const REMOVALS_AT_ONCE = 32;
 /** No write takes this long. */
@@ -47,7 +47,7 @@ const namesIn = async (dir: string) => (await unlessMissing(readdir(dir))) ?? []
 const isOlder = async (path: string, time: number) => ((await unlessMissing(stat(path)))?.mtimeMs ?? Infinity) < time;
 
 async function survey(store: Store): Promise<Known[]> {
-  const found = await pLimit(RECORDS_AT_ONCE).map(await store.list('runs'), async (id): Promise<Known> => {
+  const found = await pLimit(RUNS_AT_ONCE).map(await store.list('runs'), async (id): Promise<Known> => {
     if ((await store.get(`runs/${id}/${DOOMED}`)) && !(await readStatus(store, id))) return { id, isDoomed: true };
     return { id, record: await readRecord(store, id), context: await getJson(store, contextKey(id)) };
   });
@@ -103,7 +103,7 @@ export async function collectGarbage({ home, store, before, dryRun }: Collection
   const disposable = disposableRuns(records, before);
   for (const { id, isDoomed } of all) if (isDoomed) disposable.add(id);
   const kept = all.filter(({ id }) => !disposable.has(id));
-  for (const id of disposable) await remove('runs', id, () => removeRun(store, id));
+  await pLimit(RUNS_AT_ONCE).map(disposable, (id) => remove('runs', id, () => removeRun(store, id)));
 
   // A run that was terminated from outside never came to remove its own.
   const building = new Set(kept.filter(isBusy).map(({ id }) => id));
