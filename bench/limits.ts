@@ -1,5 +1,5 @@
 // Hands pawl an input far past each of its limits, under a cap on memory and time. Needs Linux, and prlimit.
-// `node bench/limits.ts TEXT` tries the inputs whose names match TEXT.
+// `node bench/limits.ts TEXT` tries the inputs whose names match TEXT; CAP_SECONDS raises the time for a slow machine.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';

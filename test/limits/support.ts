@@ -2,6 +2,7 @@ import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
+import { Agent, fetch } from 'undici';
 import { connect } from '../../client/index.ts';
 import { inboxAddress } from '../../web/address.ts';
 import { folder } from '../support/files.ts';
@@ -71,7 +72,15 @@ export async function openInterfaces({ timeout = 170_000, onCommand = (_pid) => 
     async web(path, body?) {
       const headers = { origin: new URL(inbox).origin, 'content-type': 'application/x-www-form-urlencoded' };
       const post = body && { method: 'POST', body, duplex: 'half' };
-      const response = await fetch(inbox + path, { headers, ...post, signal: AbortSignal.timeout(timeout) });
+      // The server drops a connection whose body it has not read, so none is used twice.
+      await using stack = new AsyncDisposableStack();
+      const dispatcher = stack.adopt(new Agent(), (agent) => agent.destroy());
+      const response = await fetch(inbox + path, {
+        headers,
+        ...post,
+        dispatcher,
+        signal: AbortSignal.timeout(timeout),
+      });
       return { status: response.status, text: `${response.statusText} ${await response.text()}` };
     },
     api: (call) => refusal(call(api)),
