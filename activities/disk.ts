@@ -1,5 +1,5 @@
 import { statfs } from 'node:fs/promises';
-import { StoreOutage } from './store/store.ts';
+import { Outage } from '../domain/reasons.ts';
 
 /** A program that ran out of space has often removed its half-written file by the time that we look. */
 const LEAST_FREE_BYTES = 16e6;
@@ -12,5 +12,5 @@ export async function isFull(dir: string): Promise<boolean> {
 
 /** What fails on a full disk says nothing about a candidate. */
 export async function assertRoom(dir: string): Promise<void> {
-  if (await isFull(dir)) throw new StoreOutage(`The disk of ${dir} is full.`);
+  if (await isFull(dir)) throw new Outage(`The disk of ${dir} is full.`);
 }

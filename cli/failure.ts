@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
-import { StoreOutage, StoreRefusal } from '../activities/store/store.ts';
-import { PawlError } from '../domain/reasons.ts';
+import { StoreRefusal } from '../activities/store/store.ts';
+import { Outage, PawlError } from '../domain/reasons.ts';
 import { exitStatusOf } from './result.ts';
 import { print } from './terminal.ts';
 
@@ -13,7 +13,7 @@ export const isUnreachable = (error: unknown): boolean =>
   (('details' in error && 'code' in error && PASSING.has(error.code)) || isUnreachable(error.cause));
 
 function describe(error: unknown): string {
-  if (error instanceof PawlError || error instanceof StoreOutage || error instanceof StoreRefusal) return error.message;
+  if (error instanceof PawlError || error instanceof Outage || error instanceof StoreRefusal) return error.message;
   if ((error as NodeJS.ErrnoException).code === 'ENOSPC') return (error as Error).message;
   if (isUnreachable(error))
     return 'Temporal does not answer. Nothing is lost: when it is back, `pawl status` shows where things stand.';

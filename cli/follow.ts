@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkflowHandle } from '@temporalio/client';
 import { readRecord, readRetries, recordKeys } from '../activities/runs/records.ts';
-import { getJson, type Store, StoreOutage } from '../activities/store/store.ts';
+import { getJson, type Store } from '../activities/store/store.ts';
 import { heldBecause, outagesOf } from '../client/progress.ts';
 import type { JournalPage } from '../domain/journal.ts';
 import { QUEUES } from '../domain/queues.ts';
-import { PawlError } from '../domain/reasons.ts';
+import { Outage, PawlError } from '../domain/reasons.ts';
 import type { RunRecord, RunStatus } from '../domain/record.ts';
 import { describeStatus } from '../domain/status.ts';
 import { isUnreachable } from './failure.ts';
@@ -122,8 +122,8 @@ export async function follow(
 
   /** The run outlives an outage of Temporal or the store, and so does its follower. */
   async function sitOut(error: unknown) {
-    if (!(error instanceof StoreOutage || isUnreachable(error))) throw error;
-    show.outages([error instanceof StoreOutage ? error.message : 'Temporal does not answer.']);
+    if (!(error instanceof Outage || isUnreachable(error))) throw error;
+    show.outages([error instanceof Outage ? error.message : 'Temporal does not answer.']);
     await sleep(LOOK_AROUND_MS);
     return undefined;
   }

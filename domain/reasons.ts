@@ -50,3 +50,6 @@ export class PawlError extends Error {
     return { code: this.code, message: this.message };
   }
 }
+
+/** A disk is full or the store is out of reach, and the same call may well succeed later. A step waits for that. */
+export class Outage extends Error {}

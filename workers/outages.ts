@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context, log } from '@temporalio/activity';
-import { type Store, StoreOutage } from '../activities/store/store.ts';
+import type { Store } from '../activities/store/store.ts';
+import { Outage } from '../domain/reasons.ts';
 
 const LONGEST_PAUSE_MS = 5000;
 
@@ -17,7 +18,7 @@ export async function sitOut<Value>(work: () => Promise<Value>): Promise<Value> 
       try {
         return await work();
       } catch (error) {
-        if (!(error instanceof StoreOutage)) throw error;
+        if (!(error instanceof Outage)) throw error;
         if (!troubles.has(step)) log.warn('A step waits for an outage to end.', { outage: error.message });
         troubles.set(step, error.message);
       }

@@ -1,7 +1,8 @@
 import type { S3ServiceException } from '@aws-sdk/client-s3';
+import { Outage } from '../../domain/reasons.ts';
 import { clip, firstLine } from '../../domain/text.ts';
 import type { BucketSettings } from './settings.ts';
-import { StoreOutage, StoreRefusal } from './store.ts';
+import { StoreRefusal } from './store.ts';
 
 const PASSING_STATUS = new Set([408, 429, 500, 502, 503, 504, 507]);
 const PASSING_NAME = /^(RequestTimeout|IncompleteBody|NoSuchUpload|\w*Quota\w*)$/;
@@ -24,11 +25,11 @@ export function explain(error: unknown, { bucket, prefix, endpoint }: BucketSett
   const status = $metadata?.httpStatusCode;
   const words = clip(firstLine(message || code), 200).replace(/\.$/, '');
   if (BROKEN_BODY.has(code) || name === 'TimeoutError' || ($metadata && !status))
-    return new StoreOutage(`${store} is out of reach (${words}).`);
+    return new Outage(`${store} is out of reach (${words}).`);
   if (!status && !(error instanceof StoreRefusal)) return error;
   const answer = status ? `${status} ${name}: ${words}` : words;
   if (PASSING_STATUS.has(status ?? 0) || PASSING_NAME.test(name))
-    return new StoreOutage(`${store} is in trouble, or full (${answer}).`);
+    return new Outage(`${store} is in trouble, or full (${answer}).`);
   const remedy = REMEDIES.find(([pattern]) => pattern.test(name))?.[1] ?? 'Is AWS_ENDPOINT_URL_S3 an S3 server?';
   return new StoreRefusal(`${store} cannot be used (${answer}). ${remedy}`);
 }

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { copyFile, mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { Outage } from '../../domain/reasons.ts';
 import { unlessMissing } from '../files.ts';
-import { namesOf, partsOf, type Store, StoreOutage } from './store.ts';
+import { namesOf, partsOf, type Store } from './store.ts';
 
 /** Values are written here, then moved. What a killed process leaves is for `gc`. */
 export const PARTIAL = '.partial';
@@ -32,7 +33,7 @@ export function folderStore(root: string, { durable = false } = {}): Store {
       } catch (error) {
         await rm(partial, { force: true });
         const { code } = error as NodeJS.ErrnoException;
-        throw code === 'ENOSPC' || code === 'EDQUOT' ? new StoreOutage(`The disk of ${root} is full.`) : error;
+        throw code === 'ENOSPC' || code === 'EDQUOT' ? new Outage(`The disk of ${root} is full.`) : error;
       }
     },
     get: async (key) => unlessMissing(readFile(locate(key))),

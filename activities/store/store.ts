@@ -17,9 +17,6 @@ export interface Store {
   folder?: string;
 }
 
-/** The store is full or out of reach, and the same call may well succeed later. */
-export class StoreOutage extends Error {}
-
 /** Waiting does not mend this. It is no `PawlError`: keys that expire mid-run should hold that run, and not end it. */
 export class StoreRefusal extends Error {}
 

@@ -7,8 +7,7 @@ import { readAll } from '../../activities/runs/records.ts';
 import { bucketStore } from '../../activities/store/bucket.ts';
 import { openStore } from '../../activities/store/index.ts';
 import { storeSettings } from '../../activities/store/settings.ts';
-import { StoreOutage } from '../../activities/store/store.ts';
-import { PawlError } from '../../domain/reasons.ts';
+import { Outage, PawlError } from '../../domain/reasons.ts';
 import { folder } from '../support/files.ts';
 import { pawlAt } from '../support/pawl.ts';
 import { startSeaweed } from '../support/seaweed.ts';
@@ -163,13 +162,13 @@ describe('a server in trouble', () => {
     ['falls silent halfway', begin, 1000],
   ])('that %s is an outage', async (_, answer, silenceMs) => {
     for (const error of await failures(await troubled(answer, LISTING, silenceMs)))
-      expect(error).toBeInstanceOf(StoreOutage);
+      expect(error).toBeInstanceOf(Outage);
   });
 
   test('that stops taking the keys is no outage, and no finding about a run', async () => {
     for (const error of await failures(await troubled(refuse(400, 'ExpiredToken')))) {
       expect(error.message).toMatch(/Renew AWS_SESSION_TOKEN/);
-      expect(error instanceof StoreOutage || error instanceof PawlError).toBe(false);
+      expect(error instanceof Outage || error instanceof PawlError).toBe(false);
     }
   });
 
@@ -181,6 +180,6 @@ describe('a server in trouble', () => {
 test('a SeaweedFS that is gone is an outage', async () => {
   const store = await inBucket();
   await seaweed.kill();
-  await expect(store.get('key')).rejects.toThrow(StoreOutage);
+  await expect(store.get('key')).rejects.toThrow(Outage);
   await expect(inBucket()).rejects.toThrow(/out of reach.*ECONNREFUSED/);
 });
