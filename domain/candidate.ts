@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { BehaviourResult } from './behaviour.ts';
+import { BehaviourResult } from './behaviour/results.ts';
 import { Comparison } from './measurement/results.ts';
 import { Reason } from './reasons.ts';
 import { Spend } from './usage.ts';

@@ -5,9 +5,9 @@ import { readContext, repositoryKey } from '../activities/runs/context.ts';
 import type { Store } from '../activities/store/store.ts';
 import { Queued } from '../domain/gates.ts';
 import { type Citation, placeOf, ScanResult } from '../domain/proposals/proposal.ts';
-import { maskSecrets } from '../domain/proposals/secrets.ts';
 import { Review } from '../domain/quorum/rule.ts';
 import type { RunRecord } from '../domain/record.ts';
+import { maskSecrets } from '../domain/secrets.ts';
 import { clip } from '../domain/text.ts';
 import type { Passage } from '../report/html/evidence.ts';
 

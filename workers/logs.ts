@@ -2,8 +2,8 @@ import { DefaultLogger, type LogEntry, type Logger } from '@temporalio/worker';
 import { pino, stdSerializers } from 'pino';
 import { createMasker } from '../activities/confinement/masker.ts';
 import { runIdOf } from '../domain/inputs.ts';
-import { maskSecrets } from '../domain/proposals/secrets.ts';
 import { PawlError } from '../domain/reasons.ts';
+import { maskSecrets } from '../domain/secrets.ts';
 import { clip, printable } from '../domain/text.ts';
 
 /** There is no `trace`: at that level Temporal's SDK logs every payload. */

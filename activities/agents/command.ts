@@ -4,10 +4,10 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { z } from 'zod';
 import type { AgentOf } from '../../config/agents.ts';
 import { UNKNOWN_USAGE, type Usage } from '../../domain/usage.ts';
+import { hidesScripts, isRelative, type Word, wordsOf } from '../shell.ts';
 import { failed, failure, processFailure, providerTrouble } from './failures.ts';
 import { requiredVariable } from './hosted.ts';
 import { parseJson } from './reply.ts';
-import { hidesScripts, isRelative, type Word, wordsOf } from './scripts.ts';
 import { type AgentCall, type AgentResult, edits } from './types.ts';
 
 const USAGE_LINE = /^PAWL_USAGE (.*)\n?/m;

@@ -5,7 +5,7 @@ import { PawlError, type Reason } from '../../domain/reasons.ts';
 import { tooLarge } from '../../domain/scope.ts';
 import { shortCommit, tail } from '../../domain/text.ts';
 import { unlessMissing } from '../files.ts';
-import { complaint } from '../git/git.ts';
+import { complaint } from '../git/failures.ts';
 import { patchOfRef } from '../git/repository.ts';
 import type { Run, Services } from '../run.ts';
 import { once } from '../store/store.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
-import { wordsOf } from '../agents/scripts.ts';
+import { wordsOf } from '../shell.ts';
 import { entriesOf, expandHome, follow, realPaths, statOf, within } from './paths.ts';
 
 /** What the operating system installs. Every step reads it. */

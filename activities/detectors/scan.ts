@@ -6,7 +6,7 @@ import type { Notice } from '../../domain/events.ts';
 import type { ObservedFile } from '../../domain/proposals/input.ts';
 import type { Finding, Proposal, ScanResult } from '../../domain/proposals/proposal.ts';
 import { propose, type SourcedFinding } from '../../domain/proposals/propose.ts';
-import { maskSecrets } from '../../domain/proposals/secrets.ts';
+import { maskSecrets } from '../../domain/secrets.ts';
 import { clip } from '../../domain/text.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Store } from '../store/store.ts';

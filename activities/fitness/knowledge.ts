@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { cpus, hostname } from 'node:os';
+import type { Audit } from '../../domain/audits.ts';
 import type { Marks } from '../../domain/measurement/ratchet.ts';
 import type { Sample, SideName } from '../../domain/measurement/samples.ts';
 import type { Run } from '../run.ts';
@@ -68,3 +69,7 @@ export const reportsOf = async (run: Run, commit: string): Promise<Record<string
   Object.fromEntries(
     (await factsByPage(run, commit)).flatMap(([page, { reportKey }]) => (reportKey ? [[page, reportKey]] : [])),
   );
+
+/** The Lighthouse audits that the start or a kept commit fails. Empty where no page is measured. */
+export const readAudits = async (run: Run, commit: string): Promise<Audit[]> =>
+  (await factsByPage(run, commit)).flatMap(([, { audits = [] }]) => audits);

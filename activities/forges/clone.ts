@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
 import { tail } from '../../domain/text.ts';
 import { variablesNamed } from '../confinement/environment.ts';
-import { complaint, createBare, gitIn, settingsAsVariables, WITHOUT_USER_CONFIG } from '../git/git.ts';
+import { complaint } from '../git/failures.ts';
+import { createBare, gitIn, settingsAsVariables, WITHOUT_USER_CONFIG } from '../git/git.ts';
 import type { Run } from '../run.ts';
 import type { Access } from './access.ts';
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { wordsOf } from '../agents/scripts.ts';
+import { wordsOf } from '../shell.ts';
 
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/;
 const IMPLIED_ENDINGS = ['', '.js', '.py'];

@@ -4,8 +4,6 @@ import { type ExecaError, execa, type Options } from 'execa';
 import { PawlError } from '../../domain/reasons.ts';
 import { complaint, GitError, missingObjects } from './failures.ts';
 
-export { complaint };
-
 const SETTINGS = [
   // Against all that would make git run a program, or write where it was only asked to read.
   'core.hooksPath=/dev/null',

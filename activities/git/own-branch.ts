@@ -3,7 +3,8 @@ import { rm, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
 import { unlessMissing } from '../files.ts';
-import { complaint, gitIn, settingsAsVariables } from './git.ts';
+import { complaint } from './failures.ts';
+import { gitIn, settingsAsVariables } from './git.ts';
 
 /** git holds the lock of a ref for milliseconds. An older one was left by a git that was killed. */
 const STALE_LOCK_MS = 5000;

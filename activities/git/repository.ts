@@ -4,7 +4,8 @@ import type { Notice } from '../../domain/events.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { shortCommit } from '../../domain/text.ts';
 import { unlessMissing } from '../files.ts';
-import { complaint, gitIn } from './git.ts';
+import { complaint } from './failures.ts';
+import { gitIn } from './git.ts';
 
 /** The user's repository. Everything in this file only reads it. */
 export interface Repository {

@@ -1,10 +1,9 @@
-import type { BehaviourFinding, BehaviourResult } from '../behaviour.ts';
 import { compareAccess } from './access.ts';
 import { compareContent, compareHidden, type Match, matchItems } from './content.ts';
 import { compareEffects } from './controls.ts';
-
 import { compareFailures, compareLargestPaint, compareTiming, compareUnseen } from './loading.ts';
 import type { Control, Difference, Item, Look, Originals, Use } from './observation.ts';
+import type { BehaviourFinding, BehaviourResult } from './results.ts';
 
 const MOST_FINDINGS = 20;
 const LONGEST_MESSAGE = 600;

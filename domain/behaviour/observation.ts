@@ -1,4 +1,4 @@
-import type { BehaviourFinding } from '../behaviour.ts';
+import type { BehaviourFinding } from './results.ts';
 
 /** In CSS pixels from the top left of the page. */
 export interface Box {

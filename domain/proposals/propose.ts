@@ -1,5 +1,5 @@
+import { maskSecrets } from '../secrets.ts';
 import { type Citation, type Finding, type Proposal, placeOf, type ScanResult } from './proposal.ts';
-import { maskSecrets } from './secrets.ts';
 
 const MOST_PROPOSALS = 25;
 /** These keep a proposal readable, and 25 of them far below Temporal's limit on a payload. */

@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { isGone, Proposal, ProposalType } from '../../domain/proposals/proposal.ts';
 import { propose } from '../../domain/proposals/propose.ts';
-import { maskSecrets } from '../../domain/proposals/secrets.ts';
+import { maskSecrets } from '../../domain/secrets.ts';
 
 const digest = (text) => hash('sha256', text);
 const evidence = { lineAt: ({ line }) => (line > 0 && line < 500 ? `this is line ${line}.` : undefined), digest };

@@ -1,7 +1,7 @@
 import { nameKey } from '../names.ts';
 import { cite } from '../read/files.ts';
 import type { Block, Doc } from '../read/markdown.ts';
-import { linesOf } from '../records/fields.ts';
+import { linesOf } from '../read/markdown.ts';
 import { type Attribute, type Claim, entryClaims } from './claim.ts';
 import { HEDGE } from './prose.ts';
 

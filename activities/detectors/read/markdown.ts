@@ -50,6 +50,17 @@ parser.inline.State = class extends parser.inline.State {
 /** The line of a place in a passage. */
 export const lineIn = ({ text, line }: Passage, offset: number) => line + breaksIn(text.slice(0, offset));
 
+/** A passage line by line, each with the links that are on it. */
+export const linesOf = ({ text, line, links }: Passage): Passage[] =>
+  text
+    .split('\n')
+    .map((text, index) => ({
+      text,
+      line: line + index,
+      links: links.filter((link) => text.includes(link.text.split('\n')[0] ?? '')),
+    }))
+    .filter(({ text }) => text.trim());
+
 function shown({ type, content }: Token): string {
   if (type === 'text') return content.replaceAll('\n', ' ');
   if (type === 'code_inline') return `\`${content}\``;

@@ -1,5 +1,6 @@
 import { attempt, type Files } from '../read/files.ts';
 import type { Block, Doc, Passage } from '../read/markdown.ts';
+import { linesOf } from '../read/markdown.ts';
 import { entriesOf, itemsOf, parseYaml, textOf } from '../read/yaml.ts';
 
 /** A labelled value, however it is written: front matter, `Label: value`, a heading with its section, or a table. */
@@ -22,17 +23,6 @@ const field = (label: string, value: Passage): Field => ({
   ...value,
   key: fold(label.replace(/(?<=[a-z])(?=[A-Z])|[_-]/g, ' ')).replace(/^\d+\.? | ?:$/g, ''),
 });
-
-/** A passage line by line, each with the links that are on it. */
-export const linesOf = ({ text, line, links }: Passage): Passage[] =>
-  text
-    .split('\n')
-    .map((text, index) => ({
-      text,
-      line: line + index,
-      links: links.filter((link) => text.includes(link.text.split('\n')[0] ?? '')),
-    }))
-    .filter(({ text }) => text.trim());
 
 function frontMatterFields({ file, frontMatter }: Doc, files: Files): Field[] {
   const root =

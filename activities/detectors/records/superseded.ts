@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import type { Detected, Knowledge } from '../detector.ts';
 import { cite } from '../read/files.ts';
 import type { Passage } from '../read/markdown.ts';
-import { fold, linesOf } from './fields.ts';
+import { linesOf } from '../read/markdown.ts';
+import { fold } from './fields.ts';
 import { type DecisionRecord, linkTarget, stale } from './record.ts';
 import { REPLACED } from './status.ts';
 

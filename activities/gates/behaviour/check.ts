@@ -1,5 +1,5 @@
 import { excuse } from '../../../domain/behaviour/compare.ts';
-import type { BehaviourResult } from '../../../domain/behaviour.ts';
+import type { BehaviourResult } from '../../../domain/behaviour/results.ts';
 import type { Run } from '../../run.ts';
 import { getJson, putJson } from '../../store/store.ts';
 import { compareSites } from './sites.ts';

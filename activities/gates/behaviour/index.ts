@@ -1,5 +1,5 @@
 import { cancellationSignal } from '@temporalio/activity';
-import type { BehaviourResult } from '../../../domain/behaviour.ts';
+import type { BehaviourResult } from '../../../domain/behaviour/results.ts';
 import type { Services } from '../../run.ts';
 
 export interface BehaviourCheck {

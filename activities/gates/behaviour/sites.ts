@@ -4,7 +4,7 @@ import { affordableControls } from '../../../domain/behaviour/controls.ts';
 import { compareRules, ruleName } from '../../../domain/behaviour/deletions.ts';
 import { listed } from '../../../domain/behaviour/lists.ts';
 import type { Look, Use } from '../../../domain/behaviour/observation.ts';
-import type { BehaviourFinding, BehaviourResult } from '../../../domain/behaviour.ts';
+import type { BehaviourFinding, BehaviourResult } from '../../../domain/behaviour/results.ts';
 import { PawlError } from '../../../domain/reasons.ts';
 import { printable } from '../../../domain/text.ts';
 import { readScript, runScript, type Script } from '../../browser/script.ts';
