@@ -29,6 +29,9 @@ const isLocal = (address: string) => ['loopback', 'unspecified'].includes(parse(
 /** Whether a host is this machine by its very spelling. */
 export const isLoopback = (host: string) => (ipaddr.isValid(host) ? isLocal(host) : /(^|\.)localhost$/.test(host));
 
+/** With `PAWL_OFFLINE=1` nothing reaches another machine, or looks up its name. */
+export const isWithheld = (host: string) => process.env.PAWL_OFFLINE === '1' && !isLoopback(host);
+
 export interface Surroundings {
   /** The addresses of this machine's interfaces. */
   own: string[];

@@ -5,7 +5,7 @@ import { request as requestTls } from 'node:https';
 import type { Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { getProxyForUrl } from 'proxy-from-env';
-import { authority, isLoopback, objection, REMEDY, type Surroundings, type Target } from './addresses.ts';
+import { authority, isLoopback, isWithheld, objection, REMEDY, type Surroundings, type Target } from './addresses.ts';
 import { ownServices, type Service } from './services.ts';
 import { connectTo } from './sockets.ts';
 
@@ -24,8 +24,6 @@ const resolve = async (host: string) =>
   /(^|\.)localhost$/.test(host)
     ? ['127.0.0.1', '::1']
     : (await lookup(host, { all: true })).map(({ address }) => address);
-
-const isWithheld = (host: string) => process.env.PAWL_OFFLINE === '1' && !isLoopback(host);
 
 async function surroundings(known: Service[]): Promise<Surroundings> {
   const own = Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address));

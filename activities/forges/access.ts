@@ -6,14 +6,15 @@ import { loadConfig } from '../../config/load.ts';
 import { ForgeName } from '../../config/publish.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { clip } from '../../domain/text.ts';
-import { isLoopback, targetOf } from '../confinement/addresses.ts';
+import { isWithheld, targetOf } from '../confinement/addresses.ts';
 import { createMasker } from '../confinement/masker.ts';
+import { openConnection } from '../http.ts';
 import type { RunContext } from '../runs/context.ts';
 import type { Forge, Place } from './forge.ts';
 import { answersAsGitea, gitea } from './gitea.ts';
 import { github } from './github.ts';
 import { gitlab } from './gitlab.ts';
-import { ForgeError, type JsonApi, openConnection } from './http.ts';
+import { ForgeError, type JsonApi, jsonApi } from './http.ts';
 import { findRemote } from './remote.ts';
 
 const FORGES: Record<ForgeName, Forge> = { github, gitea, forgejo: gitea, gitlab };
@@ -45,8 +46,7 @@ async function accessTo(context: Project, api: JsonApi, hide: (secrets: string[]
   const config = await currentConfig(context);
   const place = await findRemote(folder, config);
   const { host } = targetOf(place.root);
-  if (process.env.PAWL_OFFLINE === '1' && !isLoopback(host))
-    throw new PawlError('refused', `${host} is out of reach: PAWL_OFFLINE is set.`);
+  if (isWithheld(host)) throw new PawlError('refused', `${host} is out of reach: PAWL_OFFLINE is set.`);
   const forge = config.forge ? FORGES[config.forge] : await recognise(place, host, api);
   const variables = forge.tokenVariables(host);
   const token = variables.map((name) => process.env[name]?.trim()).find(Boolean);
@@ -92,7 +92,7 @@ export async function withForge<Value>(
   await using connection = openConnection(signal);
   const { add, mask } = createMasker();
   try {
-    return await work(await accessTo(context, connection.api, add));
+    return await work(await accessTo(context, jsonApi(connection), add));
   } catch (error) {
     signal.throwIfAborted();
     throw explain(error as Error, mask);

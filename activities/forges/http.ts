@@ -1,8 +1,7 @@
-import { EnvHttpProxyAgent, fetch, type RequestInit, type Response } from 'undici';
+import type { Response } from 'undici';
 import { printable } from '../../domain/text.ts';
+import type { Connection } from '../http.ts';
 
-const REQUEST_MS = 60_000;
-const MOST_RESPONSE_BYTES = 8 * 1024 * 1024;
 /** What GitHub asks for where it names no time. Its longest window is an hour. */
 const RATE_LIMIT_WAIT_S = { unnamed: 60, least: 1, most: 3600 };
 
@@ -42,17 +41,11 @@ type Call = (method: string, path: string, body?: object) => Promise<unknown>;
 
 export type JsonApi = (base: string, headers?: Record<string, string>) => Call;
 
-/** Bounded requests, through the usual proxy variables. They follow no redirect, which could carry a token away. */
-export function openConnection(cancelled: AbortSignal) {
-  const dispatcher = new EnvHttpProxyAgent({ maxResponseSize: MOST_RESPONSE_BYTES });
-  const send = (url: string, init: RequestInit) =>
-    fetch(url, {
-      redirect: 'error',
-      ...init,
-      dispatcher,
-      signal: AbortSignal.any([cancelled, AbortSignal.timeout(REQUEST_MS)]),
-    });
-  const api: JsonApi = (base, headers) => async (method, path, body) => {
+/** A redirect comes back as an answer, so that its error can say where the repository has gone. */
+export const jsonApi =
+  ({ send }: Connection): JsonApi =>
+  (base, headers) =>
+  async (method, path, body) => {
     const response = await send(base + path, {
       method,
       headers: { accept: 'application/json', 'content-type': 'application/json', 'user-agent': 'pawl', ...headers },
@@ -63,5 +56,3 @@ export function openConnection(cancelled: AbortSignal) {
     if (!response.ok) throw new ForgeError(response, text);
     return Promise.try(JSON.parse, text).catch(() => undefined);
   };
-  return { send, api, [Symbol.asyncDispose]: () => dispatcher.destroy() };
-}

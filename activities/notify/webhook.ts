@@ -1,8 +1,8 @@
 import { unescape as decode } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { NotifyConfig } from '../../config/notify.ts';
-import { isLoopback, targetOf } from '../confinement/addresses.ts';
-import { openConnection } from '../forges/http.ts';
+import { isWithheld, targetOf } from '../confinement/addresses.ts';
+import { openConnection } from '../http.ts';
 import type { News } from './news.ts';
 
 /** For all attempts together, since the run's result waits for them. */
@@ -41,7 +41,7 @@ const formatOf = ({ hostname }: URL) =>
 export async function callWebhook(address: string, format: NotifyConfig['format'], news: News) {
   const url = URL.parse(address);
   if (!url || !/^https?:$/.test(url.protocol)) return 'it is not an http or https address';
-  if (process.env.PAWL_OFFLINE === '1' && !isLoopback(targetOf(address).host)) return 'PAWL_OFFLINE is set';
+  if (isWithheld(targetOf(address).host)) return 'PAWL_OFFLINE is set';
   const { headers, body } = FORMATS[format ?? formatOf(url)](news);
   const login = (url.username || url.password) && Buffer.from(decode(`${url.username}:${url.password}`));
   const request = {

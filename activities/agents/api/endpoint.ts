@@ -2,7 +2,7 @@ import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import type { AgentOf } from '../../../config/agents.ts';
 import { PawlError } from '../../../domain/reasons.ts';
-import { isLoopback, targetOf } from '../../confinement/addresses.ts';
+import { isWithheld, targetOf } from '../../confinement/addresses.ts';
 import { BEARER_VARIABLE, keyOf, withoutVersion } from '../hosted.ts';
 
 interface Connection {
@@ -50,8 +50,7 @@ export function endpointOf(agent: AgentOf<'api'>) {
   const baseURL = agent.baseUrl ?? baseUrl;
   // This request is pawl's own, so no confinement stands in its way.
   const { host } = targetOf(baseURL);
-  if (process.env.PAWL_OFFLINE === '1' && !isLoopback(host))
-    throw new PawlError('agent-unavailable', `${host} is out of reach: PAWL_OFFLINE is set`);
+  if (isWithheld(host)) throw new PawlError('agent-unavailable', `${host} is out of reach: PAWL_OFFLINE is set`);
   const apiKey = keyOf(agent, keyVariable);
   if (!apiKey && !agent.baseUrl) throw new PawlError('agent-unavailable', `it has no credentials: set ${keyVariable}`);
   return {
