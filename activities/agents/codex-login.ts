@@ -3,20 +3,20 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { PawlError } from '../../domain/reasons.ts';
+import { parseJson } from '../json.ts';
 import { lock } from '../locks.ts';
-import { parseJson } from './reply.ts';
 
 /** Codex refreshes a token a few minutes before it expires. */
 const MARGIN_MS = 10 * 60_000;
 
 const Login = z.object({ tokens: z.object({ access_token: z.string(), account_id: z.string().nullish() }) });
-const tokensIn = (text: string) => Login.safeParse(parseJson(text)[0]).data?.tokens;
+const tokensIn = (text: string) => Login.safeParse(parseJson(text)).data?.tokens;
 
 function expiresWithin(text: string, ms: number): boolean {
   const tokens = tokensIn(text);
   if (!tokens) return false;
   const claims = Buffer.from(tokens.access_token.split('.')[1] ?? '', 'base64url').toString();
-  const exp = z.object({ exp: z.number() }).safeParse(parseJson(claims)[0]).data?.exp ?? 0;
+  const exp = z.object({ exp: z.number() }).safeParse(parseJson(claims)).data?.exp ?? 0;
   return exp * 1000 < Date.now() + ms;
 }
 

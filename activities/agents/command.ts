@@ -4,10 +4,10 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { z } from 'zod';
 import type { AgentOf } from '../../config/agents.ts';
 import { UNKNOWN_USAGE, type Usage } from '../../domain/usage.ts';
+import { parseJson } from '../json.ts';
 import { hidesScripts, isRelative, type Word, wordsOf } from '../shell.ts';
 import { failed, failure, processFailure, providerTrouble } from './failures.ts';
 import { requiredVariable } from './hosted.ts';
-import { parseJson } from './reply.ts';
 import { type AgentCall, type AgentResult, edits } from './types.ts';
 
 const USAGE_LINE = /^PAWL_USAGE (.*)\n?/m;
@@ -25,7 +25,7 @@ function readableFor({ text, isScript }: Word): string[] {
 }
 
 function reportedUsage(stdout: string): Usage {
-  return Reported.safeParse(parseJson(USAGE_LINE.exec(stdout)?.[1] ?? '')[0]).data ?? UNKNOWN_USAGE;
+  return Reported.safeParse(parseJson(USAGE_LINE.exec(stdout)?.[1] ?? '')).data ?? UNKNOWN_USAGE;
 }
 
 /** Runs the user's own agent. Its scripts come from the starting commit, so that no candidate can rewrite them. */

@@ -1,27 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { parseJson } from '../json.ts';
 
 const MOST_PIECES = 200;
-
-/** The value in a list of one, or an empty list if the text is not JSON. */
-export function parseJson(text: string): unknown[] {
-  try {
-    return [JSON.parse(text.trim())];
-  } catch {
-    return [];
-  }
-}
 
 /** The JSON in a message: all of it, or else what stands in its code fences, on its lines, or amid its prose. */
 function jsonIn(text: string): unknown[] {
   const whole = parseJson(text);
-  if (whole.length > 0) return whole;
+  if (whole !== undefined) return [whole];
   const pieces = [
     ...text.split(/^```(?:json)?[ \t\r]*$/im),
     ...text.split('\n').filter((line) => line.startsWith('{')),
     text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1),
   ];
-  return pieces.slice(-MOST_PIECES).flatMap(parseJson);
+  return pieces
+    .slice(-MOST_PIECES)
+    .map(parseJson)
+    .filter((value) => value !== undefined);
 }
 
 /** The one reply in a message. Two that differ are none: either may be a quotation from what the agent was shown. */
@@ -40,10 +35,7 @@ export function readReply<Reply>(text: string, schema: z.ZodType<Reply>): { repl
 
 /** The lines of a stream of JSON events that have this shape. */
 export const linesOf = <Line>(stream: string, schema: z.ZodType<Line>): Line[] =>
-  stream
-    .split('\n')
-    .flatMap(parseJson)
-    .flatMap((value) => schema.safeParse(value).data ?? []);
+  stream.split('\n').flatMap((line) => schema.safeParse(parseJson(line)).data ?? []);
 
 /** The words that ask a model for a reply. Not every endpoint can enforce a schema, and none is trusted to. */
 export const askFor = (schema: z.ZodType) =>

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { describeIssues, listUpTo } from '../../domain/inputs.ts';
 import { Citation, Finding } from '../../domain/proposals/proposal.ts';
 import { clip } from '../../domain/text.ts';
+import { parseJson } from '../json.ts';
 import { Unreadable } from './read/files.ts';
 import { readInput } from './read/input.ts';
 
@@ -23,17 +24,10 @@ export const findingsOf = ({ findings }: z.infer<typeof Offer>): Finding[] =>
     citations: citations.map((citation) => ({ ...citation, path: citation.path.replace(/^\.\//, '') })),
   }));
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new Unreadable('it is not JSON');
-  }
-}
-
 /** A list of findings, or `{ "findings": […] }`. */
 function parseFindings(text: string, room: number): Finding[] {
   const value = parseJson(text);
+  if (value === undefined) throw new Unreadable('it is not JSON');
   const { data, error } = Offer.safeParse(Array.isArray(value) ? { findings: value } : value);
   if (!data) throw new Unreadable(clip(describeIssues(error), 500));
   if (data.findings.length > room)

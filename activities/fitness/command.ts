@@ -6,6 +6,7 @@ import { PawlError } from '../../domain/reasons.ts';
 import { firstLine, printable, tail } from '../../domain/text.ts';
 import { removeTree } from '../checkouts/scratch.ts';
 import type { Checkout } from '../confinement/types.ts';
+import { parseJson } from '../json.ts';
 import type { Run } from '../run.ts';
 import type { FitnessSignal } from './signal.ts';
 
@@ -17,15 +18,9 @@ const LARGEST_VALUE = 1e100;
 const METRIC_LINE = /^METRIC\s+([^=]+)=(.*)$/;
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
-const unmeasurable = (what: string) => new PawlError('unmeasurable', `The fitness command ${what}`);
+const Metrics = z.record(z.string(), z.unknown()).catch({});
 
-function parseObject(line: string): Record<string, unknown> | undefined {
-  try {
-    return z.record(z.string(), z.unknown()).parse(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
-}
+const unmeasurable = (what: string) => new PawlError('unmeasurable', `The fitness command ${what}`);
 
 function toNumber(name: string, value: unknown): number {
   const number = typeof value === 'string' && DECIMAL.test(value) ? Number(value) : value;
@@ -52,7 +47,7 @@ function outputReader(names: string[], onFlood: (error: PawlError) => void) {
       last = line || last;
     },
     values(): Values {
-      const found = new Map([...printed, ...Object.entries(parseObject(last) ?? {})]);
+      const found = new Map([...printed, ...Object.entries(Metrics.parse(parseJson(last)))]);
       const missing = names.find((name) => !found.has(name));
       if (missing === undefined)
         return Object.fromEntries(names.map((name) => [name, toNumber(name, found.get(name))]));

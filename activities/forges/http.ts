@@ -1,6 +1,7 @@
 import type { Response } from 'undici';
 import { printable } from '../../domain/text.ts';
 import type { Connection } from '../http.ts';
+import { parseJson } from '../json.ts';
 
 /** What GitHub asks for where it names no time. Its longest window is an hour. */
 const RATE_LIMIT_WAIT_S = { unnamed: 60, least: 1, most: 3600 };
@@ -54,5 +55,5 @@ export const jsonApi =
     });
     const text = await response.text();
     if (!response.ok) throw new ForgeError(response, text);
-    return Promise.try(JSON.parse, text).catch(() => undefined);
+    return parseJson(text);
   };

@@ -1,10 +1,17 @@
 import { posix } from 'node:path';
+import { z } from 'zod';
+import { parseJson } from '../json.ts';
 import { wordsOf } from '../shell.ts';
 
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/;
 const IMPLIED_ENDINGS = ['', '.js', '.py'];
 /** After one of these an interpreter only reads the file. */
 const SYNTAX_CHECK = /^(-n|-l|--check)$/;
+
+const Manifest = z.object({ scripts: z.record(z.string(), z.coerce.string()) });
+
+/** The scripts of a `package.json`. One that is missing or broken has none. */
+export const packageScriptsIn = (manifest = '') => Manifest.safeParse(parseJson(manifest)).data?.scripts ?? {};
 
 /**
  * The files that these commands run, following `package.json` scripts. Files that they only name are left out:

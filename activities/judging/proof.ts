@@ -3,13 +3,12 @@ import { cancellationSignal } from '@temporalio/activity';
 import picomatch from 'picomatch';
 import { PawlError } from '../../domain/reasons.ts';
 import { printable, tail } from '../../domain/text.ts';
-import { parseJson } from '../agents/reply.ts';
 import { launchBrowser, whileAlive } from '../browser/launch.ts';
 import { readScript, runScript } from '../browser/script.ts';
 import { openTab, serveSite } from '../browser/site.ts';
 import type { Checkout } from '../confinement/types.ts';
 import { scopeObjection } from '../gates/scope.ts';
-import { scriptsRunBy } from '../gates/scripts.ts';
+import { packageScriptsIn, scriptsRunBy } from '../gates/scripts.ts';
 import type { Run } from '../run.ts';
 
 export type Proof = 'test' | 'live';
@@ -65,10 +64,8 @@ export async function changedProofFiles(run: Run, commit: string, proof: Proof):
     return changed.filter((path) => /a test|a check/.test(objection(path) ?? ''));
   }
   if (typeof config.fusion.live !== 'string') return [];
-  const [manifest] = parseJson(String((await run.readFile(run.start, 'package.json')) ?? '')) as [
-    { scripts?: Record<string, string> }?,
-  ];
-  const scripts = scriptsRunBy([config.fusion.live], manifest?.scripts ?? {});
+  const manifest = await run.readFile(run.start, 'package.json');
+  const scripts = scriptsRunBy([config.fusion.live], packageScriptsIn(manifest?.toString()));
   // A live command may well run the program under repair. That is meant where the scope names its file or folder.
   const isProduct = picomatch(
     config.scope.allow.filter((glob) => /^(\.\/)?\w/.test(glob)).flatMap((glob) => [glob, `${glob}/**`]),

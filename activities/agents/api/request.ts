@@ -2,9 +2,9 @@ import { APICallError, type FinishReason, generateText, JSONParseError, type Lan
 import { EnvHttpProxyAgent, fetch as fetchWith } from 'undici';
 import { z } from 'zod';
 import type { AgentOf } from '../../../config/agents.ts';
+import { parseJson } from '../../json.ts';
 import { failed, failure, providerTrouble, timedOut } from '../failures.ts';
 import { count, usageOf } from '../hosted.ts';
-import { parseJson } from '../reply.ts';
 import type { AgentCall, AgentResult, Failure } from '../types.ts';
 import type { Endpoint } from './endpoint.ts';
 
@@ -26,7 +26,7 @@ function requestFailure(error: unknown, mask: Endpoint['mask']): Failure {
   if (!APICallError.isInstance(error)) return failure('agent-error', mask(String(error)));
   const { statusCode, isRetryable, data } = error;
   const body = error.responseBody?.trim() ?? '';
-  if (statusCode === 200 && !LateError.safeParse(parseJson(body)[0]).success) {
+  if (statusCode === 200 && !LateError.safeParse(parseJson(body)).success) {
     // A proxy may turn a cut into an orderly end, which leaves the start of a JSON object, or nothing.
     const isCut = isRetryable || (JSONParseError.isInstance(error.cause) && /^(\{|$)/.test(body));
     return isCut ? BROKEN_OFF : failure('bad-reply', mask(`its response is malformed: ${body || error.cause}`));

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { describeIssues } from '../../../domain/inputs.ts';
+import { parseJson } from '../../json.ts';
 import { type Port, parsePort } from '../compose/ports.ts';
 import { Unreadable } from '../read/files.ts';
 
@@ -82,19 +83,14 @@ function containerOf(value: unknown, index: number): Container[] {
 }
 
 function valuesIn(listing: string): unknown[] {
-  try {
-    return [JSON.parse(listing)];
-  } catch {
-    return listing.split('\n').flatMap((line, index) => {
-      try {
-        return line.trim() ? [JSON.parse(line)] : [];
-      } catch {
-        throw new Unreadable(
-          `line ${index + 1} is not JSON; list the containers with \`docker ps --all --format json\``,
-        );
-      }
-    });
-  }
+  const whole = parseJson(listing);
+  if (whole !== undefined) return [whole];
+  return listing.split('\n').flatMap((line, index) => {
+    if (!line.trim()) return [];
+    const value = parseJson(line);
+    if (value !== undefined) return [value];
+    throw new Unreadable(`line ${index + 1} is not JSON; list the containers with \`docker ps --all --format json\``);
+  });
 }
 
 /** Reads one array, or one object a line. `compose ps` names a service in each row, and sees a single project. */
