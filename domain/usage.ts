@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { sum } from './lists.ts';
+import { count } from './text.ts';
 
 /** What one or more agent calls used. Null is unknown, which is not zero. */
 export const Usage = z.object({ tokens: z.number().nullable(), costUsd: z.number().nullable() });
@@ -28,15 +30,15 @@ export const addUsage = (spend: Spend, { tokens, costUsd }: Usage): Spend => ({
 
 /** The known amounts of all agents together. */
 export function totalSpend(byAgent: Record<string, Spend>) {
-  const sum = (key: 'tokens' | 'costUsd') => Object.values(byAgent).reduce((total, spend) => total + spend[key], 0);
-  return { tokens: sum('tokens'), costUsd: sum('costUsd') };
+  const total = (key: 'tokens' | 'costUsd') => sum(Object.values(byAgent).map((spend) => spend[key]));
+  return { tokens: total('tokens'), costUsd: total('costUsd') };
 }
 
 export function describeSpend({ calls, tokens, costUsd, callsWithoutTokens, callsWithoutCost }: Spend): string {
   const amount = (known: string, unknown: string, without: number) =>
     without === 0 ? known : without === calls ? unknown : `at least ${known}`;
   return [
-    `${calls} ${calls === 1 ? 'call' : 'calls'}`,
+    count(calls, 'call'),
     amount(`${tokens} tokens`, 'tokens unknown', callsWithoutTokens),
     amount(`$${costUsd.toFixed(2)}`, 'cost unknown', callsWithoutCost),
   ].join(', ');

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { AgentOf } from '../../config/agents.ts';
+import { sum } from '../../domain/lists.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { answered, privateFolder, runCli } from './cli.ts';
 import { failed, failure, processFailure } from './failures.ts';
@@ -34,9 +35,9 @@ const Resumed = z.object({
 const IN_PIECES = failure('agent-error', 'its answer was cut off, and what followed does not stand alone', true);
 
 function tokensOf({ modelUsage }: z.infer<typeof Result>) {
-  const sum = (key: keyof z.infer<typeof Used>) => Object.values(modelUsage).reduce((all, used) => all + used[key], 0);
-  const [cacheRead, cacheWrite] = [sum('cacheReadInputTokens'), sum('cacheCreationInputTokens')];
-  return { input: sum('inputTokens') + cacheRead + cacheWrite, cacheRead, cacheWrite, output: sum('outputTokens') };
+  const total = (key: keyof z.infer<typeof Used>) => sum(Object.values(modelUsage).map((used) => used[key]));
+  const [cacheRead, cacheWrite] = [total('cacheReadInputTokens'), total('cacheCreationInputTokens')];
+  return { input: total('inputTokens') + cacheRead + cacheWrite, cacheRead, cacheWrite, output: total('outputTokens') };
 }
 
 function credential(agent: AgentOf<'claude'>): Record<string, string> {

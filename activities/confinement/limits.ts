@@ -3,6 +3,7 @@ import { totalmem } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import type { ConfinementConfig } from '../../config/confinement.ts';
+import { sum } from '../../domain/lists.ts';
 import { unlessInaccessible } from './paths.ts';
 import type { Hold, Plan } from './sandbox.ts';
 
@@ -12,8 +13,6 @@ export type Gauge = () => Promise<string | undefined>;
 const MB = 1e6;
 /** With less room than this it is the disk that is at fault, and not the step. */
 const LEAST_DISK_MB = 1000;
-
-const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);
 
 const passed = (what: string, key: keyof ConfinementConfig) =>
   `pawl ended this step: it ${what}, the limit in confinement.${key}.`;

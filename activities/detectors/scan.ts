@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 
 import type { ScanConfig } from '../../config/scan.ts';
 import type { Notice } from '../../domain/events.ts';
+import { distinct } from '../../domain/lists.ts';
 import type { ObservedFile } from '../../domain/proposals/input.ts';
 import type { Finding, Proposal, ScanResult } from '../../domain/proposals/proposal.ts';
 import { propose, type SourcedFinding } from '../../domain/proposals/propose.ts';
@@ -111,11 +112,10 @@ export async function scan(job: ScanJob): Promise<{ result: ScanResult; notices:
     },
     job.rejected,
   );
-  const unreadable = [
-    ...new Map(
-      files.unreadable.map(({ path, reason }) => [path, { path, reason: clip(maskSecrets(reason), 300) }]),
-    ).values(),
-  ];
+  const unreadable = distinct(files.unreadable, ({ path }) => path).map(({ path, reason }) => ({
+    path,
+    reason: clip(maskSecrets(reason), 300),
+  }));
   if (unreadable.length > MOST_UNREADABLE)
     notices.add(`${unreadable.length} files could not be read; ${MOST_UNREADABLE} are listed.`);
   return {

@@ -1,5 +1,6 @@
-import { always, quote, report, without, wordsOf } from './lists.ts';
+import { always, without } from './multisets.ts';
 import type { Difference, Label, Look, Originals } from './observation.ts';
+import { quote, report, wordsOf } from './wording.ts';
 
 const OPERABLE =
   /^(link|button|textbox|searchbox|checkbox|radio|combobox|listbox|slider|spinbutton|switch|tab|menuitem.*|DisclosureTriangle)$/;

@@ -1,5 +1,8 @@
-import { always, distance, overlap, quote, report, sum, without, wordsOf } from './lists.ts';
+import { sum } from '../lists.ts';
+import { distance, overlap } from './boxes.ts';
+import { always, without } from './multisets.ts';
 import type { Box, Difference, Item, Look, Originals } from './observation.ts';
+import { quote, report, wordsOf } from './wording.ts';
 
 /** Pixels that anything may move, beyond the room that new or larger things take. */
 const DRIFT = 24;

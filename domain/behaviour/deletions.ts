@@ -1,5 +1,5 @@
-import { quote, report } from './lists.ts';
 import type { Difference, LoadedScript, StyleRule } from './observation.ts';
+import { quote, report } from './wording.ts';
 
 /**
  * How often scripts use each name that a minifier must keep: properties and the words of strings as they are, globals

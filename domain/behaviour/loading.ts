@@ -1,6 +1,8 @@
+import { overlap } from './boxes.ts';
 import { describe, identity, matchItems } from './content.ts';
-import { fresh, gone, overlap, quote, report, without } from './lists.ts';
+import { fresh, gone, without } from './multisets.ts';
 import type { Difference, Item, Look, Originals, Phase, Request, Use } from './observation.ts';
+import { quote, report } from './wording.ts';
 
 /** Steps that bookkeeping can take. Ten milliseconds of spinning on the clock are as many. */
 const TRIVIAL_STEPS = 1000;

@@ -1,6 +1,8 @@
+import { grow, overlap } from './boxes.ts';
 import type { Match } from './content.ts';
-import { overlap, report, tally } from './lists.ts';
+import { tally } from './multisets.ts';
 import type { Box, Difference, Item, Originals } from './observation.ts';
+import { report } from './wording.ts';
 
 /** A screenshot in grey, one byte for each CSS pixel. */
 export interface Bitmap {
@@ -83,13 +85,6 @@ function detailLost(before: Bitmap, after: Bitmap, box: Box, [dx, dy]: Shift, co
 }
 
 const shiftOf = ([{ box: a }, { box: b }]: [Item, Item]): Shift => [b.x - a.x, b.y - a.y];
-const grow = ({ x, y, width, height }: Box, by: number): Box => ({
-  x: x - by,
-  y: y - by,
-  width: width + 2 * by,
-  height: height + 2 * by,
-});
-
 export function comparePixels([before, ...again]: Originals<Bitmap>, after: Bitmap, match: Match): Difference[] {
   const { pairs, lost, added, restless } = match;
   const outlines = cellsOf(before)

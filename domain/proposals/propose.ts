@@ -1,3 +1,4 @@
+import { distinct } from '../lists.ts';
 import { maskSecrets } from '../secrets.ts';
 import { type Citation, type Finding, type Proposal, placeOf, type ScanResult } from './proposal.ts';
 
@@ -95,10 +96,6 @@ function groupByCause(sorted: SourcedFinding[]) {
   for (const [, cause] of caused) homes.set(cause, cause);
   return Map.groupBy(sorted, ({ type, subject }) => homes.get(keyOf(type, subject)) ?? keyOf(type, subject));
 }
-
-const distinct = <Item>(items: Item[], key: (item: Item) => string = String) => [
-  ...new Map(items.map((item) => [key(item), item])).values(),
-];
 
 function merge(key: string, group: SourcedFinding[], { project, digest }: Evidence): Proposal {
   const [first] = group as [SourcedFinding];

@@ -35,10 +35,10 @@ export type Review = z.infer<typeof Review>;
 type Voice = Ballot[];
 
 export const folded = (name: string) => name.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
-const distinct = <Item>(items: Item[]) => [...new Set(items)].sort();
-const namesOf = (voices: Voice[]) => distinct(voices.flat().map(({ reviewer }) => folded(reviewer))).join(', ');
+const sortedSet = <Item>(items: Item[]) => [...new Set(items)].sort();
+const namesOf = (voices: Voice[]) => sortedSet(voices.flat().map(({ reviewer }) => folded(reviewer))).join(', ');
 const lensesOf = (voice: Voice) => voice.map(({ lens }) => folded(lens));
-const verdictsOf = (ballots: Ballot[]) => distinct(ballots.map(({ verdict }) => verdict));
+const verdictsOf = (ballots: Ballot[]) => sortedSet(ballots.map(({ verdict }) => verdict));
 const hasEvidence = (voice: Voice) => voice.some(({ evidence }) => evidence.length > 0);
 
 const sameReviewer = (a: Ballot, b: Ballot) =>
@@ -53,16 +53,16 @@ function voicesOf(ballots: Ballot[]): Voice[] {
 
 function independenceOf(voices: Voice[]): Quorum['independence'] {
   // Of two families claimed for one voice, only one is counted.
-  const families = voices.map((voice) => distinct(voice.flatMap(({ family }) => (family ? folded(family) : [])))[0]);
+  const families = voices.map((voice) => sortedSet(voice.flatMap(({ family }) => (family ? folded(family) : [])))[0]);
   const cited = voices.flatMap((voice) =>
-    distinct(voice.flatMap(({ evidence }) => evidence.map(({ path, line }) => `${path}:${line}`))),
+    sortedSet(voice.flatMap(({ evidence }) => evidence.map(({ path, line }) => `${path}:${line}`))),
   );
   return {
     voices: voices.length,
-    families: distinct(families.filter((family) => family !== undefined)),
+    families: sortedSet(families.filter((family) => family !== undefined)),
     ofUnknownFamily: families.filter((family) => family === undefined).length,
-    citedLines: distinct(cited).length,
-    sharedLines: distinct(cited.filter((place, index) => cited.indexOf(place) !== index)).length,
+    citedLines: sortedSet(cited).length,
+    sharedLines: sortedSet(cited.filter((place, index) => cited.indexOf(place) !== index)).length,
   };
 }
 

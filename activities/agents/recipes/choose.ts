@@ -1,4 +1,5 @@
 import type { Audit } from '../../../domain/audits.ts';
+import { sum } from '../../../domain/lists.ts';
 import { clip } from '../../../domain/text.ts';
 import { RECIPES } from './book/index.ts';
 import type { Recipe } from './book/recipe.ts';
@@ -10,8 +11,6 @@ const LONGEST_NOTE = 300;
 
 /** Roughly how many milliseconds of paint time cost as many points as one unit of each metric. */
 const WEIGHTS: Record<string, number> = { FCP: 1, LCP: 1, TBT: 5, CLS: 10_000 };
-
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 const expectedGain = (audits: Audit[]) =>
   sum(audits.flatMap(({ savings }) => Object.entries(savings).map(([metric, by]) => by * (WEIGHTS[metric] ?? 0))));

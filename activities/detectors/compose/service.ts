@@ -1,3 +1,4 @@
+import { distinct } from '../../../domain/lists.ts';
 import type { Citation } from '../../../domain/proposals/proposal.ts';
 import type { File } from '../read/files.ts';
 import { child, entriesOf, textOf } from '../read/yaml.ts';
@@ -45,7 +46,7 @@ function portOf(layer: Layer): Cited<Port> | undefined {
 function publishedOf(ports: (Cited<Port> | undefined)[], layers: Layer[]): Service['ports'] {
   // On the host's network, Docker discards them.
   if (setting(layers, 'network_mode')?.value === 'host' || !ports.every((port) => port !== undefined)) return undefined;
-  return [...new Map(ports.map((port) => [showPort(port.value), port])).values()];
+  return distinct(ports, ({ value }) => showPort(value));
 }
 
 /** The services that this one waits for until they have ended. */

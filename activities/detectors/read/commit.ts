@@ -1,3 +1,4 @@
+import { sum } from '../../../domain/lists.ts';
 import { PawlError } from '../../../domain/reasons.ts';
 import { complaint, missingObjects } from '../../git/failures.ts';
 import { gitIn } from '../../git/git.ts';
@@ -34,7 +35,7 @@ export async function openCommit(repository: Repository) {
         files.unreadable.push({ path, reason: `it is larger than ${MOST_FILE_BYTES / 1e6} MB` });
       return size <= MOST_FILE_BYTES;
     });
-    if (small.reduce((sum, { size }) => sum + size, 0) > MOST_BYTES) {
+    if (sum(small.map(({ size }) => size)) > MOST_BYTES) {
       throw new PawlError(
         'unsupported-repository',
         `There is more than ${MOST_BYTES / 1e6} MB of Markdown and YAML. Leave some out with scan.ignore.`,

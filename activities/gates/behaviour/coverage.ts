@@ -1,6 +1,6 @@
 import type { CDPSession, Protocol } from 'puppeteer-core';
-import { sum } from '../../../domain/behaviour/lists.ts';
 import type { LoadedScript } from '../../../domain/behaviour/observation.ts';
+import { sum } from '../../../domain/lists.ts';
 import { addressOn } from './traffic.ts';
 
 /** The `sourceURL` of pawl's own code in a page. */

@@ -1,9 +1,9 @@
 import { compareLooks, compareUses, confirmed, isSerious, matchVisits } from '../../../domain/behaviour/compare.ts';
 import { nameControl, rankControls } from '../../../domain/behaviour/controls.ts';
-import { listed } from '../../../domain/behaviour/lists.ts';
 import { compareCloaking, type Pair } from '../../../domain/behaviour/loading.ts';
 import type { Control, Difference, Look, Originals, Use } from '../../../domain/behaviour/observation.ts';
 import { type Bitmap, comparePixels } from '../../../domain/behaviour/pixels.ts';
+import { listed } from '../../../domain/behaviour/wording.ts';
 import type { Device } from './devices.ts';
 import { look, type Pictured, TALLEST_SCREENSHOT, use } from './observe.ts';
 import { decode, sideBySide } from './pictures.ts';

@@ -10,8 +10,9 @@ import {
   shortfall,
   type Vocabulary,
 } from '../../../domain/behaviour/deletions.ts';
-import { tally } from '../../../domain/behaviour/lists.ts';
+import { tally } from '../../../domain/behaviour/multisets.ts';
 import type { Difference, LoadedScript, StyleRule } from '../../../domain/behaviour/observation.ts';
+import { distinct } from '../../../domain/lists.ts';
 
 /** A minifier writes these in other ways, or not at all. */
 const INCIDENTAL = new Set(['use', 'strict', 'undefined', 'u', '@undefined', '@Infinity', '@NaN', '@arguments']);
@@ -108,9 +109,7 @@ export function createScriptComparer(read: (hash: string) => Promise<string>) {
     return tally(scripts.flatMap(({ hash }) => names.get(hash) ?? []));
   }
   const only = (scripts: LoadedScript[], others: LoadedScript[]) =>
-    [...new Map(scripts.map((script) => [script.hash, script])).values()].filter(
-      ({ hash }) => !others.some((other) => other.hash === hash),
-    );
+    distinct(scripts, ({ hash }) => hash).filter(({ hash }) => !others.some((other) => other.hash === hash));
 
   /** `everywhere` has the original's scripts on all pages: code that one page exercised is exercised. */
   return async (before: LoadedScript[], after: LoadedScript[], everywhere: LoadedScript[]): Promise<Difference[]> => {

@@ -1,13 +1,4 @@
-import type { Box, Difference, Originals } from './observation.ts';
-
-const NAMED = 4;
-const LONGEST_QUOTE = 80;
-
-/** Cut between words, because the first half of a secret would escape masking. */
-export const quote = (text: string) =>
-  JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE).replace(/[^\s'"(),;]*$/, '')}…` : text);
-
-export const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [];
+import type { Originals } from './observation.ts';
 
 export function tally(keys: Iterable<string>): Map<string, number> {
   const counts = new Map<string, number>();
@@ -43,26 +34,3 @@ export function fresh<Seen>(originals: Originals<Seen>, candidate: Seen, pick: (
   const known = new Set(originals.flatMap(pick));
   return pick(candidate).filter((value) => !known.has(value));
 }
-
-export function listed(names: string[]): string {
-  const distinct = [...new Set(names)];
-  const more = distinct.length - NAMED;
-  return distinct.slice(0, NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
-}
-
-/** One difference that names its subjects, or none if there are none. */
-export const report = (
-  severity: Difference['severity'],
-  kind: string,
-  lead: string,
-  subjects: string[],
-  boxes?: Box[],
-): Difference[] => (subjects.length > 0 ? [{ severity, kind, message: `${lead}: ${listed(subjects)}`, boxes }] : []);
-
-export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
-
-export const overlap = (a: Box, b: Box) =>
-  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
-
-export const distance = (a: Box, b: Box) =>
-  Math.abs(a.x - b.x) + Math.abs(a.y - b.y) + Math.abs(a.width - b.width) + Math.abs(a.height - b.height);

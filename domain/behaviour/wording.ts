@@ -1,0 +1,25 @@
+import type { Box, Difference } from './observation.ts';
+
+const NAMED = 4;
+const LONGEST_QUOTE = 80;
+
+/** Cut between words, because the first half of a secret would escape masking. */
+export const quote = (text: string) =>
+  JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE).replace(/[^\s'"(),;]*$/, '')}…` : text);
+
+export const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [];
+
+export function listed(names: string[]): string {
+  const distinct = [...new Set(names)];
+  const more = distinct.length - NAMED;
+  return distinct.slice(0, NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+/** One difference that names its subjects, or none if there are none. */
+export const report = (
+  severity: Difference['severity'],
+  kind: string,
+  lead: string,
+  subjects: string[],
+  boxes?: Box[],
+): Difference[] => (subjects.length > 0 ? [{ severity, kind, message: `${lead}: ${listed(subjects)}`, boxes }] : []);
