@@ -4,7 +4,7 @@ import { PawlError } from '../../domain/reasons.ts';
 import { tail } from '../../domain/text.ts';
 import { variablesNamed } from '../confinement/environment.ts';
 import { complaint } from '../git/failures.ts';
-import { createBare, gitIn, settingsAsVariables, WITHOUT_USER_CONFIG } from '../git/git.ts';
+import { createBare, gitInBare, settingsAsVariables } from '../git/git.ts';
 import type { Run } from '../run.ts';
 import type { Access } from './access.ts';
 
@@ -30,7 +30,7 @@ export async function openClone({ mirror, start }: Run, { git: { url, authorizat
   for await (const left of glob(['*.lock', 'refs/**/*.lock', 'objects/pack/tmp_*'], { cwd: dir }))
     await rm(join(dir, left), { force: true });
 
-  const git = gitIn(dir, { ...WITHOUT_USER_CONFIG, GIT_DIR: dir });
+  const git = gitInBare(dir);
   const online = git.with({
     ...variablesNamed([...PROXIES, ...CERTIFICATES]),
     ...settingsAsVariables({

@@ -35,10 +35,10 @@ export async function proposalContent(
   queued: Queued,
 ): Promise<Content> {
   const path = posix.join(run.repository.subdir, '.pawl', 'proposals', `${nameOf(queued)}.md`);
-  if (await clone.git.ask(['rev-parse', '--verify', `${base.tip}:${path}`]))
+  if (await clone.git.resolve(`${base.tip}:${path}`))
     throw new PawlError('refused', `${base.name} already has ${path}, and pawl overwrites nothing.`);
   // With the same parent and time, a second attempt makes the very same commit, even if the base has moved since.
-  const earlier = pushed && (await clone.git.ask(['rev-parse', '--verify', `${pushed}^`]));
+  const earlier = pushed && (await clone.git.resolve(`${pushed}^`));
   const parent = earlier && (await clone.distance(earlier, base.tip)) !== undefined ? earlier : base.tip;
   const date = `${Math.floor(Date.parse(record.approval.at ?? record.startedAt) / 1000)} +0000`;
   const body = proposalDocument(queued, record);

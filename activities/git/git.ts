@@ -88,6 +88,11 @@ export function gitIn(cwd: string, env: Record<string, string> = {}) {
   };
   const text = async (args: string[], options?: GitOptions) =>
     (await bytes(args, options)).toString().replace(/\n$/, '');
+  const ask = (args: string[], options?: GitOptions) =>
+    text(args, options).catch((error) => {
+      if (/not a git repository|dubious ownership/.test(complaint(error))) throw error;
+      return undefined;
+    });
   return {
     /** The process itself, for a pipe. */
     spawn,
@@ -96,14 +101,20 @@ export function gitIn(cwd: string, env: Record<string, string> = {}) {
     /** The fields of an output that `-z` separates. */
     fields: async (args: string[], options?: GitOptions) => (await text(args, options)).split('\0').slice(0, -1),
     /** The output, or undefined if git says no. A repository that it cannot open has given no answer. */
-    ask: (args: string[], options?: GitOptions) =>
-      text(args, options).catch((error) => {
-        if (/not a git repository|dubious ownership/.test(complaint(error))) throw error;
-        return undefined;
-      }),
+    ask,
+    /** The id of the object that a name stands for, if there is one. */
+    resolve: (name: string) => ask(['rev-parse', '--verify', '--end-of-options', name]),
+    /** A file of a commit, by its path from the top. Undefined if that names nothing, or a folder. */
+    async file(commit: string, path: string) {
+      const name = `${commit}:${path}`;
+      return (await ask(['cat-file', '-t', name])) === 'blob' ? bytes(['cat-file', 'blob', name]) : undefined;
+    },
     with: (more: Record<string, string>) => gitIn(cwd, { ...env, ...more }),
   };
 }
+
+/** Git in one of pawl's own repositories, which have no work tree. */
+export const gitInBare = (dir: string) => gitIn(dir, { ...WITHOUT_USER_CONFIG, GIT_DIR: dir });
 
 /** Makes an empty repository for commits like `commit`. It appears whole or not at all; the caller holds a lock. */
 export async function createBare(dir: string, commit: string): Promise<void> {

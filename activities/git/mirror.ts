@@ -6,7 +6,7 @@ import { PawlError } from '../../domain/reasons.ts';
 import { lock } from '../locks.ts';
 import { folderStore } from '../store/folder.ts';
 import type { Store } from '../store/store.ts';
-import { copyObjects, createBare, gitIn, WITHOUT_USER_CONFIG } from './git.ts';
+import { copyObjects, createBare, gitIn, gitInBare } from './git.ts';
 import type { Repository } from './repository.ts';
 
 export type Mirror = Awaited<ReturnType<typeof openMirror>>;
@@ -49,7 +49,7 @@ export async function openMirror({ dir, store, prefix, scratch }: Place, start: 
     using _lock = await lockMirror(dir);
     await createBare(dir, start);
   }
-  const git = gitIn(dir, { ...WITHOUT_USER_CONFIG, GIT_DIR: dir });
+  const git = gitInBare(dir);
   const refOf = (commit: string) => `refs/commits/${commit}`;
   const bundleOf = (commit: string) => `${prefix}/${commit}.bundle`;
   // Refs are never packed here, so they are plain files. Starting git would cost more than the work, and a git that

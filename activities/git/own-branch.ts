@@ -16,7 +16,7 @@ export function ownBranch(root: string, name: `pawl/${string}`, failure: string)
   const ref = `refs/heads/${name}`;
   // By default git syncs neither refs nor loose objects, and a power cut would lose a step that counts as done.
   const git = gitIn(root, settingsAsVariables({ 'core.fsync': 'loose-object,reference' }));
-  const readTip = () => git.ask(['rev-parse', '--verify', ref]);
+  const readTip = () => git.resolve(ref);
 
   async function clearStaleLock() {
     const lock = resolve(root, await git.text(['rev-parse', '--git-path', `${ref}.lock`]));

@@ -26,9 +26,9 @@ export async function findRepository(path: string): Promise<Repository> {
     throw new PawlError('bad-input', `${dir} is not in a git work tree that pawl can read: ${complaint(error)}`);
   });
   const [root = dir, prefix = ''] = place.split('\n');
-  const head = await git.ask(['rev-parse', '--verify', 'HEAD^{commit}']);
+  const head = await git.resolve('HEAD^{commit}');
   if (!head) throw new PawlError('bad-input', `${root} has no commit yet. pawl works on HEAD, so commit first.`);
-  if (prefix && !(await git.ask(['rev-parse', '--verify', `HEAD:${prefix}`])))
+  if (prefix && !(await git.resolve(`HEAD:${prefix}`)))
     throw new PawlError('bad-input', `HEAD holds nothing in ${dir}. pawl works on HEAD, so commit that folder first.`);
   return { root, subdir: prefix.slice(0, -1) || '.', project: dir, head };
 }
@@ -66,8 +66,8 @@ export async function refuseHoles(repository: Repository, copy: string[]): Promi
 export async function resolveRef({ root, head }: Repository, ref: string) {
   const git = gitIn(root);
   // In two steps, since a suffix would become a part of a search such as `:/fix`.
-  const named = await git.ask(['rev-parse', '--verify', '--end-of-options', ref]);
-  const commit = named?.match(/^\w+$/) && (await git.ask(['rev-parse', '--verify', `${named}^{commit}`]));
+  const named = await git.resolve(ref);
+  const commit = named?.match(/^\w+$/) && (await git.resolve(`${named}^{commit}`));
   if (!commit) throw new PawlError('bad-input', `${root} has no commit, branch or tag named "${ref}".`);
   return {
     commit,

@@ -22,13 +22,9 @@ export async function commitTask({ root, subdir }: Repository, queued: Queued): 
   const path = posix.join(subdir, list.path);
 
   const tip = await readTip();
-  const parent = tip ?? (await git.ask(['rev-parse', '--verify', 'HEAD^{commit}']));
+  const parent = tip ?? (await git.resolve('HEAD^{commit}'));
   if (!parent) throw refuse('HEAD has no commit to start the branch on.');
-  const written = await git.ask(['cat-file', '-t', `${parent}:${path}`]);
-  const before =
-    written === 'blob'
-      ? await git.bytes(['cat-file', 'blob', `${parent}:${path}`])
-      : Buffer.from(`${list.heading}\n\n`);
+  const before = (await git.file(parent, path)) ?? Buffer.from(`${list.heading}\n\n`);
   if (tip && before.includes(taskMark(queued))) return BRANCH;
 
   const item = `${before.at(-1) === 0x0a ? '' : '\n'}${taskItem(queued)}\n`;
