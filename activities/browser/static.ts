@@ -1,9 +1,8 @@
 import { realpath, stat } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join, relative, sep } from 'node:path';
 import send from 'send';
-import { listen } from '../confinement/sockets.ts';
+import { listenOnLoopback } from '../confinement/sockets.ts';
 import type { Listener } from '../confinement/types.ts';
 
 interface Folder {
@@ -59,6 +58,5 @@ export async function serveFolder(folder: Folder): Promise<Listener> {
   const server = createServer((request, response) => {
     answer(folder, request, response).catch(() => response.writeHead(400).end());
   });
-  const listening = await listen(server, { host: '127.0.0.1', port: 0 });
-  return { ...listening, origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
+  return listenOnLoopback(server);
 }

@@ -7,6 +7,9 @@ const MOST_LINKS = 40;
 
 export const within = (path: string, dir: string) => path === dir || path.startsWith(dir === '/' ? dir : `${dir}/`);
 
+/** Node looks for a package's dependencies in each `node_modules` above it. */
+export const packagesAround = (path: string) => path.match(/^.*?\/node_modules(?=\/)/)?.[0];
+
 export const expandHome = (path: string) => (path.startsWith('~/') ? join(homedir(), path.slice(2)) : path);
 
 /** Undefined for what is gone, or closed to this user. */

@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import type { ConfinementConfig } from '../../config/confinement.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { targetOf } from './addresses.ts';
+import { filesRunBy, withUsersScripts } from './commands.ts';
 import { inheritedSettings, modelUrls, proxyVariables, variablesNamed } from './environment.ts';
 import { corepackVersions, downloadVariables, furnishHome, seedCorepack } from './home.ts';
 import { expandHome, follow, realPaths, type Trail, within } from './paths.ts';
 import type { Plan } from './sandbox.ts';
-import { createToolchains, filesRunBy, SYSTEM, withUsersScripts } from './toolchains.ts';
+import { createToolchains, SYSTEM } from './toolchains.ts';
 import type { Step } from './types.ts';
 
 export interface PlannerOptions {

@@ -1,11 +1,10 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, request, type Server, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { type Duplex, finished } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { targetOf } from './addresses.ts';
 import { type Access, askUpstream, dial, Refusal, routeTo } from './network.ts';
-import { connectTo, listen, splice } from './sockets.ts';
+import { connectTo, listenOnLoopback, splice } from './sockets.ts';
 
 /** What a client is told when its request is refused or fails. */
 type Decline = (client: Duplex, error: Error) => void;
@@ -57,10 +56,4 @@ export function createProxy(access: Access, decline: Decline): Server {
     });
 }
 
-/** A proxy on a free port of this machine's loopback. */
-export async function openProxy(access: Access, decline: Decline) {
-  const proxy = createProxy(access, decline);
-  const listening = await listen(proxy, { host: '127.0.0.1', port: 0 });
-  const { port } = proxy.address() as AddressInfo;
-  return { ...listening, port, origin: `http://127.0.0.1:${port}` };
-}
+export const openProxy = (access: Access, decline: Decline) => listenOnLoopback(createProxy(access, decline));

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { connect, type ListenOptions, type LookupFunction, type Server, type Socket } from 'node:net';
+import { type AddressInfo, connect, type ListenOptions, type LookupFunction, type Server, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 
 /** Connects to the first of these addresses that answers, and to no other: no name is resolved a second time. */
@@ -59,4 +59,11 @@ export async function listen(server: Server, where: ListenOptions): Promise<Asyn
       await closed;
     },
   };
+}
+
+/** The same, on a free port of this machine's loopback. */
+export async function listenOnLoopback(server: Server) {
+  const listening = await listen(server, { host: '127.0.0.1', port: 0 });
+  const { port } = server.address() as AddressInfo;
+  return { ...listening, port, origin: `http://127.0.0.1:${port}` };
 }

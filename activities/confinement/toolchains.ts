@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
-import { wordsOf } from '../shell.ts';
-import { entriesOf, expandHome, follow, realPaths, statOf, within } from './paths.ts';
+import { entriesOf, follow, packagesAround, realPaths, statOf, within } from './paths.ts';
 
 /** What the operating system installs. Every step reads it. */
 export const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/etc', '/nix/store', '/snap'];
@@ -42,9 +41,6 @@ export function createToolchains(hidden: string[]) {
   const isCommon = (dir: string) => commons.some((common) => within(common, dir));
   const isSystem = (path: string) => SYSTEM.some((dir) => within(path, dir)) && !isPrivate(path);
   const isPrivate = (path: string) => commons.some((common) => common !== '/' && within(path, common));
-
-  /** Node looks for a package's dependencies in each `node_modules` above it. */
-  const packagesAround = (path: string) => path.match(/^.*?\/node_modules(?=\/)/)?.[0];
 
   function installation(bin: string): string[] {
     const prefix = dirname(bin);
@@ -102,17 +98,3 @@ export function createToolchains(hidden: string[]) {
     },
   };
 }
-
-const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
-
-/** A step has a home of its own, but whoever runs `~/bin/agent.sh` means the script in theirs, if it is there. */
-export const withUsersScripts = (command: string) =>
-  wordsOf(command)
-    .filter(({ isScript, index, text }) => isScript && command.startsWith('~/', index) && statOf(expandHome(text)))
-    .reduceRight((text, { index }) => text.slice(0, index) + quoted(homedir()) + text.slice(index + 1), command);
-
-/** The programs and scripts that a command names by absolute path. Its other arguments do not count. */
-export const filesRunBy = (command: string | string[]) =>
-  wordsOf(typeof command === 'string' ? command : command.map(quoted).join(' '))
-    .filter(({ isScript, text }) => isScript && isAbsolute(text))
-    .map(({ text }) => text);

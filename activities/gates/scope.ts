@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
 import type { Config } from '../../config/schema.ts';
+import { within } from '../confinement/paths.ts';
 
 /** What decides a candidate's fate, or runs with the user's rights later, and so is not the candidate's to change. */
 const PROTECTED: Record<string, string[]> = {
@@ -42,7 +43,7 @@ export function scopeObjection({ scope, copy, judges }: Config): (path: string) 
   const denied = matcher(scope.deny, true);
   const unprotected = matcher(scope.unprotect, false);
   const among = (paths: string[]) => (path: string) =>
-    paths.some((other) => `${path}/`.toLowerCase().startsWith(`${other.toLowerCase()}/`));
+    paths.some((other) => within(path.toLowerCase(), other.toLowerCase()));
   const protections = [
     ...Object.entries(PROTECTED).map(([what, globs]) => ({ what, covers: matcher(globs, true) })),
     { what: 'run by a check or the benchmark', covers: among(judges.scripts) },

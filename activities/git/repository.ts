@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import type { Notice } from '../../domain/events.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { shortCommit } from '../../domain/text.ts';
+import { within } from '../confinement/paths.ts';
 import { unlessMissing } from '../files.ts';
 import { complaint } from './failures.ts';
 import { gitIn } from './git.ts';
@@ -53,7 +54,7 @@ export async function refuseHoles(repository: Repository, copy: string[]): Promi
     'kept in Git LFS': await git.fields(['ls-files', '-z', ':(attr:filter=lfs)']),
   };
   for (const [what, paths] of Object.entries(holes)) {
-    const hole = paths.find((path) => !copy.some((copied) => `${path}/`.startsWith(`${copied}/`)));
+    const hole = paths.find((path) => !copy.some((copied) => within(path, copied)));
     if (hole)
       throw new PawlError(
         'unsupported-repository',

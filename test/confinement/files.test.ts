@@ -3,9 +3,9 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSyn
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { filesRunBy } from '../../activities/confinement/commands.ts';
 import { checkConfinement } from '../../activities/confinement/index.ts';
 import { ownersOnly } from '../../activities/confinement/mounts.ts';
-import { filesRunBy } from '../../activities/confinement/toolchains.ts';
 import { ConfinementConfig } from '../../config/confinement.ts';
 import { folder } from '../support/files.ts';
 import { confined } from './support.ts';

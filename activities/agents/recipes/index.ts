@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { AgentOf } from '../../../config/agents.ts';
+import { packagesAround } from '../../confinement/paths.ts';
 import { PACKAGE_ROOT, siblingModule } from '../../files.ts';
 import { failed, failure, processFailure } from '../failures.ts';
 import type { AgentCall, AgentResult } from '../types.ts';
@@ -7,10 +8,11 @@ import { type Job, Outcome } from './job.ts';
 
 const usage = { tokens: 0, costUsd: 0 };
 
+const PACKAGES = packagesAround(PACKAGE_ROOT);
 /** pawl's code and libraries. Its clone is not named whole: that may be the user's repository, which stays hidden. */
-const INSTALLATION =
-  PACKAGE_ROOT.match(/^.*?\/node_modules(?=\/)/)?.slice(0, 1) ??
-  ['package.json', 'node_modules', 'dist', 'activities', 'config', 'domain'].map((name) => join(PACKAGE_ROOT, name));
+const INSTALLATION = PACKAGES
+  ? [PACKAGES]
+  : ['package.json', 'node_modules', 'dist', 'activities', 'config', 'domain'].map((name) => join(PACKAGE_ROOT, name));
 
 /** Applies the most promising recipe that has not been tried. It parses untrusted files, so it does so confined. */
 export async function runRecipes(agent: AgentOf<'recipes'>, call: AgentCall): Promise<AgentResult> {

@@ -3,6 +3,7 @@ import { existsSync, lstatSync, readFileSync, realpathSync, statSync, writeFileS
 import { join, posix } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import type { Config } from '../../../../config/schema.ts';
+import { within } from '../../../confinement/paths.ts';
 import { scopeMatcher } from '../../../gates/scope.ts';
 import { sourceFolders } from './folders.ts';
 import { decode, type Text } from './text.ts';
@@ -55,7 +56,7 @@ export function openSite(folder: string, config: Config, note: Site['note']): Si
   /** Links are not followed: the scope would be asked about one path, and another would be written. */
   function isSource(path: string) {
     // What `copy` brings in may be secret, and must not reach a candidate as a minified or inlined copy.
-    if (config.copy.some((copied) => `${path}/`.startsWith(`${copied}/`))) return false;
+    if (config.copy.some((copied) => within(path, copied))) return false;
     const file = join(dir, path);
     if (path.startsWith('../') || !existsSync(file) || realpathSync(file) !== file) return false;
     const stats = statSync(file);
