@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { cpus, hostname } from 'node:os';
 import type { Audit } from '../../domain/audits.ts';
 import type { Marks } from '../../domain/measurement/ratchet.ts';
@@ -15,7 +15,7 @@ import type { Reading } from './signal.ts';
 /** Enough to know the noise, and few enough to follow the machine as it changes. */
 const SAMPLES_KEPT = { fast: 10, full: 3 };
 
-const digest = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 12);
+const digest = (text: string) => hash('sha256', text).slice(0, 12);
 
 /** Timings from two machines must never meet. */
 export const machineId = () => digest(`${hostname()} ${cpus().length} ${cpus()[0]?.model}`);

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { NotifyConfig } from '../../config/notify.ts';
 import type { RunEvent } from '../../domain/events.ts';
 import type { RunRecord } from '../../domain/record.ts';
@@ -19,10 +19,8 @@ export async function notify(store: Store, record: RunRecord, page: number): Pro
   const news = await newsOf(store, record);
   if (!news) return undefined;
 
-  const name = createHash('sha256')
-    .update(`${news.title} ${record.approval?.expiresAt ?? record.events.findLast(({ code }) => code === 'held')?.at}`)
-    .digest('hex')
-    .slice(0, 12);
+  const occasion = record.approval?.expiresAt ?? record.events.findLast(({ code }) => code === 'held')?.at;
+  const name = hash('sha256', `${news.title} ${occasion}`).slice(0, 12);
   const sent = await once(store, `runs/${record.id}/notified/${name}.json`, async () => {
     const { callWebhook } = await import('./webhook.ts');
     const why = address ? await callWebhook(address, format, news) : 'the worker has no such variable';

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { raw } from 'hono/html';
 import { type Content, html } from './markup.ts';
 import { STYLE } from './style.ts';
@@ -8,7 +8,7 @@ const MARK =
   'M12 1v4l7.8-.8L17 7l6 5h-4l.8 7.8L17 17l-5 6v-4l-7.8.8L7 17l-6-5h4l-.8-7.8L7 7zm0 8a3 3 0 100 6 3 3 0 000-6z';
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><path fill="#13795b" fill-rule="evenodd" d="${MARK}"/></svg>`;
 
-const allowed = (source: string) => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+const allowed = (source: string) => `'sha256-${hash('sha256', source, 'base64')}'`;
 
 interface Page {
   title: string;

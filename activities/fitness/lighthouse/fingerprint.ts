@@ -1,16 +1,13 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { isHidden, resolveInside } from '../../browser/static.ts';
 import type { Checkout } from '../../confinement/types.ts';
+import { digestOfFile } from '../../digest.ts';
 import type { Run } from '../../run.ts';
 
 const READS_AT_ONCE = 32;
-/** Reading a small file in one blocking call is several times faster than streaming it. */
-const SMALL_BYTES = 2 ** 20;
 
 interface Entry {
   name: string;
@@ -31,13 +28,6 @@ async function* served(root: string, dir: string, name = '', seen = new Set([dir
   }
 }
 
-async function digest(path: string) {
-  const hash = createHash('sha256');
-  if (statSync(path).size <= SMALL_BYTES) hash.update(readFileSync(path));
-  else await pipeline(createReadStream(path), hash);
-  return hash.digest('hex');
-}
-
 /** Git names a changed submodule by its folder alone. */
 const isAmong = (paths: Set<string>, path: string): boolean =>
   path !== '.' && (paths.has(path) || isAmong(paths, dirname(path)));
@@ -54,7 +44,7 @@ export async function fingerprintFolder(run: Run, build: Checkout, serve: string
   const describe = async ({ name, real, isFile }: Entry) => {
     const path = relative(project, real);
     const mustRead = isFile && (!changed || isAmong(changed, path) || path.startsWith('..'));
-    return JSON.stringify([name, path, mustRead && (await digest(real))]);
+    return JSON.stringify([name, path, mustRead && (await digestOfFile(real))]);
   };
   const entries = await Array.fromAsync(served(build.root, dir));
   const hash = createHash('sha256').update(run.start);

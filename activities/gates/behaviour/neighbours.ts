@@ -1,11 +1,9 @@
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import type { Look } from '../../../domain/behaviour/observation.ts';
 import { servableFile } from '../../browser/static.ts';
 import type { Checkout } from '../../confinement/types.ts';
+import { digestOfFile } from '../../digest.ts';
 
 const MOST_PAGES = 2000;
 const LINK = /^the link to (\/[^#]*)/;
@@ -44,9 +42,7 @@ export interface Sharer {
 export async function pagesSharingChanges(serve: string, original: Checkout, candidate: Checkout): Promise<Sharer[]> {
   async function digest({ dir, root }: Checkout, path: string) {
     const file = await servableFile({ dir: join(dir, serve), root }, path);
-    const hash = createHash('sha256');
-    if (file) await pipeline(createReadStream(file), hash);
-    return hash.digest('hex');
+    return file && digestOfFile(file);
   }
   const differs = new Map<string, boolean>();
   const sharers: Sharer[] = [];

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { appeared, findControl, visibleEffects } from '../../../domain/behaviour/controls.ts';
 import { isThirdParty } from '../../../domain/behaviour/loading.ts';
 import type { Control, Look, Phase, Request, Use } from '../../../domain/behaviour/observation.ts';
@@ -81,9 +81,9 @@ export async function look(tab: Tab, conditions: Conditions): Promise<Pictured<L
   const scripts = await visit.scripts.finish();
   // V8 compiles a handler in an attribute only once it fires.
   for (const source of handlers) {
-    const hash = createHash('sha256').update(source).digest('hex');
-    tab.sources.set(hash, source);
-    scripts.push({ hash, name: conditions.path, ran: [] });
+    const digest = hash('sha256', source);
+    tab.sources.set(digest, source);
+    scripts.push({ hash: digest, name: conditions.path, ran: [] });
   }
   // Taken before the screenshot, which resizes the page.
   const seen = structuredClone({ requests, errors });

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { addAbortListener } from 'node:events';
 import { tmpdir } from 'node:os';
 import pLimit from 'p-limit';
@@ -103,7 +103,7 @@ export async function openStage(run: Run, checkouts: Record<Side, Checkout>, sig
     name: unknown,
     work: (tab: Tab, epoch: number) => Promise<Pictured<Seen>>,
   ): Promise<Recorded<Seen>> {
-    const id = createHash('sha256').update(JSON.stringify(name)).digest('hex').slice(0, 20);
+    const id = hash('sha256', JSON.stringify(name)).slice(0, 20);
     const stored = await getJson<Recorded<Seen>>(run.store, key(`${id}.json`));
     if (stored) return { ...stored, png: await run.store.get(stored.screenshot) };
 
@@ -115,14 +115,14 @@ export async function openStage(run: Run, checkouts: Record<Side, Checkout>, sig
       screenshot: key(`${id}-${epoch}.png`),
     };
     const saved = await run.store.list(key('scripts'));
-    for (const { hash } of seen.scripts)
-      if (!saved.includes(hash)) await run.store.put(key('scripts', hash), await source(hash));
+    for (const { hash: script } of seen.scripts)
+      if (!saved.includes(script)) await run.store.put(key('scripts', script), await source(script));
     if (seen.png) await run.store.put(seen.screenshot, seen.png);
     await putJson(run.store, key(`${id}.json`), { ...seen, png: undefined });
     return seen;
   }
 
-  const source = async (hash: string) => sources.get(hash) ?? String(await run.store.get(key('scripts', hash)));
+  const source = async (script: string) => sources.get(script) ?? String(await run.store.get(key('scripts', script)));
 
   const held = stack.move();
   return {
