@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { access, constants, mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { INSTALL } from '../activities/agents/cli.ts';
 import { findBrowser } from '../activities/browser/find.ts';
 import { checkConfinement } from '../activities/confinement/index.ts';
 import { gitIn } from '../activities/git/git.ts';
@@ -18,8 +19,6 @@ import { printRow } from './terminal.ts';
 
 /** `git apply --cached --3way` came with this version. */
 const OLDEST_GIT = '2.32';
-
-const INSTALL = { codex: 'npm install -g @openai/codex', claude: 'npm install -g @anthropic-ai/claude-code' };
 
 /** Says what it found, or throws what is missing and how to get it. */
 type Check = () => string | Promise<string>;

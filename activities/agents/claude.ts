@@ -4,15 +4,15 @@ import { sum } from '../../domain/lists.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { answered, privateFolder, runCli } from './cli.ts';
 import { failed, failure, processFailure } from './failures.ts';
-import { BEARER_VARIABLE, count, keyOf, usageOf, withoutVersion } from './hosted.ts';
+import { BEARER_VARIABLE, keyOf, TokenCount, usageOf, withoutVersion } from './hosted.ts';
 import { linesOf } from './reply.ts';
-import { type AgentCall, type AgentResult, edits } from './types.ts';
+import { type AgentCall, type AgentResult, canWrite } from './types.ts';
 
 const Used = z.object({
-  inputTokens: count,
-  cacheReadInputTokens: count,
-  cacheCreationInputTokens: count,
-  outputTokens: count,
+  inputTokens: TokenCount,
+  cacheReadInputTokens: TokenCount,
+  cacheCreationInputTokens: TokenCount,
+  outputTokens: TokenCount,
 });
 const Result = z.object({
   type: z.literal('result'),
@@ -60,7 +60,7 @@ export async function runClaude(agent: AgentOf<'claude'>, call: AgentCall): Prom
       // No hook, skill, MCP server or setting of the checkout's is loaded.
       ...['--restricted', '--safe-mode', '--strict-mcp-config', '--disable-slash-commands'],
       ...['--permission-mode', 'acceptEdits', '--permission-prompts', 'none'],
-      ...['--tools', edits(call) ? 'Read,Glob,Grep,Edit,Write' : 'Read,Glob,Grep', '--add-dir', call.checkout.root],
+      ...['--tools', canWrite(call) ? 'Read,Glob,Grep,Edit,Write' : 'Read,Glob,Grep', '--add-dir', call.checkout.root],
       ...(agent.model ? ['--model', agent.model] : []),
     ],
     env: {

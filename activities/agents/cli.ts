@@ -7,9 +7,9 @@ import type { Step } from '../confinement/types.ts';
 import type { Run } from '../run.ts';
 import { findTool } from '../tools.ts';
 import { providerTrouble } from './failures.ts';
-import { type AgentCall, type AgentResult, edits, type Failure } from './types.ts';
+import { type AgentCall, type AgentResult, canWrite, type Failure } from './types.ts';
 
-const PACKAGES = { codex: '@openai/codex', claude: '@anthropic-ai/claude-code' };
+export const INSTALL = { codex: 'npm install -g @openai/codex', claude: 'npm install -g @anthropic-ai/claude-code' };
 
 /** A gateway may pass off its refusal as the model's message. A longer message only talks about such things. */
 const LONGEST_REFUSAL = 200;
@@ -25,7 +25,7 @@ export async function runCli(
 ) {
   const program = findTool(agent.bin ?? agent.kind);
   if (!program) {
-    const advice = `install it with: npm install -g ${PACKAGES[agent.kind]}`;
+    const advice = `install it with: ${INSTALL[agent.kind]}`;
     throw new PawlError('agent-unavailable', `${agent.bin ?? agent.kind} is not installed; ${advice}`);
   }
   // These programs take instructions and skills from the folder they start in. Who judges a checkout starts outside it.
@@ -34,11 +34,11 @@ export async function runCli(
   return call.run.confinement.run({
     kind: 'agent',
     command: [program, ...args],
-    checkout: edits(call) ? call.checkout : { ...call.checkout, dir: outside },
-    readOnly: !edits(call),
+    checkout: canWrite(call) ? call.checkout : { ...call.checkout, dir: outside },
+    readOnly: !canWrite(call),
     writable: [scratch],
     endpoints: agent.baseUrl ? [agent.baseUrl] : [],
-    stdin: edits(call) ? call.prompt : `Any files for this task are in ${call.checkout.dir}.\n\n${call.prompt}`,
+    stdin: canWrite(call) ? call.prompt : `Any files for this task are in ${call.checkout.dir}.\n\n${call.prompt}`,
     timeoutMs: agent.timeout,
     signal: call.signal,
     ...grants,

@@ -5,9 +5,9 @@ import type { AgentOf } from '../../config/agents.ts';
 import { answered, privateFolder, runCli } from './cli.ts';
 import { lendLogin } from './codex-login.ts';
 import { failed, failure, processFailure } from './failures.ts';
-import { count, keyOf, usageOf } from './hosted.ts';
+import { keyOf, TokenCount, usageOf } from './hosted.ts';
 import { linesOf } from './reply.ts';
-import { type AgentCall, type AgentResult, edits } from './types.ts';
+import { type AgentCall, type AgentResult, canWrite } from './types.ts';
 
 const KEY = 'PAWL_AGENT_KEY';
 
@@ -17,7 +17,12 @@ const Acted = z.object({
 });
 // The input includes what was cached, and the output includes reasoning.
 const Used = z
-  .object({ input_tokens: count, cached_input_tokens: count, cache_write_input_tokens: count, output_tokens: count })
+  .object({
+    input_tokens: TokenCount,
+    cached_input_tokens: TokenCount,
+    cache_write_input_tokens: TokenCount,
+    output_tokens: TokenCount,
+  })
   .transform((used) => ({
     input: used.input_tokens,
     cacheRead: used.cached_input_tokens,
@@ -73,7 +78,7 @@ ${key ? `env_key = "${KEY}"` : `requires_openai_auth = ${login !== undefined}`}
 
 [permissions.pawl.filesystem]
 ":root" = "read"
-${quoted(call.checkout.root)} = ${quoted(edits(call) ? 'write' : 'read')}
+${quoted(call.checkout.root)} = ${quoted(canWrite(call) ? 'write' : 'read')}
 ${quoted(temp)} = "write"
 ${login ? `${quoted(login)} = "deny"` : ''}
 `;
@@ -108,7 +113,7 @@ export async function runCodex(agent: AgentOf<'codex'>, call: AgentCall): Promis
   }
   // Codex tells only its model when its sandbox cannot start, and then ends as if all were well.
   const trial =
-    edits(call) && linesOf(step.stdout, Acted).length === 0 ? await codex('sandbox', '--', 'true') : undefined;
+    canWrite(call) && linesOf(step.stdout, Acted).length === 0 ? await codex('sandbox', '--', 'true') : undefined;
   if (trial?.exitCode) {
     return failed(
       failure('agent-unavailable', `its sandbox cannot start on this machine: ${trial.stderr}`),

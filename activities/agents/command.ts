@@ -8,7 +8,7 @@ import { parseJson } from '../json.ts';
 import { hidesScripts, isRelative, type Word, wordsOf } from '../shell.ts';
 import { failed, failure, processFailure, providerTrouble } from './failures.ts';
 import { requiredVariable } from './hosted.ts';
-import { type AgentCall, type AgentResult, edits } from './types.ts';
+import { type AgentCall, type AgentResult, canWrite } from './types.ts';
 
 const USAGE_LINE = /^PAWL_USAGE (.*)\n?/m;
 // A negative amount would add to the budget.
@@ -57,7 +57,7 @@ export async function runCommand(agent: AgentOf<'command'>, call: AgentCall): Pr
     kind: 'agent',
     command,
     checkout: call.checkout,
-    readOnly: !edits(call),
+    readOnly: !canWrite(call),
     readable: [...(start ? [start.root, ...start.readable] : []), ...words.flatMap(readableFor)],
     env: {
       ...call.env,

@@ -33,7 +33,7 @@ export const withoutVersion = (baseUrl: string) => baseUrl.replace(/\/v1$/, '');
 export const BEARER_VARIABLE = 'ANTHROPIC_AUTH_TOKEN';
 
 /** A number of tokens in a maker's report. */
-export const count = z.number().default(0);
+export const TokenCount = z.number().default(0);
 
 /** `input` includes what was read from the cache and written to it; `output` includes reasoning. */
 type Tokens = Partial<Record<'input' | 'cacheRead' | 'cacheWrite' | 'output', number | undefined>>;

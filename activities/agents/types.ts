@@ -42,4 +42,4 @@ export type AgentResult = { usage: Usage; transcript: string } & (
   | ({ status: 'failed' } & Failure)
 );
 
-export const edits = ({ role }: AgentCall) => role === 'builder' || role === 'writer';
+export const canWrite = ({ role }: AgentCall) => role === 'builder' || role === 'writer';

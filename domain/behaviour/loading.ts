@@ -134,6 +134,7 @@ export function compareLargestPaint(originals: Originals<Look>, candidate: Look)
   );
 }
 
+/** One page, as an ordinary visitor gets it and as Lighthouse does. */
 export interface Pair {
   ordinary: Look;
   measured: Look;

@@ -31,7 +31,7 @@ const REVIEWED = {
   escalated: 'The reviewers leave this change to you',
 };
 
-function describeGain(metrics: MetricChange[]): string {
+function headlineOfGain(metrics: MetricChange[]): string {
   const moved = metrics.filter(hasMoved);
   const [gain, loss] = ['improved', 'regressed'].map((status) => moved.find((metric) => metric.status === status));
   if (!gain) return 'The final measurement shows no gain';
@@ -60,7 +60,7 @@ function loopGist(record: RunRecord): Gist {
     return { headline: 'A change that only you can judge', lead: `${REASONS[offered.reason.code]}.`, figures };
   if (!gains) return { headline: 'The total gain is not confirmed', lead: ending };
   const lead = total ? ['Measured afresh, the best commit against the start. ', ending] : offered?.change?.summary;
-  return { headline: describeGain(gains), lead, figures };
+  return { headline: headlineOfGain(gains), lead, figures };
 }
 
 export function gistOf(record: RunRecord): Gist {

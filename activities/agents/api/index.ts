@@ -2,7 +2,7 @@ import type { AgentOf } from '../../../config/agents.ts';
 import { PawlError } from '../../../domain/reasons.ts';
 import { failed, failure } from '../failures.ts';
 import { askFor, readReply } from '../reply.ts';
-import { type AgentCall, type AgentResult, edits } from '../types.ts';
+import { type AgentCall, type AgentResult, canWrite } from '../types.ts';
 import { describeProject } from './context.ts';
 import { applyEdits, Edits } from './edits.ts';
 import { endpointOf } from './endpoint.ts';
@@ -13,7 +13,7 @@ export async function runApi(agent: AgentOf<'api'>, call: AgentCall): Promise<Ag
   const endpoint = endpointOf(agent);
   const ask = (...parts: string[]) => request(agent, endpoint, { ...call, prompt: parts.join('\n\n') });
   if (call.role === 'analyst') return ask(await describeProject(call), call.prompt);
-  if (!edits(call)) return ask(call.prompt);
+  if (!canWrite(call)) return ask(call.prompt);
 
   const result = await ask(
     await describeProject(call),

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { AgentOf } from '../../../config/agents.ts';
 import { parseJson } from '../../json.ts';
 import { failed, failure, providerTrouble, timedOut } from '../failures.ts';
-import { count, usageOf } from '../hosted.ts';
+import { TokenCount, usageOf } from '../hosted.ts';
 import type { AgentCall, AgentResult, Failure } from '../types.ts';
 import type { Endpoint } from './endpoint.ts';
 
@@ -39,7 +39,7 @@ function requestFailure(error: unknown, mask: Endpoint['mask']): Failure {
 
 function tokensOf({ inputTokens: input = 0, outputTokens = 0, inputTokenDetails, raw }: LanguageModelUsage) {
   // Some endpoints, such as xAI's, count reasoning in the total but not in the output.
-  const output = Math.max(outputTokens, count.catch(0).parse(raw?.total_tokens) - input);
+  const output = Math.max(outputTokens, TokenCount.catch(0).parse(raw?.total_tokens) - input);
   return {
     input,
     output,

@@ -11,7 +11,8 @@ const ABOUT_THE_HOST = 'document-latency-insight';
 const masked = (reading: Reading, mask: (text: string) => string): Reading =>
   JSON.parse(JSON.stringify(reading), (_, value) => (typeof value === 'string' ? mask(value) : value));
 
-export function createLighthouseSignal(sampler = createSampler()): FitnessSignal {
+export function createLighthouseSignal(): FitnessSignal {
+  const sampler = createSampler();
   return {
     async fingerprint(run, build) {
       const { serve } = siteConfig(run);
