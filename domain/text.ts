@@ -1,5 +1,7 @@
-/** Without the characters that steer a terminal or reorder a line. Newlines and tabs stay. */
-export const printable = (text: string) => text.replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, '');
+/** The characters that steer a terminal or reorder a line. Newlines and tabs are not among them. */
+export const UNPRINTABLE = /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu;
+
+export const printable = (text: string) => text.replace(UNPRINTABLE, '');
 
 export const clip = (text: string, most: number) =>
   text.length <= most ? text : `${text.slice(0, most - 1).toWellFormed()}…`;

@@ -12,9 +12,10 @@ import { proposalEvidence } from '../report/html/citations.ts';
 import { offeredCandidate, reviewedPatchOf, type View } from '../report/html/evidence.ts';
 import { gistOf } from '../report/html/gist.ts';
 import { hurdles, votes } from '../report/html/judging.ts';
-import { badge, type Content, facts, html, section, timeOf } from '../report/html/markup.ts';
+import { badge, type Content, facts, html, section } from '../report/html/markup.ts';
 import { page } from '../report/html/page.ts';
 import { htmlReport, kindOf } from '../report/html/report.ts';
+import { timeOf } from '../report/html/time.ts';
 
 /** Where the inbox's pages are, and Temporal's. */
 export interface Places {

@@ -5,10 +5,11 @@ import { clip, count, firstLine, shortCommit } from '../../domain/text.ts';
 import { describeSpend } from '../../domain/usage.ts';
 import { behaviourFindings } from './behaviour.ts';
 import { diff } from './diff.ts';
-import { isOffered, type View } from './evidence.ts';
+import { isOffered, offeredFirst, type View } from './evidence.ts';
 import { votes } from './judging.ts';
-import { badge, capitalised, describeSpan, facts, html, labelled, prose, timeOf } from './markup.ts';
+import { badge, capitalised, facts, html, labelled, prose } from './markup.ts';
 import { changeTable, hasMoved, lighthouseLinks } from './measurements.ts';
+import { describeSpan, timeOf } from './time.ts';
 
 /** What all the candidates that were not kept share, so that a thousand of them open at once. */
 const SHARED = { patchCharacters: 1_500_000, metricRows: 2000 };
@@ -91,9 +92,7 @@ export const candidateRows = (view: View, candidates: Candidate[], { anchored = 
 /** The drafts of a fusion side by side, the chosen one first. */
 export const draftColumns = (view: View) =>
   view.record.candidates.length > 0 &&
-  html`<div class="columns">${view.record.candidates
-    .toSorted((a, b) => Number(isOffered(b)) - Number(isOffered(a)))
-    .map(
-      (draft) =>
-        html`<article class="card stack ${draft.verdict}">${facts(verdictOf(draft), `#${draft.number}`)}<div><h3>${titleOf(draft)}</h3><p class="note">${draft.agent}</p></div>${!isLong(draft.reason) && prose(draft.reason.message)}${candidateEvidence(view, draft)}</article>`,
-    )}</div>`;
+  html`<div class="columns">${offeredFirst(view.record.candidates).map(
+    (draft) =>
+      html`<article class="card stack ${draft.verdict}">${facts(verdictOf(draft), `#${draft.number}`)}<div><h3>${titleOf(draft)}</h3><p class="note">${draft.agent}</p></div>${!isLong(draft.reason) && prose(draft.reason.message)}${candidateEvidence(view, draft)}</article>`,
+  )}</div>`;

@@ -4,8 +4,9 @@ import { keyOf } from '../../domain/measurement/metrics.ts';
 import type { MetricSummary } from '../../domain/measurement/results.ts';
 import { count } from '../../domain/text.ts';
 import type { View } from './evidence.ts';
-import { facts, html, timeOf } from './markup.ts';
+import { facts, html } from './markup.ts';
 import { hasMoved, isJudged, titleOf, valuesOf } from './measurements.ts';
+import { timeOf } from './time.ts';
 
 const MOST_CHARTS = 4;
 const MOST_LABELS = 6;

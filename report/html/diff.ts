@@ -1,13 +1,11 @@
+import { UNPRINTABLE } from '../../domain/text.ts';
 import { html } from './markup.ts';
 
 /** Characters that would hide or reorder code are spelt out, since a reviewer must see that they are there. */
 export const spelt = (code: string) =>
   code
     .replace(/\r$/gm, '')
-    .replace(
-      /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu,
-      (character) => `⟨U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}⟩`,
-    );
+    .replace(UNPRINTABLE, (character) => `⟨U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}⟩`);
 
 /** Lines of one kind make one element: a report may hold a thousand diffs. */
 const BLOCKS = /(?:^\+.*\n)+|(?:^-.*\n)+|^@.*\n|(?:^[^-+@\n].*\n)+/gm;

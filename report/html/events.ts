@@ -1,6 +1,7 @@
 import type { EventCode, RunEvent } from '../../domain/events.ts';
 import { count, firstLine } from '../../domain/text.ts';
-import { badge, folded, html, list, timeOf } from './markup.ts';
+import { badge, folded, html, list } from './markup.ts';
+import { timeOf } from './time.ts';
 
 const NOTABLE: EventCode[] = [
   'notice',

@@ -33,6 +33,9 @@ export interface View extends Evidence {
 
 export const isOffered = ({ verdict }: Candidate) => verdict === 'kept' || verdict === 'escalated';
 
+export const offeredFirst = (candidates: Candidate[]) =>
+  candidates.toSorted((a, b) => Number(isOffered(b)) - Number(isOffered(a)));
+
 /** The candidate whose commit the run puts forward. */
 export const offeredCandidate = ({ candidates, approval, bestCommit }: RunRecord) =>
   candidates.find(({ change }) => change && change.commit === (approval?.subject ?? bestCommit));
@@ -47,8 +50,8 @@ const MOST_FINDING_PICTURES = 12;
 /** The pictures that a page embeds. Their number is bounded, so that a long night's report stays light. */
 export function picturesOf(record: RunRecord): string[] {
   const screenshots = offeredCandidate(record)?.behaviour?.screenshots.slice(0, MOST_SCREENSHOTS) ?? [];
-  const findings = record.candidates
-    .toSorted((a, b) => Number(isOffered(b)) - Number(isOffered(a)))
-    .flatMap(({ behaviour }) => behaviour?.findings.flatMap(({ picture }) => picture ?? []) ?? []);
+  const findings = offeredFirst(record.candidates).flatMap(
+    ({ behaviour }) => behaviour?.findings.flatMap(({ picture }) => picture ?? []) ?? [],
+  );
   return [...screenshots.flatMap(({ before, after }) => [before, after]), ...findings.slice(0, MOST_FINDING_PICTURES)];
 }

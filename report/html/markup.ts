@@ -48,19 +48,3 @@ export const prose = (text: string) =>
   text.includes('\n') ? html`<pre class="output">${text}</pre>` : html`<p>${text}</p>`;
 
 export const capitalised = (text: string) => text.replace(/^[a-z]/, (letter) => letter.toUpperCase());
-
-const CLOCK = { hour: '2-digit', minute: '2-digit' } as const;
-const FORMATS = {
-  moment: new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'short', ...CLOCK, timeZoneName: 'short' }),
-  minute: new Intl.DateTimeFormat('en-GB', CLOCK),
-  second: new Intl.DateTimeFormat('en-GB', { ...CLOCK, second: '2-digit' }),
-};
-
-/** In this machine's time zone. */
-export const timeOf = (iso: string, format: keyof typeof FORMATS = 'moment') => FORMATS[format].format(new Date(iso));
-
-export function describeSpan(seconds: number): string {
-  const minutes = Math.round(seconds / 60);
-  if (seconds < 90) return `${Math.round(seconds)} s`;
-  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}

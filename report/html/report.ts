@@ -14,21 +14,10 @@ import { eventLog } from './events.ts';
 import { isOffered, offeredCandidate, reviewedPatchOf, type View } from './evidence.ts';
 import { gistOf } from './gist.ts';
 import { hurdles, votes } from './judging.ts';
-import {
-  badge,
-  type Content,
-  capitalised,
-  describeSpan,
-  facts,
-  folded,
-  html,
-  list,
-  prose,
-  section,
-  timeOf,
-} from './markup.ts';
+import { badge, type Content, capitalised, facts, folded, html, list, prose, section } from './markup.ts';
 import { measurementSections } from './measurements.ts';
 import { page } from './page.ts';
+import { describeSpan, timeOf } from './time.ts';
 
 const LISTED_LOSERS = 12;
 
