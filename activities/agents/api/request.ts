@@ -1,5 +1,5 @@
 import { APICallError, type FinishReason, generateText, JSONParseError, type LanguageModelUsage } from 'ai';
-import { EnvHttpProxyAgent, fetch as fetchWith } from 'undici';
+import { EnvHttpProxyAgent, errors, fetch as fetchWith } from 'undici';
 import { z } from 'zod';
 import type { AgentOf } from '../../../config/agents.ts';
 import { parseJson } from '../../json.ts';
@@ -22,7 +22,14 @@ const UNFINISHED: Partial<Record<FinishReason, Failure>> = {
 };
 const BROKEN_OFF = failure('agent-error', 'its response broke off before the end', true);
 
+const TOO_LARGE = failure('bad-reply', `its response is larger than the limit of ${MOST_RESPONSE_BYTES / 2 ** 20} MiB`);
+
+/** Both fetch and the SDK wrap what the dispatcher throws. */
+const isTooLarge = (error: unknown): boolean =>
+  error instanceof errors.ResponseExceededMaxSizeError || (error instanceof Error && isTooLarge(error.cause));
+
 function requestFailure(error: unknown, mask: Endpoint['mask']): Failure {
+  if (isTooLarge(error)) return TOO_LARGE;
   if (!APICallError.isInstance(error)) return failure('agent-error', mask(String(error)));
   const { statusCode, isRetryable, data } = error;
   const body = error.responseBody?.trim() ?? '';
