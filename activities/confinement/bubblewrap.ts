@@ -105,7 +105,7 @@ async function workingBubblewrap(): Promise<string> {
       'On Ubuntu 23.10 and later, AppArmor must allow it. Write this to /etc/apparmor.d/bwrap, then run `sudo systemctl reload apparmor`:',
       `  abi <abi/4.0>,\n  profile bwrap ${bwrap} flags=(unconfined) { userns, }`,
       'Elsewhere, allow user namespaces (sysctl user.max_user_namespaces, kernel.unprivileged_userns_clone).',
-      'A container needs --security-opt seccomp=unconfined, apparmor=unconfined and systempaths=unconfined.',
+      'A container needs --security-opt seccomp=deploy/seccomp.json, apparmor=unconfined and systempaths=unconfined: see docs/deploy.md.',
       OPT_OUT,
     ].join('\n'),
   );
