@@ -1,5 +1,5 @@
-import { PublishInput } from '../domain/gates.ts';
 import { parseInput } from '../domain/inputs.ts';
+import { PublishInput } from '../domain/publish.ts';
 import { startAndFollow } from './runs.ts';
 
 export async function publish(id: string, { json }: { json?: boolean }) {

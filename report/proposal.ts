@@ -1,6 +1,6 @@
-import { correctionId, kindOfTask, nameOf, needsCorrection, Queued } from '../domain/gates.ts';
 import { headlineOf } from '../domain/proposals/describe.ts';
 import { placeOf } from '../domain/proposals/proposal.ts';
+import { correctionId, kindOfTask, nameOf, needsCorrection, Queued } from '../domain/proposals/queued.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { proposalSection } from './scan.ts';
 import { plain, section } from './text.ts';

@@ -1,6 +1,6 @@
 import { quote } from 'shell-quote';
 import { Fusion } from '../domain/fusion/result.ts';
-import { kindOfTask, type Queued } from '../domain/gates.ts';
+import { kindOfTask, type Queued } from '../domain/proposals/queued.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { describeGain } from '../domain/status.ts';
 import { shortCommit } from '../domain/text.ts';

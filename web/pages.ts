@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import { inboxOf } from '../activities/runs/records.ts';
 import { Fusion } from '../domain/fusion/result.ts';
-import { Queued } from '../domain/gates.ts';
+import { Queued } from '../domain/proposals/queued.ts';
 import { Review } from '../domain/quorum/rule.ts';
 import type { RunStatus } from '../domain/record.ts';
 import { describeCounts } from '../domain/status.ts';

@@ -1,6 +1,6 @@
 import { defineSignal, setHandler } from '@temporalio/workflow';
-import { Queued, WITHDRAW } from '../domain/gates.ts';
 import { headlineOf } from '../domain/proposals/describe.ts';
+import { Queued, WITHDRAW } from '../domain/proposals/queued.ts';
 import { firstLine } from '../domain/text.ts';
 import type { JournalState } from './steps/journal.ts';
 import { conduct } from './steps/run.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { nameOf, type Queued } from '../../domain/gates.ts';
+import { nameOf, type Queued } from '../../domain/proposals/queued.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import type { RunRecord } from '../../domain/record.ts';
 import { clip, count, shortCommit } from '../../domain/text.ts';

@@ -1,5 +1,5 @@
 import type { Notice } from '../../domain/events.ts';
-import { nameOf, Queued } from '../../domain/gates.ts';
+import { nameOf, Queued } from '../../domain/proposals/queued.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { clip, firstLine } from '../../domain/text.ts';
 import { blocks, plain } from '../../report/text.ts';

@@ -1,5 +1,5 @@
-import { Queued } from '../../domain/gates.ts';
 import { ScanResult } from '../../domain/proposals/proposal.ts';
+import { Queued } from '../../domain/proposals/queued.ts';
 import type { RunRecord } from '../../domain/record.ts';
 import { count, firstLine } from '../../domain/text.ts';
 import { readAll, readRecord } from '../runs/records.ts';

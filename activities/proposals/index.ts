@@ -1,5 +1,5 @@
-import { correctionOf, isDecided, type Queued } from '../../domain/gates.ts';
 import type { Proposal, ScanResult } from '../../domain/proposals/proposal.ts';
+import { correctionOf, isDecided, type Queued } from '../../domain/proposals/queued.ts';
 import type { Services } from '../run.ts';
 import { readContext } from '../runs/context.ts';
 import { readStatus } from '../runs/records.ts';

@@ -1,6 +1,6 @@
 import type { Notice } from '../../domain/events.ts';
-import { correctionId, isDecided } from '../../domain/gates.ts';
 import { isGone, type Proposal, type ScanResult } from '../../domain/proposals/proposal.ts';
+import { correctionId, isDecided } from '../../domain/proposals/queued.ts';
 import { count } from '../../domain/text.ts';
 import type { Store } from '../store/store.ts';
 import { takeTurn } from '../turns.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { nameOf, needsCorrection, type Queued } from '../../domain/gates.ts';
+import { nameOf, needsCorrection, type Queued } from '../../domain/proposals/queued.ts';
 import { taskItem, taskMark } from '../../report/proposal.ts';
 import { commitFile } from '../git/commit-file.ts';
 import { ownBranch } from '../git/own-branch.ts';

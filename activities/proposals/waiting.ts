@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cancellationSignal, getClient } from '@temporalio/activity';
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { correctionId, needsCorrection, Queued, WITHDRAW } from '../../domain/gates.ts';
+import { correctionId, needsCorrection, Queued, WITHDRAW } from '../../domain/proposals/queued.ts';
 import { QUEUES } from '../../domain/queues.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { type RunRecord, RunStatus } from '../../domain/record.ts';

@@ -1,4 +1,4 @@
-import { Queued } from '../../domain/gates.ts';
+import { Queued } from '../../domain/proposals/queued.ts';
 import type { RunRecord, RunStatus } from '../../domain/record.ts';
 
 export const isAtWork = ({ phase }: RunStatus) => phase !== 'finished' && phase !== 'waiting';

@@ -1,5 +1,5 @@
-import { Queued } from '../../domain/gates.ts';
 import type { JournalPage } from '../../domain/journal.ts';
+import { Queued } from '../../domain/proposals/queued.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { type RunRecord, RunStatus } from '../../domain/record.ts';
 import { forgetCopied } from '../checkouts/copied.ts';

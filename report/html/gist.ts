@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { Fusion } from '../../domain/fusion/result.ts';
-import { Queued } from '../../domain/gates.ts';
 import { describeAmount } from '../../domain/measurement/describe.ts';
 import type { MetricChange } from '../../domain/measurement/results.ts';
 import { describeScan, headlineOf } from '../../domain/proposals/describe.ts';
 import { ScanResult } from '../../domain/proposals/proposal.ts';
+import { Queued } from '../../domain/proposals/queued.ts';
 import { Review } from '../../domain/quorum/rule.ts';
 import { REASONS } from '../../domain/reasons.ts';
 import type { RunRecord } from '../../domain/record.ts';

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { Fusion } from '../../domain/fusion/result.ts';
-import { Queued } from '../../domain/gates.ts';
 import { ScanResult } from '../../domain/proposals/proposal.ts';
+import { Queued } from '../../domain/proposals/queued.ts';
 import { Review } from '../../domain/quorum/rule.ts';
 import type { RunRecord, RunStatus } from '../../domain/record.ts';
 import { count } from '../../domain/text.ts';

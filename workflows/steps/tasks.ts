@@ -1,4 +1,4 @@
-import { needsCorrection, type Queued } from '../../domain/gates.ts';
+import { needsCorrection, type Queued } from '../../domain/proposals/queued.ts';
 import { lightWork } from './activities.ts';
 import type { RunState } from './run.ts';
 

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import type { Approval } from './approval.ts';
-import { runIdOf } from './inputs.ts';
-import { Proposal } from './proposals/proposal.ts';
+import type { Approval } from '../approval.ts';
+import { Proposal } from './proposal.ts';
 
 /** A proposal as it is put before a person: the input of its workflow, and its part of the record. */
 export const Queued = z.object({
@@ -44,11 +43,3 @@ const TASKS = {
 
 /** What kind of work an approved proposal asks for. */
 export const kindOfTask = (queued: Queued) => (needsCorrection(queued) ? 'Contradiction' : TASKS[queued.proposal.type]);
-
-export const PublishInput = z.strictObject({
-  /** The approved run or proposal. */
-  id: z
-    .string()
-    .min(1)
-    .refine((id) => runIdOf(id) === id, 'is not the id of a run'),
-});
