@@ -86,7 +86,7 @@ addEventListener('load', () => setTimeout(() => {
 };
 
 /** One file of the shop with some replacements. */
-export const edit = (path: string, ...changes: [string | RegExp, string][]): Files => ({
+const edit = (path: string, ...changes: [string | RegExp, string][]): Files => ({
   [path]: changes.reduce((text, [from, to]) => {
     const edited = text.replace(from, () => to);
     if (edited === text) throw new Error(`${path} has no ${from}`);

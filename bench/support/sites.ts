@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { cp, mkdir, mkdtemp, rename } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -20,7 +20,7 @@ export async function realSite(name: keyof typeof SITES) {
     const cwd = await mkdtemp(join(cache, 'download-'));
     const { stdout: tarball } = await execa('npm', ['pack', '--silent', spec], { cwd });
     await execa('tar', ['xzf', tarball, '--strip-components=1'], { cwd });
-    await execa('rm', [tarball], { cwd });
+    await rm(join(cwd, tarball));
     await rename(cwd, join(cache, name));
   }
   const dir = await mkdtemp(join(tmpdir(), `${name}-`));

@@ -126,7 +126,7 @@ export const changeTable = (metrics: MetricChange[], samples?: Sample[]) =>
     }),
   );
 
-export const summaryTable = (metrics: MetricSummary[], samples?: Sample[]) =>
+const summaryTable = (metrics: MetricSummary[], samples?: Sample[]) =>
   table(
     'levels',
     ['Metric', 'Median', 'Spread', 'Samples', 'What the rule can see'],

@@ -8,7 +8,7 @@ import { folderStore } from '../../activities/store/folder.ts';
 import { ScanConfig } from '../../config/scan.ts';
 import { folder, writeFiles } from '../support/files.ts';
 
-export const NOW = Date.UTC(2027, 0, 15);
+const NOW = Date.UTC(2027, 0, 15);
 
 /** Commits these files to `dir`, a new repository unless given. */
 export function commit(files, { dir = folder(), date = '2027-01-01T00:00:00Z' } = {}) {

@@ -10,7 +10,7 @@ const MOST_SHARE = 0.8;
 /** Peak signal-to-noise ratio, in decibels. */
 const LEAST_FIDELITY = 36;
 
-export const picture = (bytes: Buffer) => sharp(bytes, { limitInputPixels: MOST_PIXELS });
+const picture = (bytes: Buffer) => sharp(bytes, { limitInputPixels: MOST_PIXELS });
 
 /** The format and the size as displayed, or undefined for a file that is no image, or too large a one. */
 export async function inspect(site: Site, source: Source) {

@@ -2,7 +2,7 @@ import { parseFragment } from 'parse5';
 import type { Audit } from '../../../../domain/audits.ts';
 import { attribute, type Element, elementsIn, type Page } from './page.ts';
 
-export const LARGEST_PAINT_AUDITS = ['lcp-discovery-insight', 'lcp-breakdown-insight'];
+const LARGEST_PAINT_AUDITS = ['lcp-discovery-insight', 'lcp-breakdown-insight'];
 
 /** Lighthouse shortens long values in a snippet with an ellipsis, and writes `src` as a whole address. */
 function isShownAs(element: Element, shown: Element): boolean {
