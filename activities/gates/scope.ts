@@ -3,7 +3,7 @@ import type { Config } from '../../config/schema.ts';
 import { within } from '../confinement/paths.ts';
 
 /** What decides a candidate's fate, or runs with the user's rights later, and so is not the candidate's to change. */
-const PROTECTED: Record<string, string[]> = {
+const PROTECTED = {
   'a test': [
     '**/{test,tests,__tests__,spec,e2e,cypress}/**',
     '**/*.{test,spec}.*',
@@ -34,6 +34,9 @@ function matcher(globs: string[], nocase: boolean) {
   return picomatch([...patterns, ...patterns.map((glob) => `${glob}/**`)], { dot: true, nocase, nonegate: true });
 }
 
+const among = (paths: string[]) => (path: string) =>
+  paths.some((other) => within(path.toLowerCase(), other.toLowerCase()));
+
 /**
  * Tells why a path, relative to the project's folder, may not change. What forbids ignores letter case, because
  * some file systems do.
@@ -42,8 +45,6 @@ export function scopeObjection({ scope, copy, judges }: Config): (path: string) 
   const allowed = matcher(scope.allow, false);
   const denied = matcher(scope.deny, true);
   const unprotected = matcher(scope.unprotect, false);
-  const among = (paths: string[]) => (path: string) =>
-    paths.some((other) => within(path.toLowerCase(), other.toLowerCase()));
   const protections = [
     ...Object.entries(PROTECTED).map(([what, globs]) => ({ what, covers: matcher(globs, true) })),
     { what: 'run by a check or the benchmark', covers: among(judges.scripts) },
@@ -64,4 +65,10 @@ export function scopeObjection({ scope, copy, judges }: Config): (path: string) 
 export function scopeMatcher(config: Config): (path: string) => boolean {
   const objection = scopeObjection(config);
   return (path) => objection(path) === undefined;
+}
+
+/** Tells the tests, and the scripts that checks run, whether or not the scope lets them change. */
+export function testMatcher({ judges }: Config): (path: string) => boolean {
+  const [isTest, isRun] = [matcher(PROTECTED['a test'], true), among(judges.scripts)];
+  return (path) => isTest(path) || isRun(path);
 }

@@ -7,7 +7,7 @@ import { launchBrowser, whileAlive } from '../browser/launch.ts';
 import { readScript, runScript } from '../browser/script.ts';
 import { openTab, serveSite } from '../browser/site.ts';
 import type { Checkout } from '../confinement/types.ts';
-import { scopeObjection } from '../gates/scope.ts';
+import { testMatcher } from '../gates/scope.ts';
 import { packageScriptsIn, scriptsRunBy } from '../gates/scripts.ts';
 import type { Run } from '../run.ts';
 
@@ -59,10 +59,7 @@ export async function proofFailure(run: Run, commit: string, proof: Proof): Prom
 export async function changedProofFiles(run: Run, commit: string, proof: Proof): Promise<string[]> {
   const { config } = run;
   const changed = await run.changedPaths(run.start, commit);
-  if (proof === 'test') {
-    const objection = scopeObjection({ ...config, scope: { ...config.scope, allow: ['**'], deny: [], unprotect: [] } });
-    return changed.filter((path) => /a test|a check/.test(objection(path) ?? ''));
-  }
+  if (proof === 'test') return changed.filter(testMatcher(config));
   if (typeof config.fusion.live !== 'string') return [];
   const manifest = await run.readFile(run.start, 'package.json');
   const scripts = scriptsRunBy([config.fusion.live], packageScriptsIn(manifest?.toString()));
