@@ -14,6 +14,7 @@ const BIN = join(TOOLS, 'bin');
 const GITEA = '1.25.5';
 const SEAWEEDFS = '4.18';
 const COMPOSE = '5.5.1';
+const LONGEST_DOWNLOAD_MS = 30 * 60_000;
 const GO_ARCH = process.arch === 'x64' ? 'amd64' : process.arch;
 const run = execa({ stdout: 'ignore', stderr: 'inherit', stdin: 'inherit' });
 
@@ -71,15 +72,18 @@ async function downloadChrome() {
 }
 
 async function download(url: string) {
-  const response = await fetch(url);
+  const response = await fetch(url, { signal: AbortSignal.timeout(LONGEST_DOWNLOAD_MS) });
   if (!response.ok) throw new Error(`its download answered ${response.status}`);
   await mkdir(BIN, { recursive: true });
   return response.bytes();
 }
 
+const downloadProgram = async (name: string, url: string) =>
+  writeFile(join(BIN, name), await download(url), { mode: 0o755 });
+
 async function downloadGitea() {
   const build = `gitea-${GITEA}-${process.platform === 'darwin' ? 'darwin-10.12' : 'linux'}-${GO_ARCH}`;
-  await writeFile(join(BIN, 'gitea'), await download(`https://dl.gitea.com/gitea/${GITEA}/${build}`), { mode: 0o755 });
+  await downloadProgram('gitea', `https://dl.gitea.com/gitea/${GITEA}/${build}`);
 }
 
 async function downloadSeaweed() {
@@ -91,7 +95,7 @@ async function downloadSeaweed() {
 async function downloadCompose() {
   const release = `https://github.com/docker/compose/releases/download/v${COMPOSE}`;
   const build = `docker-compose-${process.platform}-${process.arch === 'x64' ? 'x86_64' : 'aarch64'}`;
-  await writeFile(join(BIN, 'docker-compose'), await download(`${release}/${build}`), { mode: 0o755 });
+  await downloadProgram('docker-compose', `${release}/${build}`);
 }
 
 async function ensure(name: string, find: () => string | undefined, sources: Source[]) {
