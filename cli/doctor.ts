@@ -60,7 +60,7 @@ async function checkStore() {
 
 function checkAgent(agent: AgentConfig): string {
   const variables = agent.kind === 'command' ? agent.env : agent.kind === 'recipes' ? [] : [agent.apiKeyEnv];
-  const unset = variables.find((name) => name && !process.env[name]);
+  const unset = variables.find((name) => name && !process.env[name]?.trim());
   if (unset) missing(`${unset} is not set.`);
   if (agent.kind !== 'codex' && agent.kind !== 'claude') return agent.kind;
   const program = agent.bin ?? agent.kind;
