@@ -2,6 +2,7 @@ import { compareAccess } from './access.ts';
 import { compareContent, compareHidden, type Match, matchItems } from './content.ts';
 import { compareEffects } from './controls.ts';
 import { compareFailures, compareLargestPaint, compareTiming, compareUnseen } from './loading.ts';
+import { eachOf } from './multisets.ts';
 import type { Control, Difference, Item, Look, Originals, Use } from './observation.ts';
 import type { BehaviourFinding, BehaviourResult } from './results.ts';
 
@@ -10,7 +11,10 @@ const LONGEST_MESSAGE = 600;
 const SEVERITIES = ['broken', 'unverified', 'noted'];
 
 export const matchVisits = (originals: Originals<{ items: Item[] }>, candidate: { items: Item[] }): Match =>
-  matchItems(originals.map(({ items }) => items) as Originals<Item[]>, candidate.items);
+  matchItems(
+    eachOf(originals, ({ items }) => items),
+    candidate.items,
+  );
 
 /** Everything but the pixels. */
 export function compareLooks(originals: Originals<Look>, candidate: Look, match: Match): Difference[] {

@@ -1,6 +1,6 @@
 import { overlap } from './boxes.ts';
 import { describe, identity, matchItems } from './content.ts';
-import { fresh, gone, without } from './multisets.ts';
+import { eachOf, fresh, gone, without } from './multisets.ts';
 import type { Difference, Item, Look, Originals, Phase, Request, Use } from './observation.ts';
 import { quote, report } from './wording.ts';
 
@@ -13,7 +13,10 @@ export const isThirdParty = (url: string) => !url.startsWith('/');
 const hostOf = (url: string) => url.split('/')[2] ?? url;
 
 const matchEarly = (originals: Originals<Look>, candidate: Look) =>
-  matchItems(originals.map(({ early }) => early) as Originals<Item[]>, candidate.early);
+  matchItems(
+    eachOf(originals, ({ early }) => early),
+    candidate.early,
+  );
 
 export function compareFailures<Seen extends Look | Use>(originals: Originals<Seen>, candidate: Seen): Difference[] {
   const failed = ({ requests }: Seen) =>

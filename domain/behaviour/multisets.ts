@@ -16,6 +16,12 @@ export function without<Value>(values: Value[], others: Value[], key: (value: Va
   });
 }
 
+/** `map`, whose type keeps that there is at least one. */
+export const eachOf = <Seen, Value>(
+  [first, ...rest]: Originals<Seen>,
+  pick: (seen: Seen) => Value,
+): Originals<Value> => [pick(first), ...rest.map(pick)];
+
 /** What every visit of the original had. */
 export const always = <Seen, Value>(
   [first, ...rest]: Originals<Seen>,

@@ -9,7 +9,8 @@ import { objection, targetOf } from '../../activities/confinement/addresses.ts';
 import { connectBy, routeTo } from '../../activities/confinement/network.ts';
 import { seatbeltCommand } from '../../activities/confinement/seatbelt.ts';
 import { folder } from '../support/files.ts';
-import { confined, mock, PROBE, processesWith } from './support.ts';
+import { processesWith } from '../support/processes.ts';
+import { confined, mock, PROBE } from './support.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 

@@ -4,7 +4,8 @@ import { once } from 'node:events';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { ConfinementConfig } from '../../config/confinement.ts';
 import { folder } from '../support/files.ts';
-import { confined, processesWith } from './support.ts';
+import { processesWith } from '../support/processes.ts';
+import { confined } from './support.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 

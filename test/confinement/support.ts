@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -35,16 +34,6 @@ export async function mock(handle = (_request, response) => response.end('mock')
   server.on('connection', () => seen.connections++);
   return seen;
 }
-
-/** The processes that have this text among their arguments. */
-export const processesWith = (text) =>
-  readdirSync('/proc').filter((pid) => {
-    try {
-      return readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(text);
-    } catch {
-      return false;
-    }
-  });
 
 /** A script that asks for a URL directly, through the step's proxy and through its tunnel, and prints a line for each. */
 export const PROBE = `

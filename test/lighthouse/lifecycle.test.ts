@@ -8,7 +8,8 @@ import { findBrowser } from '../../activities/browser/find.ts';
 import { launchBrowser } from '../../activities/browser/launch.ts';
 import { createSampler } from '../../activities/fitness/lighthouse/sampler.ts';
 import { folder } from '../support/files.ts';
-import { html, processesWith } from './support.ts';
+import { processesWith } from '../support/processes.ts';
+import { html } from './support.ts';
 
 const SOON = { timeout: 60_000 };
 const never = new AbortController().signal;

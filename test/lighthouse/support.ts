@@ -1,4 +1,3 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { createConfinement } from '../../activities/confinement/index.ts';
 import { ConfinementConfig } from '../../config/confinement.ts';
 import { FitnessConfig } from '../../config/fitness.ts';
@@ -25,16 +24,3 @@ export function runWith(lighthouse, { committed = {}, changed = [], secrets = []
     changedPaths: async (_from, to) => (to === 'start' ? [] : changed),
   };
 }
-
-/** The live processes whose command line holds `text`. Linux only. */
-export const processesWith = (text) =>
-  readdirSync('/proc')
-    .filter((name) => /^\d+$/.test(name))
-    .filter((pid) => {
-      try {
-        return readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(text);
-      } catch {
-        return false;
-      }
-    })
-    .map(Number);
