@@ -6,7 +6,7 @@ import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { z } from 'zod';
 import { readEvidence } from '../activities/runs/evidence.ts';
-import { inboxOf, listRuns, noSuchRun, readRecord, requireRecord } from '../activities/runs/records.ts';
+import { inboxOf, listRuns, noSuchRun, readAll, readRecord, requireRecord } from '../activities/runs/records.ts';
 import { type Action, type Connected, sendDecision, steer } from '../client/control.ts';
 import { DecisionInput } from '../domain/approval.ts';
 import { parseInput, runIdOf } from '../domain/inputs.ts';
@@ -79,12 +79,11 @@ function routes(inbox: Inbox, places: Places) {
   return new Hono()
     .get('/', async (c) => {
       const runs = await listRuns(store);
-      const views: View[] = [];
-      for (const { id } of inboxOf(runs).waiting.slice(0, SHOWN_WAITING)) {
+      const views = await readAll(inboxOf(runs).waiting.slice(0, SHOWN_WAITING), async ({ id }) => {
         const record = await readRecord(store, id);
-        if (record?.approval?.state === 'waiting')
-          views.push(await viewOf(record, { ...record, candidates: record.candidates.filter(isOffered) }));
-      }
+        if (record?.approval?.state !== 'waiting') return undefined;
+        return viewOf(record, { ...record, candidates: record.candidates.filter(isOffered) });
+      });
       const { run, sent } = c.req.query();
       return c.html(
         inboxPage(
