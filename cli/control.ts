@@ -1,18 +1,40 @@
-import { requireRecord } from '../activities/runs/records.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readStatus, requireRecord } from '../activities/runs/records.ts';
 import { type Action, openWorkflow, sendDecision, steer } from '../client/control.ts';
-import { untilIdle } from '../client/progress.ts';
+import { heldBecause, outagesOf, untilIdle } from '../client/progress.ts';
 import { lookUp } from '../client/terminated.ts';
 import type { DecisionInput } from '../domain/approval.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
+import { printOutage } from './follow.ts';
 import { printResult } from './result.ts';
 import { seeThrough } from './runs.ts';
 import { openSession, type Session } from './session.ts';
 import { print, printJson } from './terminal.ts';
 
-/** Waits for something that needs a worker, unless the user gives up first. */
-const unlessInterrupted = (session: Session, work: Promise<unknown>) =>
-  Promise.race([work, session.stopRequested.then(() => Promise.reject(new PawlError('refused', 'Interrupted.')))]);
+const LOOK_MS = 2000;
+
+/** Waits for something that a run must do, and says what keeps it. It gives up if the run is held, or the user does. */
+async function waitFor(session: Session, id: string, work: Promise<unknown>) {
+  const done = Symbol();
+  const ended = Promise.race([
+    work.then(() => done),
+    session.stopRequested.then(() => Promise.reject(new PawlError('refused', 'Interrupted.'))),
+  ]);
+  const shown = new Set<string>();
+  async function look() {
+    const handle = session.client.workflow.getHandle((await readStatus(session.store, id))?.workflowId ?? id);
+    const execution = await handle.describe();
+    for (const outage of outagesOf(execution))
+      if (!shown.has(outage) && shown.add(outage)) printOutage(outage, process.stderr);
+    return heldBecause(handle, execution);
+  }
+  while ((await Promise.race([ended, sleep(LOOK_MS, undefined, { ref: false })])) !== done) {
+    const why = await Promise.race([ended, look().catch(() => {})]);
+    if (typeof why === 'string')
+      throw new PawlError('internal', `${why}\nThe run is held. \`pawl resume ${id}\` goes on.`);
+  }
+}
 
 async function showRun(session: Session, id: string, json?: boolean) {
   const record = await requireRecord(session.store, id);
@@ -23,7 +45,7 @@ async function showRun(session: Session, id: string, json?: boolean) {
 export async function decide(action: Action, id: string, { json, ...input }: DecisionInput & { json?: boolean }) {
   await using session = await openSession();
   const ensureWorker = () => session.ensureWorker([QUEUES.main]);
-  await unlessInterrupted(session, sendDecision({ ...session, ensureWorker }, action, id, input));
+  await waitFor(session, id, sendDecision({ ...session, ensureWorker }, action, id, input));
   await showRun(session, id, json);
 }
 
@@ -32,8 +54,9 @@ export async function cancel(id: string, { json }: { json?: boolean }) {
   const handle = await openWorkflow(session, id);
   await handle.cancel();
   await session.ensureWorker([QUEUES.main]);
-  await unlessInterrupted(
+  await waitFor(
     session,
+    id,
     handle.result().catch(() => {}),
   );
   await showRun(session, id, json);
@@ -47,7 +70,7 @@ export async function resume(id: string, { json }: { json?: boolean }) {
   // A run that has its result may still have been cut short while it carried out a decision, or closed.
   if (status && status.outcome !== 'running') {
     await session.ensureWorker([QUEUES.main]);
-    await unlessInterrupted(session, untilIdle(handle));
+    await waitFor(session, id, untilIdle(handle));
   }
   await seeThrough(session, handle, { id: status?.id ?? id, json });
 }

@@ -14,7 +14,8 @@ import { printEvent, printRow, statusLine } from './terminal.ts';
 
 const POLL_MS = 40;
 const LOOK_AROUND_MS = 1000;
-const PAUSE_WAIT_MS = 3000;
+const PAUSE_WAIT_MS = 10_000;
+const HOLD_WAIT_MS = 60_000;
 
 const DOING: Record<string, string> = {
   draftChange: 'drafting',
@@ -26,7 +27,9 @@ const DOING: Record<string, string> = {
 };
 
 export type Followed =
-  { ending: 'result'; record: RunRecord } | { ending: 'held'; why: string } | { ending: 'interrupted' };
+  | { ending: 'result'; record: RunRecord }
+  | { ending: 'held'; why: string }
+  | { ending: 'interrupted'; isPaused: boolean };
 
 /** Why a workflow that closed left no result, as when it was terminated. */
 async function closedEarly(handle: WorkflowHandle): Promise<PawlError> {
@@ -36,6 +39,9 @@ async function closedEarly(handle: WorkflowHandle): Promise<PawlError> {
   );
   return new PawlError('internal', `The run ${handle.workflowId} ended without a result. ${why}`);
 }
+
+export const printOutage = (message: string, stream: NodeJS.WriteStream) =>
+  printRow('outage', `${message} The run waits until that is over.`, 'red', stream);
 
 /** Prints each event of a run, and each outage, once. */
 function narrator(store: Store, id: string, stream: NodeJS.WriteStream) {
@@ -67,8 +73,7 @@ function narrator(store: Store, id: string, stream: NodeJS.WriteStream) {
 
     outages(messages: string[]) {
       line.clear();
-      for (const message of new Set(messages).difference(shown.outages))
-        printRow('outage', `${message} The run waits until that is over.`, 'red', stream);
+      for (const message of new Set(messages).difference(shown.outages)) printOutage(message, stream);
       shown.outages = new Set(messages);
     },
 
@@ -90,12 +95,13 @@ export async function follow(
   const hasResult = () => (show.status()?.outcome ?? 'running') !== 'running';
   const result = async () =>
     ({ ending: 'result', record: (await readRecord(session.store, id)) as RunRecord }) as const;
+  const stop = new AbortController();
   let isOpen = true;
   let lookedAt = 0;
 
   /** Gives the record a moment to show a pause. */
-  async function showPause() {
-    const deadline = Date.now() + PAUSE_WAIT_MS;
+  async function showPause(ms: number) {
+    const deadline = Date.now() + ms;
     while (show.status()?.phase !== 'paused' && !hasResult() && Date.now() < deadline) {
       await sleep(POLL_MS);
       await show.pages().catch(() => {});
@@ -116,31 +122,35 @@ export async function follow(
     lookedAt = Date.now();
     const why = await heldBecause(handle, execution);
     if (!why) return undefined;
-    await showPause();
+    // The record will say so too, unless it is the record that cannot be written.
+    if (!why.includes('saveJournal')) await showPause(HOLD_WAIT_MS);
     return { ending: 'held', why };
   }
 
   /** The run outlives an outage of Temporal or the store, and so does its follower. */
   async function sitOut(error: unknown) {
+    if (stop.signal.aborted) return undefined;
     if (!(error instanceof Outage || isUnreachable(error))) throw error;
     show.outages([error instanceof Outage ? error.message : 'Temporal does not answer.']);
     await sleep(LOOK_AROUND_MS);
     return undefined;
   }
 
-  let stopping = false;
-  let failure: unknown;
-  session.stopRequested.then(
-    () => (stopping = true),
-    (error) => (failure = error),
-  );
-  for (; !stopping; await sleep(POLL_MS)) {
-    if (failure) throw failure;
-    const followed = await look().catch(sitOut);
+  session.stopRequested.catch(() => {}).then(() => stop.abort());
+  // The signal also ends a call to a server that hangs, which must not keep Ctrl-C from working.
+  while (!stop.signal.aborted) {
+    const followed = await session.client.withAbortSignal(stop.signal, look).catch(sitOut);
     if (followed) return followed;
+    await sleep(POLL_MS);
   }
-  await handle.signal('pause').catch(() => {});
-  await showPause();
+  // It rejects if this command's own worker has failed.
+  await session.stopRequested;
+  const pause = () => handle.signal('pause');
+  const isPaused = await session.client.withDeadline(Date.now() + PAUSE_WAIT_MS, pause).then(
+    () => true,
+    () => false,
+  );
+  await showPause(PAUSE_WAIT_MS);
   session.interrupt();
-  return hasResult() ? result() : { ending: 'interrupted' };
+  return hasResult() ? result() : { ending: 'interrupted', isPaused };
 }

@@ -31,7 +31,9 @@ export async function seeThrough(
   const followed = await follow(session, handle, { id, stream: json ? process.stderr : process.stdout });
   if (followed.ending !== 'result') {
     const isHeld = followed.ending === 'held';
-    const state = isHeld ? `pawl: ${followed.why}\nThe run is held.` : 'The run is paused.';
+    const paused =
+      !isHeld && followed.isPaused ? 'The run is paused.' : 'Temporal did not answer, so the run is not paused.';
+    const state = isHeld ? `pawl: ${followed.why}\nThe run is held.` : paused;
     print(`\n${state} \`pawl resume ${id}\` goes on, and \`pawl cancel ${id}\` ends it.`, process.stderr);
     const soFar = isHeld && json && (await readRecord(session.store, id));
     if (soFar) printJson(soFar);

@@ -6,6 +6,9 @@ import type { Queue } from '../domain/queues.ts';
 import { unservedQueues } from '../workers/presence.ts';
 import { connectTemporal } from '../workers/temporal.ts';
 
+/** A standing worker that is only restarting, or waking, has keys and a machine that this command may lack. */
+const GRACE_MS = 15_000;
+
 export type Session = Awaited<ReturnType<typeof openSession>>;
 
 /** How a standing worker is set up. */
@@ -22,6 +25,7 @@ export async function openSession() {
   const asked = Promise.withResolvers<void>();
   const interruption = new AbortController();
   const serving = new Set<Queue>();
+  const lastServed = new Map<Queue, number>();
   const failures = Promise.withResolvers<never>();
   let closing = false;
   let hasRuntime = false;
@@ -65,12 +69,12 @@ export async function openSession() {
         await Promise.race([sleep(20), failures.promise]);
     },
     /** Serves those of these queues that have no worker, for the sake of one workflow. */
-    async ensureWorker(queues?: Queue[], workflowId?: string) {
-      await serve(
-        (await unservedQueues(temporal, queues)).filter((queue) => !serving.has(queue)),
-        false,
-        { only: workflowId },
-      );
+    async ensureWorker(queues: Queue[], workflowId?: string) {
+      const unserved = await unservedQueues(temporal, queues);
+      const now = performance.now();
+      for (const queue of queues) if (!unserved.includes(queue)) lastServed.set(queue, now);
+      const isDeserted = (queue: Queue) => !serving.has(queue) && now - (lastServed.get(queue) ?? -Infinity) > GRACE_MS;
+      await serve(unserved.filter(isDeserted), false, { only: workflowId });
     },
     /** Steps under way are finished first, unless Ctrl-C is pressed. */
     [Symbol.asyncDispose]() {

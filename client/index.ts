@@ -44,7 +44,9 @@ export const connect: typeof api.connect = async ({ home = pawlHome() } = {}) =>
         const record = await readRecord(store, id);
         if (record && record.outcome !== 'running') return record;
         if (open.status === 'rejected') throw open.reason;
-        if (record?.failure && (await heldBecause(open.value, await open.value.describe()))) return record;
+        if (!record?.failure) continue;
+        await ensureWorker();
+        if (await heldBecause(open.value, await open.value.describe())) return record;
       }
     },
 

@@ -6,16 +6,20 @@ import { HELD_MEMO } from '../domain/queues.ts';
 export async function heldBecause(handle: WorkflowHandle, { memo, status }: WorkflowExecutionDescription) {
   if (status.name !== 'RUNNING' || !memo?.[HELD_MEMO]) return undefined;
   // A `resume` may be on its way. A worker answers a query only after the signals before it.
-  await handle.query('status').catch(() => {});
+  await handle.query('status');
   return (await handle.describe()).memo?.[HELD_MEMO] as string | undefined;
 }
 
-/** The outages that a run's steps are sitting out. They tell of them in their heartbeats. */
+const BROKEN =
+  "Its workflow's code keeps failing, as after an upgrade that does not fit it; Temporal's UI has the error.";
+
+/** The outages that a run is sitting out. Its steps tell of theirs in their heartbeats. */
 export const outagesOf = ({ raw }: WorkflowExecutionDescription): string[] =>
   (raw.pendingActivities ?? [])
     .flatMap(({ heartbeatDetails }) => heartbeatDetails?.payloads ?? [])
     .map((payload) => defaultPayloadConverter.fromPayload(payload))
-    .filter((details) => typeof details === 'string');
+    .filter((details) => typeof details === 'string')
+    .concat((raw.pendingWorkflowTask?.attempt ?? 0) > 3 ? BROKEN : []);
 
 /** Resolves when a run has taken all that was sent to it, and has no step under way. That takes a worker. */
 export async function untilIdle(handle: WorkflowHandle): Promise<void> {

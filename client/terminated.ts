@@ -5,26 +5,34 @@ import { putJson, type Store } from '../activities/store/store.ts';
 import { runIdOf } from '../domain/inputs.ts';
 import type { JournalPage } from '../domain/journal.ts';
 import type { RunRecord, RunStatus } from '../domain/record.ts';
+import { endedEarly } from '../domain/status.ts';
 import type { Connected } from './control.ts';
 
 const WATCH_MS = 5000;
+/** Temporal's list lags behind, and its clock is not ours. */
+const OVERLAP_MS = 3_600_000;
 
-/** Ends a record as a cancellation would have. */
-async function closeRecord(store: Store, open: RunStatus): Promise<RunStatus> {
-  const { id, outcome, approval } = open;
+/** The ways in which a workflow closes without having said so, as Temporal's list and its client name them. */
+const CUT_OFF = {
+  TERMINATED: { listed: 'Terminated', message: 'Its workflow was terminated in Temporal.' },
+  TIMED_OUT: { listed: 'TimedOut', message: 'Its workflow timed out in Temporal.' },
+  CANCELLED: { listed: 'Canceled', message: 'It was cancelled while it could keep no record.' },
+  FAILED: { listed: 'Failed', message: "It failed while it could keep no record. Temporal's history has the cause." },
+};
+type Ending = keyof typeof CUT_OFF;
+
+/** Ends a record as its workflow would have. */
+async function closeRecord(store: Store, open: RunStatus, ending: Ending): Promise<RunStatus> {
+  const { message } = CUT_OFF[ending];
+  const { id } = open;
   const at = new Date().toISOString();
+  const failure = ending === 'FAILED' ? ({ code: 'internal', message } as const) : undefined;
   const page: JournalPage = {
     number: await countPages(store, id),
-    status: {
-      ...open,
-      phase: 'finished',
-      outcome: outcome === 'running' ? 'cancelled' : outcome,
-      approval: approval?.state === 'waiting' ? { ...approval, state: 'withdrawn' } : approval,
-      updatedAt: at,
-    },
+    status: { ...open, ...endedEarly(open, failure), updatedAt: at },
     findings: {},
     candidates: [],
-    events: [{ at, code: 'cancelled', message: 'Its workflow was terminated in Temporal.' }],
+    events: [{ at, code: failure ? 'failed' : 'cancelled', message }],
   };
   const { writeReports } = await import('../activities/runs/reports.ts');
   await writeReports(store, (await readRecord(store, id, page)) as RunRecord);
@@ -34,38 +42,47 @@ async function closeRecord(store: Store, open: RunStatus): Promise<RunStatus> {
 }
 
 /**
- * A run's status, and whether its workflow is open. A terminated workflow runs no more code, so its record is ended
+ * A run's status, and whether its workflow is open. One that was cut off runs no more code, so its record is ended
  * here. One that Temporal does not know is left alone: this may be the wrong server.
  */
 export async function lookUp({ client, store }: Connected, id: string) {
-  const status = await readStatus(store, id);
-  const handle = client.workflow.getHandle(status?.workflowId ?? id);
+  const handle = client.workflow.getHandle((await readStatus(store, id))?.workflowId ?? id);
   const execution = await handle
     .describe()
     .catch((error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)));
-  const isCutOff = execution?.status.name === 'TERMINATED' && status && status.phase !== 'finished';
+  const state = execution?.status.name ?? '';
+  // Read after that, since the record of a closed workflow is final.
+  const status = await readStatus(store, id);
+  const isCutOff = state in CUT_OFF && status && status.phase !== 'finished';
   return {
     handle,
-    isOpen: execution?.status.name === 'RUNNING',
-    status: isCutOff ? await closeRecord(store, status) : status,
+    isOpen: state === 'RUNNING',
+    status: isCutOff ? await closeRecord(store, status, state as Ending) : status,
   };
 }
 
-async function closeTerminated(connected: Connected) {
-  for await (const { workflowId } of connected.client.workflow.list({ query: 'ExecutionStatus="Terminated"' })) {
+async function closeCutOff(connected: Connected, since: Date) {
+  const states = Object.values(CUT_OFF).map(({ listed }) => `"${listed}"`);
+  const query = `ExecutionStatus IN (${states.join(', ')}) AND CloseTime > "${since.toISOString()}"`;
+  for await (const { workflowId } of connected.client.workflow.list({ query })) {
     const status = await readStatus(connected.store, runIdOf(workflowId));
     if (status && status.phase !== 'finished') await lookUp(connected, status.id);
   }
 }
 
-/** Ends the records of terminated workflows, until it is disposed. */
+/** Ends the records of workflows that were cut off, until it is disposed. */
 export function watchTerminated(connected: Connected): AsyncDisposable {
   const stop = new AbortController();
   const { signal } = stop;
   const watching = (async () => {
-    while (!signal.aborted) {
+    for (let since = new Date(0); !signal.aborted; ) {
+      const next = new Date(Date.now() - OVERLAP_MS);
+      const round = connected.client.withAbortSignal(signal, () => closeCutOff(connected, since));
       // A round that fails is made up for by the next.
-      await connected.client.withAbortSignal(signal, () => closeTerminated(connected)).catch(() => {});
+      since = await round.then(
+        () => next,
+        () => since,
+      );
       await sleep(WATCH_MS, undefined, { signal }).catch(() => {});
     }
   })();

@@ -16,6 +16,8 @@ export interface Lineage {
   best: string;
   standing: (Standing & { source: string })[];
   begun: number;
+  /** Candidates that were lost to a fault which a person has mended since. The budget does not count them. */
+  refunded: number;
   /** Candidates judged since the last one that was kept. */
   sinceKept: number;
   /** Candidates in a row on which pawl itself failed. */
@@ -31,6 +33,7 @@ export const newLineage = (start: string, baseline: MetricSummary[]): Lineage =>
   best: start,
   standing: baseline.map(({ source, metric, goal, median }) => ({ source, metric, goal, value: median })),
   begun: 0,
+  refunded: 0,
   sinceKept: 0,
   faults: 0,
   outages: 0,

@@ -1,5 +1,6 @@
 import { describeChange } from './measurement/describe.ts';
 import type { MetricChange } from './measurement/results.ts';
+import type { Reason } from './reasons.ts';
 import type { RunStatus } from './record.ts';
 
 export function describeCounts(counts: RunStatus['counts']): string {
@@ -20,3 +21,12 @@ export function describeGain(total: MetricChange[]): string {
   const losses = total.filter(({ status }) => status === 'regressed').map((loss) => `but ${describeChange(loss)}`);
   return [gain ? describeChange(gain) : 'the final measurement shows no gain', ...losses].join('; ');
 }
+
+/** What changes in the status of a run that fails or, without a failure, is cancelled. */
+export const endedEarly = ({ outcome, approval }: RunStatus, failure?: Reason) =>
+  ({
+    phase: 'finished',
+    outcome: failure ? 'failed' : outcome === 'running' ? 'cancelled' : outcome,
+    approval: approval?.state === 'waiting' ? { ...approval, state: 'withdrawn' } : approval,
+    failure,
+  }) satisfies Partial<RunStatus>;

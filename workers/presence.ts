@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { QUEUES, type Queue } from '../domain/queues.ts';
 import type { Temporal } from './temporal.ts';
 
-const POLL_MS = 25_000;
-const SEEN_WITHIN_MS = POLL_MS + 15_000;
+const POLL_MS = 12_000;
+const SEEN_WITHIN_MS = 30_000;
 const ACTIVITY_QUEUE = 2;
 
 /** A standing worker stays until it is stopped. A command's own worker goes with it, so nobody may count on that. */

@@ -25,7 +25,9 @@ export const serverFiles = (home: string) => ({
 /** Undefined unless a keeper is running, or the last one was killed. */
 export function readServerInfo(home: string): ServerInfo | undefined {
   const { info } = serverFiles(home);
-  return existsSync(info) ? JSON.parse(readFileSync(info, 'utf8')) : undefined;
+  // A power cut may leave it empty.
+  const text = existsSync(info) && readFileSync(info, 'utf8');
+  return text ? JSON.parse(text) : undefined;
 }
 
 /** Kills the server that a killed keeper has left behind. False if there is none. */

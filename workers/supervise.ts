@@ -1,6 +1,8 @@
+import { addAbortListener } from 'node:events';
 import { ApplicationFailure, type Context } from '@temporalio/activity';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
 import { assertRoom } from '../activities/disk.ts';
+import { bePatient, sitOut } from '../activities/outages.ts';
 import { recordKeys } from '../activities/runs/records.ts';
 import { putJson, type Store } from '../activities/store/store.ts';
 import type { RunEvent } from '../domain/events.ts';
@@ -8,7 +10,6 @@ import { runIdOf } from '../domain/inputs.ts';
 import { DECLINED, QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { clip } from '../domain/text.ts';
-import { sitOut, troubleOf } from './outages.ts';
 
 const HEARTBEAT_MS = 1000;
 
@@ -24,8 +25,8 @@ export interface Supervision {
   /** Cuts the steps under way short. Without it, a worker that stops waits for them. */
   interrupted: AbortSignal;
   /**
-   * The one workflow whose agents, builds and measurements this worker runs. A command's own worker has that command's
-   * keys and lifetime, which another run cannot count on.
+   * The workflow that a command's own worker is for. That worker has its command's keys and lifetime, which another
+   * run cannot count on.
    */
   only?: string;
 }
@@ -33,13 +34,27 @@ export interface Supervision {
 interface Setting extends Supervision {
   home: string;
   store: Store;
+  standing: boolean;
+}
+
+const PUBLISHING = ['pushApproved', 'openDraft'];
+
+const needsItsOwnWorker = ({ taskQueue, activityType }: Context['info']) =>
+  taskQueue !== QUEUES.main || PUBLISHING.includes(activityType);
+
+/** An agent's step outlasts an attempt that Temporal has only timed out, since the next attempt wants its answer. */
+function patienceOf(context: Context): AbortSignal {
+  if (context.info.taskQueue !== QUEUES.agent) return context.cancellationSignal;
+  const end = new AbortController();
+  addAbortListener(context.cancellationSignal, () => context.cancellationDetails?.cancelRequested && end.abort());
+  return end.signal;
 }
 
 /**
  * What every activity gets without asking: a heartbeat, room on the disk, a note in the record when it is retried, no
  * retry for a `PawlError`, and a cancellation signal that also fires when the worker is interrupted.
  */
-export function supervise({ home, store, interrupted, only }: Setting): ActivityInterceptorsFactory {
+export function supervise({ home, store, standing, interrupted, only }: Setting): ActivityInterceptorsFactory {
   /** The latest attempt of each step that is running here. */
   const attempts = new Map<string, Promise<unknown>>();
 
@@ -47,7 +62,7 @@ export function supervise({ home, store, interrupted, only }: Setting): Activity
     try {
       await sitOut(() => assertRoom(home));
       await noteRetry(store, info);
-      if (only && info.taskQueue !== QUEUES.main && info.workflowExecution?.workflowId !== only)
+      if (!standing && needsItsOwnWorker(info) && info.workflowExecution?.workflowId !== only)
         throw ApplicationFailure.nonRetryable('This worker serves another run.', DECLINED);
       return await work();
     } catch (error) {
@@ -62,8 +77,9 @@ export function supervise({ home, store, interrupted, only }: Setting): Activity
   return (context) => ({
     inbound: {
       async execute(input, next) {
+        const patience = bePatient(context, AbortSignal.any([patienceOf(context), interrupted]));
         Object.assign(context, { cancellationSignal: AbortSignal.any([context.cancellationSignal, interrupted]) });
-        using _heartbeat = setInterval(() => context.heartbeat(troubleOf(context)), HEARTBEAT_MS);
+        using _heartbeat = setInterval(() => context.heartbeat(patience.outage), HEARTBEAT_MS);
         // After a machine's sleep Temporal has given up on an attempt that is still here, and may be storing its result.
         const step = `${context.info.workflowExecution?.runId} ${context.info.activityId}`;
         const turn = Promise.allSettled([attempts.get(step)]).then(() => attempt(context, () => next(input)));

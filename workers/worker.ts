@@ -1,6 +1,7 @@
 import type { Connection } from '@temporalio/client';
 import { Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
 import { createActivities } from '../activities/index.ts';
+import { patientStore } from '../activities/outages.ts';
 import { createServices } from '../activities/runs/services.ts';
 import { openStore } from '../activities/store/index.ts';
 import { QUEUES, type Queue, SEARCH_ATTRIBUTES } from '../domain/queues.ts';
@@ -8,7 +9,6 @@ import { workflowBundle } from './bundle.ts';
 import { keepPulse } from './health.ts';
 import { createMetrics } from './metrics.ts';
 import { observeRecords, observeSteps } from './observe.ts';
-import { patientStore } from './outages.ts';
 import { announce, workerIdentity } from './presence.ts';
 import { connectNative } from './runtime.ts';
 import { type Supervision, supervise } from './supervise.ts';
@@ -66,7 +66,7 @@ export async function startWorker(
     stickyQueueScheduleToStartTimeout: '2s',
   });
   const metrics = createMetrics(Runtime.instance().metricMeter);
-  const supervised = supervise({ home, store, ...supervision });
+  const supervised = supervise({ home, store, standing, ...supervision });
   const activity = standing ? [observeSteps(metrics), supervised, observeRecords(metrics, store)] : [supervised];
   const atOnce = { ...SLOTS, [QUEUES.agent]: slots };
   const workers = await Promise.all(

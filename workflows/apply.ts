@@ -1,9 +1,10 @@
-import { workflowInfo } from '@temporalio/workflow';
+import { CancellationScope, workflowInfo } from '@temporalio/workflow';
 import { z } from 'zod';
 import { type Decided, decide } from '../domain/approval.ts';
 import { runIdOf } from '../domain/inputs.ts';
 import { lightWork } from './steps/activities.ts';
 import { reasonOf } from './steps/failures.ts';
+import { dispensable } from './steps/holds.ts';
 import { now } from './steps/journal.ts';
 import { conduct } from './steps/run.ts';
 import { applyProposal } from './steps/tasks.ts';
@@ -26,9 +27,11 @@ export async function apply(input?: unknown): Promise<Decided> {
   const carried = { journal, steering: { pausedMs: 0 }, retired: [] };
   await conduct({ schema: z.unknown(), input, carried, prepare: () => ({ of: id }) }, async (run) => {
     try {
-      const branch = await (queued
-        ? applyProposal(run, queued)
-        : lightWork('Create the branch').createBranch({ run: id, commit: approval.subject }));
+      const write = () =>
+        queued
+          ? applyProposal(run, queued)
+          : lightWork('Create the branch').createBranch({ run: id, commit: approval.subject });
+      const branch = await CancellationScope.nonCancellable(() => dispensable(write));
       answer = { accepted: true, approval: { ...approval, apply: true, branch } };
       run.journal.note('applied', `The branch ${branch} is written, for ${by}.`);
       run.journal.update({ approval: answer.approval });

@@ -25,6 +25,7 @@ export const evolve = (input: unknown, carried?: { run: CarriedRun; lineage: Lin
       prepare: ({ repo, config }) => ({ repo, config, needs: ['checkouts', 'fitness', 'builder'] }),
     },
     async (run, { iterations }) => {
+      void run.steering.discountDowntime(run.config.budget.time);
       const lineage = carried?.lineage ?? newLineage(run.start, (await takeBaseline(run)).metrics);
       const lanes = new Lanes(run, lineage, iterations);
       await run.steering.enter('working');

@@ -25,6 +25,7 @@ export const fuse = (input: unknown) =>
           'bad-config',
           'fusion.rungs: there is no panel; write it as `rungs: [{ panel: [AGENT] }]`.',
         );
+      void run.steering.discountDowntime(config.budget.time);
       const failedBefore = await testFailsBefore(run);
       await run.steering.enter('working');
 

@@ -11,6 +11,7 @@ import type { AgentResult } from '../agents/types.ts';
 import { assertRoom } from '../disk.ts';
 import { readAudits } from '../fitness/knowledge.ts';
 import { complaint } from '../git/failures.ts';
+import { sitOut } from '../outages.ts';
 import type { Run, Services } from '../run.ts';
 import { getJson, once, putJson } from '../store/store.ts';
 import { commitChange } from './change.ts';
@@ -63,10 +64,11 @@ async function ask(run: Run, request: DraftRequest): Promise<Answer> {
   const env = { PAWL_CANDIDATE: String(candidate) };
   const result = await callAgent(request.agent, { run, role, prompt, checkout, env, facts, maxOutputTokens, signal });
   if (result.status !== 'answered') return { ...result, prompt };
+  const capture = () =>
+    checkout.capture().catch((error) => assertRoom(checkout.root).then(() => Promise.reject(error)));
   try {
-    return { ...result, prompt, tree: await checkout.capture() };
+    return { ...result, prompt, tree: await sitOut(capture) };
   } catch (error) {
-    await assertRoom(checkout.root);
     const why = failure('agent-error', `It left files that git cannot add: ${tail(complaint(error), 500)}`);
     return { ...failed(why, result.transcript, result.usage), prompt };
   }

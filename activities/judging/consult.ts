@@ -5,9 +5,9 @@ import type { z } from 'zod';
 import type { Usage } from '../../domain/usage.ts';
 import { privateFolder } from '../agents/cli.ts';
 import { callAgent } from '../agents/index.ts';
-import type { AgentCall, Failure } from '../agents/types.ts';
+import type { AgentCall, AgentResult, Failure } from '../agents/types.ts';
 import type { Run } from '../run.ts';
-import { once } from '../store/store.ts';
+import { getJson, putJson } from '../store/store.ts';
 import { type Span, writtenPaths } from './material.ts';
 
 /** Files from which agents' programs take orders. */
@@ -43,29 +43,25 @@ async function placeFor(
   return checkout;
 }
 
-/** Puts a question to an agent that may not write. A retry of the activity does not pay for the answer again. */
-export function consult<Reply>(
-  run: Run,
-  agent: string,
-  { about, salvage, ...question }: Question<Reply>,
-): Promise<Consulted<Reply>> {
-  const { workflowExecution, activityId } = activityInfo();
-  const key = run.key('judging', `${question.role}-${workflowExecution?.runId.slice(-8)}-${activityId}`);
-  return once(run.store, `${key}.json`, async (): Promise<Consulted<Reply>> => {
-    await using stack = new AsyncDisposableStack();
-    const checkout = await placeFor(run, about, stack);
-    const { transcript, ...result } = await callAgent(agent, {
-      ...question,
-      run,
-      checkout,
-      signal: cancellationSignal(),
-    });
-    await run.store.put(`${key}.txt`, `${question.prompt}\n${'='.repeat(80)}\n${transcript}`);
-    if (result.status === 'failed') {
-      const reply = salvage?.(transcript);
-      return reply ? { status: 'answered', reply, usage: result.usage } : result;
-    }
-    if (result.status === 'exhausted') throw new Error(`${agent} can only build`);
-    return { status: 'answered', reply: result.reply as Reply, usage: result.usage };
-  });
+function answerOf<Reply>({ transcript, ...result }: AgentResult, { salvage }: Question<Reply>): Consulted<Reply> {
+  if (result.status === 'exhausted') throw new Error('This agent can only build.');
+  if (result.status === 'answered') return { status: 'answered', reply: result.reply as Reply, usage: result.usage };
+  const reply = salvage?.(transcript);
+  return reply ? { status: 'answered', reply, usage: result.usage } : result;
+}
+
+/** Puts a question to an agent that may not write. A retry of the step does not pay for the answer again. */
+export async function consult<Reply>(run: Run, agent: string, question: Question<Reply>): Promise<Consulted<Reply>> {
+  const { about, role, prompt, env, reply } = question;
+  const key = run.key('judging', `${role}-${activityInfo().activityId}`);
+  const earlier = await getJson<Consulted<Reply>>(run.store, `${key}.json`);
+  if (earlier) return earlier;
+  await using stack = new AsyncDisposableStack();
+  const checkout = await placeFor(run, about, stack);
+  const result = await callAgent(agent, { run, role, prompt, env, reply, checkout, signal: cancellationSignal() });
+  const answer = answerOf(result, question);
+  // First of all, so that nothing which fails later loses it.
+  await putJson(run.store, `${key}.json`, answer);
+  await run.store.put(`${key}.txt`, `${prompt}\n${'='.repeat(80)}\n${result.transcript}`);
+  return answer;
 }

@@ -18,6 +18,8 @@ export const createJournalActivities = ({ store }: Services) => ({
     const { id, outcome, failure } = page.status;
     if (page.number === 0 && (await once(store, `runs/${id}/owner.json`, async () => execution)) !== execution)
       throw new PawlError('bad-input', `The id "${id}" belongs to an earlier run. Choose another.`);
+    // The attempt of a worker that was stopped for a while must not put an old status back.
+    if (await store.get(recordKeys(id).page(page.number))) return undefined;
     const record = outcome === 'running' && !failure ? undefined : ((await readRecord(store, id, page)) as RunRecord);
     if (outcome !== 'running') await forgetCopied(store, id);
     if (record) await writeReports(store, record);

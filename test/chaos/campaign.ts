@@ -7,9 +7,9 @@ import { SCENARIOS } from './scenarios.ts';
 const FAULTS_A_TRIAL = 4;
 const AT_THE_AGENT = ['agent', 'model'];
 
-/** From an agent's last word until pawl has noted it. A kill in between loses the answer, and nothing can prevent that. */
-const HANDOVER_MS = 1000;
-const KILLS = ['worker', 'machine', 'agent'];
+/** From an agent's last word until its answer is stored, on a busy machine. Nothing can save it from a kill in between. */
+const HANDOVER_MS = 3000;
+const KILLS = ['worker', 'answered', 'machine', 'agent'];
 
 /** A scenario's faults, their points and its set-up, all from the seed. */
 export function trialOf(scenario, seed, reference) {
@@ -20,8 +20,10 @@ export function trialOf(scenario, seed, reference) {
     const kind = kinds[Math.floor(random() * kinds.length)];
     const isAtAgent = AT_THE_AGENT.includes(kind);
     if (isAtAgent && faults.filter((fault) => AT_THE_AGENT.includes(fault.kind)).length === 2) continue;
-    // Agents work in the first half of a scenario.
-    const point = Math.floor(random() * reference.points * (isAtAgent ? 0.4 : 1));
+    // What needs an agent or a browser to hit waits for one, and late in a scenario none would come.
+    const point = Math.floor(
+      random() * reference.points * (isAtAgent || ['answered', 'browser'].includes(kind) ? 0.5 : 1),
+    );
     faults.push({ kind, point, delayMs: Math.floor(random() * 100), chance: random() });
   }
   return { scenario, standing: random() < 0.5, wholeDisk: random() < 0.5, faults };
@@ -40,14 +42,18 @@ export async function referenceOf(scenario) {
   );
 }
 
-/** Sorts out the calls that an undisturbed run does not make. */
+/**
+ * Sorts out the calls that an undisturbed run does not make. One is excused only if a kill came within moments of its
+ * first answer, and found that answer not yet in the store.
+ */
 function extraCalls({ calls, struck }, reference) {
-  const isCutOff = ({ at }) =>
-    struck.some((fault) => KILLS.includes(fault.kind) && Math.abs(fault.at - at) < HANDOVER_MS);
+  const kills = struck.filter(({ kind, unstored }) => KILLS.includes(kind) && unstored > 0);
+  const isCutOff = (call) => kills.some(({ at }) => at - HANDOVER_MS < call.at && call.at < at + 200);
   const extra = { cutOff: 0, twice: [] };
   for (const [name, made] of Map.groupBy(calls, (call) => call.name)) {
     const surplus = Math.max(0, made.length - reference.calls.filter((call) => call.name === name).length);
-    const cutOff = Math.min(surplus, made.filter(isCutOff).length);
+    const allowed = Math.max(0, ...kills.map(({ unstored }) => unstored)) - extra.cutOff;
+    const cutOff = Math.min(surplus, made.filter(isCutOff).length, allowed);
     extra.cutOff += cutOff;
     if (surplus > cutOff) extra.twice.push(`${name} was paid ${surplus - cutOff} more times`);
   }
@@ -57,8 +63,8 @@ function extraCalls({ calls, struck }, reference) {
 /** Runs a trial, and holds what came of it against the undisturbed run. */
 export async function judge(trial, reference) {
   const outcome = await isolate(trial);
-  const { log, result, struck, leftovers } = outcome;
-  if (outcome.broken) return { log, struck: [], cutOff: 0, problems: ['It did not come to an end.'] };
+  const { log, result, struck, failures, leftovers } = outcome;
+  if (outcome.broken) return { log, struck: [], cutOff: 0, failures: 0, problems: ['It did not come to an end.'] };
   const { cutOff, twice } = extraCalls(outcome, reference);
   const differences = Object.entries(reference.result)
     .filter(([part, expected]) => !isDeepStrictEqual(result[part], expected))
@@ -67,6 +73,7 @@ export async function judge(trial, reference) {
     log,
     struck,
     cutOff,
+    failures,
     problems: [...differences, ...twice, ...leftovers.map((left) => `Left over: ${left}`)],
   };
 }

@@ -1,4 +1,4 @@
-import { rmSync, statfsSync, writeFileSync } from 'node:fs';
+import { globSync, readFileSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pawlProcesses, signalAll } from './processes.ts';
@@ -17,12 +17,33 @@ function fill(dir) {
   return { [Symbol.dispose]: () => rmSync(path, { force: true }) };
 }
 
+/** How many finished calls of agents the store knows of. */
+export function storedAnswers(home) {
+  const calls = globSync(join(home, 'store/runs/*/{candidates/*/call-*,judging/*}.json')).filter((path) => {
+    try {
+      return !JSON.parse(readFileSync(path, 'utf8')).transient;
+    } catch {
+      return false;
+    }
+  });
+  return new Set(calls.map((path) => path.replace('.answer.', '.'))).size;
+}
+
 /**
  * Each does its harm, and resolves to false if there is nothing to harm just now. `chance` is the fault's own number
  * from 0 to 1, which picks a variant or a length.
  */
 export const FAULTS = {
   worker: ({ user }) => signalAll(user.workers(), 'SIGKILL'),
+
+  /** The worker, just after it has stored an agent's answer, and so before Temporal knows. */
+  async answered({ user, agents }) {
+    const known = storedAnswers(user.home);
+    if (agents.calls().length <= known) return false;
+    for (let looks = 0; looks < 200; looks++, await sleep(2))
+      if (storedAnswers(user.home) > known) return signalAll(user.workers(), 'SIGKILL');
+    return false;
+  },
 
   server({ chance }) {
     const victims = chance < 0.5 ? /server start-dev/ : /server start-dev|workers\/keeper/;
@@ -32,7 +53,7 @@ export const FAULTS = {
     );
   },
 
-  /** Everything at once, as in a power cut. */
+  /** Every process at once. */
   machine() {
     // Stopped first, so that none starts another or tidies up.
     for (let round = 0; round < 2; round++) signalAll(pawlProcesses(), 'SIGSTOP');
@@ -65,7 +86,7 @@ export const FAULTS = {
   },
 
   /** The answer under way is cut off, and so is each one for up to three seconds. */
-  async model({ chance, model }) {
+  async model({ chance, agents: { model } }) {
     if (!model.isAnswering()) return false;
     await model.cutFor(500 + 2500 * chance);
     return true;

@@ -21,17 +21,18 @@ if (unknown) throw new Error(`There is no scenario "${unknown}". There are: ${Ob
 
 const referenceOfEach = new Map();
 const limit = pLimit(2);
-const total = { trials: 0, failed: 0, cutOff: 0, struck: [] };
+const total = { trials: 0, failed: 0, cutOff: 0, failures: 0, struck: [] };
 
 async function play(number) {
   const scenario = options.scenario[number % options.scenario.length];
   if (!referenceOfEach.has(scenario)) referenceOfEach.set(scenario, limit(referenceOf, scenario));
   const reference = await referenceOfEach.get(scenario);
   const trial = trialOf(scenario, seed * 100_003 + number, reference);
-  const { log, struck, cutOff, problems } = await judge(trial, reference);
+  const { log, struck, cutOff, failures, problems } = await judge(trial, reference);
   total.trials++;
   total.failed += Number(problems.length > 0);
   total.cutOff += cutOff;
+  total.failures += failures;
   total.struck.push(...struck);
   const kinds = struck.map(({ kind }) => kind).join(', ');
   console.log(`${problems.length > 0 ? 'FAILED' : 'ok'} ${number} ${scenario}: ${kinds || 'no fault struck'}`);
@@ -50,5 +51,6 @@ for (const [kind, faults] of Map.groupBy(total.struck, ({ kind }) => kind))
 console.log(
   `\nSeed ${seed}: ${total.struck.length} faults in ${total.trials} trials, of which ${total.failed} failed.`,
 );
+console.log(`Commands that failed with a message, and were typed again or resumed: ${total.failures}.`);
 console.log(`Answers lost to a kill as they were handed over, and asked for again: ${total.cutOff}.`);
 if (total.failed > 0) process.exitCode = 1;

@@ -84,7 +84,7 @@ export const SCENARIOS = {
   /** With the real Codex. The branch is asked for after the approval, which is the workflow `apply`. */
   try: {
     gives: 'experiment improved finished approved with a branch',
-    faults: [...ANY_RUN, 'agent', 'model'],
+    faults: [...ANY_RUN, 'answered', 'agent', 'model'],
     prepare: (agents) => ({ repo: loop(agents, { agents: { builder: agents.codex('codex', 'echo 400 > src/a') } }) }),
     async play(user, repo) {
       await user.run('try', '--hypothesis', 'Less is more', '--repo', repo, '--id', 'idea');
@@ -95,7 +95,7 @@ export const SCENARIOS = {
 
   evolve: {
     gives: 'builder kept improved; builder kept improved; builder discarded regression; builder discarded scope',
-    faults: [...ANY_RUN, 'agent'],
+    faults: [...ANY_RUN, 'answered', 'agent'],
     async prepare(agents, stack) {
       const repo = loop(agents);
       return { repo, ...(await host(repo, stack)) };
@@ -111,7 +111,7 @@ export const SCENARIOS = {
   nightly: {
     gives: 'evolve improved finished rejected',
     standing: true,
-    faults: [...ANY_RUN, 'agent'],
+    faults: [...ANY_RUN, 'answered', 'agent'],
     prepare: (agents) => ({ repo: loop(agents) }),
     async play(user, repo) {
       const input = ['--input', JSON.stringify({ repo, iterations: 1 }), '--id-reuse-policy', 'RejectDuplicate'];
@@ -124,7 +124,7 @@ export const SCENARIOS = {
   /** Two commands at once on one repository. */
   twins: {
     gives: 'approved with a branch; builder kept improved; builder kept improved',
-    faults: [...ANY_RUN, 'agent'],
+    faults: [...ANY_RUN, 'answered', 'agent'],
     prepare: (agents) => ({ repo: loop(agents) }),
     play: (user, repo) =>
       Promise.all(
@@ -137,7 +137,7 @@ export const SCENARIOS = {
 
   fuse: {
     gives: 'fuse succeeded finished approved with a branch',
-    faults: [...ANY_RUN, 'agent', 'model'],
+    faults: [...ANY_RUN, 'answered', 'agent', 'model'],
     prepare: (agents) => ({ repo: fusion(agents, { judge: ['judge'], validator: ['validator'] }) }),
     async play(user, repo) {
       await user.run('fuse', 'Make the answer right', '--repo', repo, '--id', 'hard');
@@ -148,7 +148,7 @@ export const SCENARIOS = {
   /** With no judge, each draft waits as an escalation. */
   escalation: {
     gives: 'escalation escalated finished approved with a branch',
-    faults: [...ANY_RUN, 'agent', 'model'],
+    faults: [...ANY_RUN, 'answered', 'agent', 'model'],
     prepare: (agents) => ({ repo: fusion(agents, {}) }),
     async play(user, repo) {
       await user.run('fuse', 'Make the answer right', '--repo', repo, '--id', 'open');
@@ -159,7 +159,7 @@ export const SCENARIOS = {
 
   review: {
     gives: 'review accepted finished approved with a branch',
-    faults: [...ANY_RUN, 'agent', 'model'],
+    faults: [...ANY_RUN, 'answered', 'agent', 'model'],
     prepare: (agents) => ({
       repo: repository(ANSWER, {
         confinement: agents.confinement,
@@ -188,7 +188,7 @@ export const SCENARIOS = {
   /** Two proposals become tasks, and one of them a pull request. A second scan queues nothing again. */
   scan: {
     gives: 'publish published',
-    faults: [...ANY_RUN, 'model'],
+    faults: [...ANY_RUN, 'answered', 'model'],
     async prepare(agents, stack) {
       const records = ['queue', 'cache'].map((name, index) => [
         `docs/adr/000${index + 1}-${name}.md`,
@@ -211,7 +211,7 @@ export const SCENARIOS = {
   /** Lighthouse and the behaviour gate. Only the bytes decide, so that the verdict is the same on a busy machine. */
   site: {
     gives: 'experiment improved finished approved with a branch',
-    faults: ['browser', 'browser', 'browser', 'browser', 'worker', 'sleep'],
+    faults: [...ANY_RUN, ...Array(8).fill('browser')],
     prepare() {
       const noisy = ['performance', 'accessibility', 'best-practices', 'seo', 'lcpMs', 'tbtMs', 'cls'];
       const metrics = Object.fromEntries(noisy.map((name) => [name, { role: 'report' }]));

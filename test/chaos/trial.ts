@@ -1,18 +1,21 @@
 // Plays one scenario, in a namespace of its own, while its faults strike. It reads the trial from its argument, and
 // prints what came of it.
+import { spawnSync } from 'node:child_process';
 import { existsSync, globSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { findTool } from '../../activities/tools.ts';
 import { git } from '../support/pawl.ts';
 import { startAgents } from './agents.ts';
-import { FAULTS } from './faults.ts';
+import { FAULTS, storedAnswers } from './faults.ts';
 import { pawlProcesses, ports } from './processes.ts';
 import { SCENARIOS } from './scenarios.ts';
 import { userOf } from './user.ts';
 
 const { scenario: name, standing, faults, home } = JSON.parse(process.argv[2]);
 const scenario = SCENARIOS[name];
+const LONGEST_STALL_MS = 150_000;
 const began = Date.now();
 const log = (text) => console.error(`[${((Date.now() - began) / 1000).toFixed(1)}] ${text.trim()}`);
 
@@ -38,7 +41,7 @@ async function strike(world, isOver) {
       const at = Date.now();
       if (isOver() || !(await FAULTS[fault.kind]({ ...world, chance: fault.chance }))) continue;
       log(`FAULT ${JSON.stringify(fault)}, from ${((at - began) / 1000).toFixed(1)}`);
-      struck.push({ kind: fault.kind, at });
+      struck.push({ kind: fault.kind, at, unstored: world.agents.calls().length - storedAnswers(home) });
       waiting.splice(waiting.indexOf(fault), 1);
       break;
     }
@@ -84,6 +87,24 @@ function leftovers(repo, harnessPorts) {
   ];
 }
 
+/** Says what the server and the workflows are doing, and gives up, when nothing has moved for minutes. */
+function watchForStall() {
+  let last = { points: -1, at: 0 };
+  return setInterval(() => {
+    if (progress() !== last.points) last = { points: progress(), at: Date.now() };
+    if (Date.now() - last.at < LONGEST_STALL_MS) return;
+    const script = `tail -n 20 "$0"; for id in $(ls "$1"); do "$2" workflow describe --workflow-id "$id" --command-timeout 5s; done`;
+    const args = [join(home, 'temporal/server.log'), join(home, 'store/runs'), findTool('temporal')];
+    const { stdout, stderr } = spawnSync('sh', ['-c', script, ...args], { encoding: 'utf8' });
+    log(
+      `STALLED\n${stdout}${stderr}\n${pawlProcesses()
+        .map((each) => each.args.slice(0, 200))
+        .join('\n')}`,
+    );
+    process.exit(1);
+  }, 5000);
+}
+
 async function main() {
   await using stack = new AsyncDisposableStack();
   const agents = stack.use(await startAgents());
@@ -92,7 +113,8 @@ async function main() {
   const user = stack.use(userOf({ ...env, PAWL_HOME: home }, { standing: scenario.standing ?? standing, log }));
 
   let isOver = false;
-  const striking = strike({ user, model: agents.model }, () => isOver);
+  stack.use(watchForStall());
+  const striking = strike({ user, agents }, () => isOver);
   await scenario.play(user, repo).finally(() => (isOver = true));
   const struck = await striking;
   await user.settle();
@@ -101,7 +123,14 @@ async function main() {
 
   // What a killed command started notices that within a second or two.
   for (let looks = 0; looks < 50 && leftovers(repo, harnessPorts).length > 0; looks++) await sleep(200);
-  return { result, struck, calls: agents.calls(), points: progress(), leftovers: leftovers(repo, harnessPorts) };
+  return {
+    result,
+    struck,
+    failures: user.failures(),
+    calls: agents.calls(),
+    points: progress(),
+    leftovers: leftovers(repo, harnessPorts),
+  };
 }
 
 console.log(JSON.stringify(await main()));

@@ -12,12 +12,14 @@ export function userOf(env, { standing, log }) {
   const commands = new Set();
   let service;
   let leaving = false;
+  let failures = 0;
 
   async function command(...args) {
     const child = pawl.run([...args, '--json']);
     commands.add(child);
     const result = await child;
     commands.delete(child);
+    if (result.exitCode) failures++;
     log(`pawl ${args.join(' ')}: ${result.signal ?? result.exitCode}\n${result.stderr}`);
     if (/^\s+at .*:\d+/m.test(result.stderr)) throw new Error(`pawl ${args[0]} printed a stack:\n${result.stderr}`);
     return result;
@@ -40,7 +42,11 @@ export function userOf(env, { standing, log }) {
     throw new Error(`${what} did not succeed in ${MOST_TRIES} tries.`);
   }
 
-  const read = async (...args) => JSON.parse((await pawl.run([...args, '--json'])).stdout || 'null');
+  const read = (...args) =>
+    persist(`pawl ${args[0]}`, async () => {
+      const { failed, stdout } = await pawl.run([...args, '--json']);
+      return !failed && JSON.parse(stdout);
+    });
 
   /** Resolves to the record of a run that was started, once it has its result. */
   const resume = (id) =>
@@ -59,6 +65,7 @@ export function userOf(env, { standing, log }) {
     home: pawl.home,
     server: pawl.server,
     standing,
+    failures: () => failures,
     read,
     resume,
     temporal,

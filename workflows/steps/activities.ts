@@ -1,45 +1,25 @@
-import {
-  ActivityFailure,
-  type ActivityOptions,
-  type ApplicationFailure,
-  scheduleActivity,
-  sleep,
-} from '@temporalio/workflow';
+import { type ActivityOptions, scheduleActivity, uuid4 } from '@temporalio/workflow';
 import type { Activities } from '../../activities/index.ts';
-import { DECLINED, QUEUES, type Queue } from '../../domain/queues.ts';
+import { QUEUES, type Queue } from '../../domain/queues.ts';
 import { clip } from '../../domain/text.ts';
-import { holdOrThrow } from './holds.ts';
-
-/** The waits after a step was declined: short while its own worker is likely to be next in line, then long. */
-const waitAfter = (declines: number) => Math.min(Math.round(50 * 1.3 ** declines), 30_000);
-
-const isDeclined = (error: unknown) =>
-  error instanceof ActivityFailure && (error.cause as ApplicationFailure).type === DECLINED;
-
-/** Offers a step again until a worker takes it, and again after a hold. Being declined uses up no attempt. */
-async function untilDone(step: () => Promise<unknown>) {
-  for (let declines = 0; ; ) {
-    try {
-      return await step();
-    } catch (error) {
-      await (isDeclined(error) ? sleep(waitAfter(declines++), { summary: 'Wait for a worker' }) : holdOrThrow(error));
-    }
-  }
-}
+import { untilDone } from './holds.ts';
 
 /**
  * Each step enforces its own time limit, so the one here is only a backstop. What matters is the heartbeat: it is how
  * a dead worker is noticed, and how a cancellation arrives. Retries cover crashes; a `PawlError` is never retried.
  */
-const on = (taskQueue: Queue) => (summary: string) => {
-  const options: ActivityOptions = {
-    taskQueue,
-    summary: clip(summary, 120),
-    startToCloseTimeout: '2 days',
-    heartbeatTimeout: '15s',
-    retry: { maximumAttempts: 6, initialInterval: '500ms' },
+const POLICY = {
+  startToCloseTimeout: '2 days',
+  heartbeatTimeout: '15s',
+  retry: { maximumAttempts: 6, initialInterval: '500ms' },
+} satisfies ActivityOptions;
+
+const on = (taskQueue: Queue) => (summary: string, more?: ActivityOptions) => {
+  const step = (name: string) => (input: unknown) => {
+    // One id however often it is offered, since a step may have stored an agent's answer under it.
+    const options = { ...POLICY, ...more, taskQueue, summary: clip(summary, 120), activityId: uuid4().slice(-12) };
+    return untilDone(() => scheduleActivity(name, [input], options));
   };
-  const step = (name: string) => (input: unknown) => untilDone(() => scheduleActivity(name, [input], options));
   return new Proxy({} as Activities, { get: (_, name) => step(String(name)) });
 };
 

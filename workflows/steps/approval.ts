@@ -38,7 +38,7 @@ export class ApprovalGate {
         const decided = this.#receive(action, payload);
         const pending = this.#pending;
         if (!decided.accepted || !pending) return decided;
-        await condition(() => pending.answer !== undefined);
+        await CancellationScope.nonCancellable(() => condition(() => pending.answer !== undefined));
         return pending.answer as Decided;
       });
     }
@@ -68,10 +68,13 @@ export class ApprovalGate {
     for (;;) {
       this.#approval = waiting;
       await journal.flush();
-      await condition(() => this.#approval !== waiting, Math.max(1, deadline - Date.now()));
-      if (this.#approval === waiting) this.#approval = { ...waiting, state: 'expired', at: now() };
-      const decision = this.#approval;
       // A decision that has been taken is carried out, and what it wrote is on record, whatever is cancelled now.
+      const isDecided = () => this.#approval !== waiting;
+      await condition(isDecided, Math.max(1, deadline - Date.now())).catch(
+        (error) => isDecided() || Promise.reject(error),
+      );
+      if (!isDecided()) this.#approval = { ...waiting, state: 'expired', at: now() };
+      const decision = this.#approval;
       const answer = await CancellationScope.nonCancellable(() => this.#carryOut(decision, apply));
       await journal.flush();
       if (this.#pending) this.#pending.answer = answer;

@@ -1,27 +1,42 @@
 import { ActivityFailure, ApplicationFailure, AsyncLocalStorage, isCancellation } from '@temporalio/workflow';
-import type { Reason } from '../../domain/reasons.ts';
+import { DECLINED } from '../../domain/queues.ts';
 import { reasonOf } from './failures.ts';
+import type { Steering } from './steering.ts';
 
-/** Resolves when a person says that the step may be tried again. */
-type Hold = (reason: Reason) => Promise<void>;
+interface Setting {
+  steering: Steering;
+  isDispensable?: boolean;
+}
 
-const holds = new AsyncLocalStorage<Hold | undefined>();
+/** Each step needs this only when it fails, so it travels beside the calls and not through every one of them. */
+const settings = new AsyncLocalStorage<Setting | undefined>();
 
 /** In `work`, a step that has used up its attempts holds the run, and does not fail it. */
-export const holdingWith = <Value>(hold: Hold, work: () => Promise<Value>) => holds.run(hold, work);
+export const steeredBy = <Value>(steering: Steering, work: () => Promise<Value>) => settings.run({ steering }, work);
 
 /** For work that the run can do without, and whose failure the caller deals with. It holds nothing. */
-export const dispensable = <Value>(work: () => Promise<Value>) => holds.run(undefined, work);
+export function dispensable<Value>(work: () => Promise<Value>): Promise<Value> {
+  const setting = settings.getStore();
+  return settings.run(setting && { ...setting, isDispensable: true }, work);
+}
 
-/** A failure that is not retried is a finding, and would be the same again. */
-const ranOutOfAttempts = (error: unknown) =>
-  error instanceof ActivityFailure &&
-  !isCancellation(error) &&
-  !(error.cause instanceof ApplicationFailure && error.cause.nonRetryable);
+/** Short while the step's own worker is likely to be next in line. Each offer adds to the history, so then long. */
+const waitAfter = (declines: number) => Math.min(Math.round(50 * 1.3 ** declines), 600_000);
 
-/** Resolves if the step that threw this may be tried again. */
-export async function holdOrThrow(error: unknown): Promise<void> {
-  const hold = holds.getStore();
-  if (!hold || !ranOutOfAttempts(error)) throw error;
-  await hold(reasonOf(error));
+/** Offers a step again until a worker takes it, and again after a hold. Being declined uses up no attempt. */
+export async function untilDone<Value>(offer: () => Promise<Value>): Promise<Value> {
+  const setting = settings.getStore();
+  for (let declines = 0; ; ) {
+    try {
+      return await offer();
+    } catch (error) {
+      if (!setting || !(error instanceof ActivityFailure) || isCancellation(error)) throw error;
+      const { type, nonRetryable } =
+        error.cause instanceof ApplicationFailure ? error.cause : { type: '', nonRetryable: false };
+      if (type === DECLINED) await setting.steering.rest(waitAfter(declines++), 'Wait for a worker');
+      // What is not retried is a finding, and would be the same again.
+      else if (nonRetryable || setting.isDispensable) throw error;
+      else await setting.steering.hold(reasonOf(error));
+    }
+  }
 }

@@ -1,7 +1,8 @@
-import { isCancellation, sleep } from '@temporalio/workflow';
+import { isCancellation } from '@temporalio/workflow';
 import { budgetStop, type Stop } from '../../domain/budget.ts';
 import type { LedgerEntry } from '../../domain/candidate.ts';
 import { type Lineage, MOST_FAULTS, waitAfterOutages } from '../../domain/lineage.ts';
+import { count } from '../../domain/text.ts';
 import { totalSpend } from '../../domain/usage.ts';
 import type { Ending } from './attempt.ts';
 import { reasonOf } from './failures.ts';
@@ -25,7 +26,7 @@ export class Lanes {
   /** Why no further candidate may begin, if there is a reason. */
   stop(): Stop | undefined {
     const { config, journal, steering, retired } = this.#run;
-    const { begun, sinceKept, standing } = this.#lineage;
+    const { begun, refunded, sinceKept, standing } = this.#lineage;
     if (!this.#builder()) {
       const failures = [...retired].flatMap(([agent, why]) => (why === 'exhausted' ? [] : `${agent}: ${why.message}`));
       return failures.length > 0
@@ -40,30 +41,29 @@ export class Lanes {
     const spend = totalSpend(journal.status.spend);
     return budgetStop(
       { ...config.budget, ...asked },
-      { begun, sinceKept: sinceKept + this.#underWay.length, elapsedMs, spend, standing },
+      { begun: begun - refunded, sinceKept: sinceKept + this.#underWay.length, elapsedMs, spend, standing },
     );
   }
 
   /** Before further candidates are spent on a fault that lasts: a person must mend pawl's own, and time a provider's. */
   async outlastTrouble() {
-    const { journal, steering } = this.#run;
+    const { journal, steering, start } = this.#run;
     const lineage = this.#lineage;
-    if (this.stop()) return;
-    if (lineage.faults >= MOST_FAULTS) {
-      const last = lineage.ledger.at(-1)?.reason;
-      await steering.hold({
-        code: 'internal',
-        message: `pawl itself failed on ${MOST_FAULTS} candidates in a row. ${last}`,
-      });
-      lineage.faults = 0;
+    const { faults, outages, best, ledger } = lineage;
+    const isIdle = this.#underWay.length === 0;
+    // A run that faults would leave with nothing has not found that nothing is better.
+    if (this.stop() ? isIdle && faults > 0 && best === start : faults >= MOST_FAULTS) {
+      const message = `pawl itself failed on ${count(faults, 'candidate')} in a row. ${ledger.at(-1)?.reason}`;
+      await steering.hold({ code: 'internal', message });
+      Object.assign(lineage, { faults: 0, refunded: lineage.refunded + faults });
     }
-    const wait = this.#underWay.length === 0 && waitAfterOutages(lineage);
-    if (!wait) return;
+    const wait = waitAfterOutages(lineage);
+    if (!wait || !isIdle || this.stop()) return;
     journal.note(
       'retry',
-      `The builder has been out of reach for ${lineage.outages} candidates. The next begins in ${wait / 1000} s.`,
+      `The builder has been out of reach for ${outages} candidates. The next begins in ${wait / 1000} s.`,
     );
-    await sleep(wait, { summary: 'Wait for the builder' });
+    await steering.rest(wait, 'Wait for the builder');
   }
 
   /** Begins as many candidates as the lanes and the budget allow. */

@@ -1,25 +1,27 @@
 import {
   ApplicationFailure,
   allHandlersFinished,
-  ContinueAsNew,
+  CancellationScope,
+  CancelledFailure,
   condition,
   continueAsNew,
   defineQuery,
   defineSignal,
-  isCancellation,
   setDefaultSignalHandler,
   setHandler,
+  TemporalFailure,
 } from '@temporalio/workflow';
 import type { z } from 'zod';
 import type { Activities } from '../../activities/index.ts';
 import type { Config } from '../../config/schema.ts';
 import { Name, parseInput } from '../../domain/inputs.ts';
-import type { Reason } from '../../domain/reasons.ts';
+import { PawlError, type Reason } from '../../domain/reasons.ts';
 import type { RunStatus } from '../../domain/record.ts';
+import { endedEarly } from '../../domain/status.ts';
 import { lightWork } from './activities.ts';
 import { ApprovalGate } from './approval.ts';
 import { reasonOf } from './failures.ts';
-import { holdingWith } from './holds.ts';
+import { steeredBy } from './holds.ts';
 import { Journal, type JournalState } from './journal.ts';
 import { Steering, type SteeringState } from './steering.ts';
 
@@ -61,20 +63,12 @@ async function prepare(id: string, what: ReturnType<Process<z.ZodType>['prepare'
 
 /** Records how a run ended early, and gives the error that closes its workflow. */
 async function abandon(journal: Journal, error: unknown): Promise<unknown> {
-  const { outcome, approval } = journal.status;
-  const failure = reasonOf(error);
-  const cancelled = isCancellation(error);
-  journal.note(cancelled ? 'cancelled' : 'failed', cancelled ? 'The run was cancelled.' : failure.message);
-  journal.update({
-    phase: 'finished',
-    approval: approval?.state === 'waiting' ? { ...approval, state: 'withdrawn' } : approval,
-    ...(cancelled
-      ? { outcome: outcome === 'running' ? 'cancelled' : outcome, failure: undefined }
-      : { outcome: 'failed', failure }),
-  });
+  const failure = CancellationScope.current().consideredCancelled ? undefined : reasonOf(error);
+  journal.note(failure ? 'failed' : 'cancelled', failure?.message ?? 'The run was cancelled.');
+  journal.update(endedEarly(journal.status, failure));
   // If the store is what failed, Temporal's history is the only place left to say so.
   await journal.flush().catch(() => {});
-  return cancelled ? error : ApplicationFailure.nonRetryable(failure.message, failure.code);
+  return failure ? ApplicationFailure.nonRetryable(failure.message, failure.code) : new CancelledFailure('Cancelled.');
 }
 
 function listen(gate: ApprovalGate, steering: Steering) {
@@ -121,15 +115,16 @@ export async function conduct<Schema extends z.ZodType>(
     const retired = new Map(carried?.retired);
     await body({ id, start: repository.head, config, journal, gate, steering, retired }, input);
     journal.update({ phase: 'finished' });
-    await condition(allHandlersFinished);
+    await CancellationScope.nonCancellable(() => condition(allHandlersFinished));
     await journal.flush();
     return journal.status;
   }
 
   try {
-    return await holdingWith((reason) => steering.hold(reason), perform);
+    return await steeredBy(steering, perform);
   } catch (error) {
-    throw error instanceof ContinueAsNew ? error : await abandon(journal, error);
+    // Anything else is continue-as-new, or a bug here: Temporal then keeps the workflow open until the code is mended.
+    throw error instanceof PawlError || error instanceof TemporalFailure ? await abandon(journal, error) : error;
   }
 }
 

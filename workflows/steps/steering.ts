@@ -1,4 +1,4 @@
-import { CancellationScope, condition, upsertMemo } from '@temporalio/workflow';
+import { CancellationScope, condition, sleep, upsertMemo } from '@temporalio/workflow';
 import { describeIssues, Hint } from '../../domain/inputs.ts';
 import { HELD_MEMO } from '../../domain/queues.ts';
 import { PawlError, type Reason } from '../../domain/reasons.ts';
@@ -8,9 +8,10 @@ import type { ApprovalGate } from './approval.ts';
 import type { Journal } from './journal.ts';
 
 const LONGEST_HOLD = '7 days';
+const LONGEST_TICK_MS = 300_000;
 
 export interface SteeringState {
-  /** Time spent in pauses that are over. */
+  /** Time spent in pauses that are over, and without a worker. */
   pausedMs: number;
   hint?: string;
   pause?: { since: number; phase: RunStatus['phase'] };
@@ -28,6 +29,7 @@ export class Steering {
   #gate: ApprovalGate;
   #workflow = CancellationScope.current();
   #held = false;
+  #resumes = 0;
 
   constructor(journal: Journal, gate: ApprovalGate, carried?: SteeringState) {
     this.#journal = journal;
@@ -51,6 +53,36 @@ export class Steering {
   async enter(phase: RunStatus['phase']) {
     await this.unpaused();
     this.#journal.update({ phase });
+  }
+
+  /** Waits that long, or for `resume`; and then for as long as the run is paused. */
+  async rest(ms: number, summary: string) {
+    const resumes = this.#resumes;
+    await condition(() => this.#resumes > resumes, ms, { summary });
+    await this.unpaused();
+  }
+
+  /**
+   * Keeps a crash or a machine's sleep from spending the budget of time. A workflow hears of neither, but its timers
+   * then come late. It never rejects.
+   */
+  async discountDowntime(budgetMs: number) {
+    const tick = Math.min(LONGEST_TICK_MS, Math.max(1000, Math.round(budgetMs / 10)));
+    try {
+      for (; this.#journal.status.outcome === 'running'; await condition(() => !this.state.pause)) {
+        const before = this.elapsedMs;
+        await sleep(tick, { summary: 'Keep time' });
+        const lost = this.elapsedMs - before - tick;
+        if (lost < tick || this.#journal.status.outcome !== 'running') continue;
+        this.state.pausedMs += lost;
+        this.#journal.note(
+          'notice',
+          `The run stood still for ${Math.round(lost / 1000)} s, which its budget does not count.`,
+        );
+      }
+    } catch {
+      // The run is cancelled.
+    }
   }
 
   /** Pauses the run for a fault that is not the candidate's or the user's, so that `resume` can go on from here. */
@@ -78,6 +110,7 @@ export class Steering {
 
   #resume() {
     const { pause } = this.state;
+    this.#resumes++;
     if (this.#held) {
       this.#held = false;
       upsertMemo({ [HELD_MEMO]: null });
