@@ -5,9 +5,26 @@ import { count } from '../../domain/text.ts';
 import type { Store } from '../store/store.ts';
 import { takeTurn } from '../turns.ts';
 import { pendingFile } from './pending.ts';
-import { waitingRoom } from './waiting.ts';
+import { type Standing, waitingRoom } from './waiting.ts';
 
 const GONE = 'Its cause is gone.';
+
+type Fate = 'queued' | 'waiting' | 'decided';
+
+/** Undefined if a person has to be asked. An approval counts only while its cause has stayed: `isPending`. */
+function fateOf(
+  { fingerprint }: Proposal,
+  { open, record, queued }: Standing,
+  scan: string,
+  isPending: boolean,
+): Fate | undefined {
+  // An earlier attempt at this very step.
+  if (queued?.scan === scan) return 'queued';
+  if (queued?.proposal.fingerprint !== fingerprint) return undefined;
+  if (open) return 'waiting';
+  const state = record?.approval?.state;
+  return state === 'rejected' || (state === 'approved' && isPending) ? 'decided' : undefined;
+}
 
 /** Brings a project's waiting proposals in line with one scan. Resolves to the ids that this scan put before a person. */
 export async function queue(store: Store, project: string, scan: string, result: ScanResult) {
@@ -26,27 +43,22 @@ export async function queue(store: Store, project: string, scan: string, result:
     if (record?.approval?.state !== 'rejected') pending.delete(id);
   }
 
-  async function offer(proposal: Proposal): Promise<'queued' | 'waiting' | 'decided'> {
-    const { id, fingerprint } = proposal;
-    const isKnown = pending.has(id);
+  async function offer(proposal: Proposal): Promise<Fate> {
+    const { id } = proposal;
+    const standing = await room.standingOf(id);
+    const fate = fateOf(proposal, standing, scan, pending.has(id));
+    // A round can begin although `ask` fails. But while the record shows an approval, an entry would make that count.
+    if (standing.record?.approval?.state !== 'approved') pending.set(id, proposal);
+    if (!fate) await room.ask({ proposal, scan });
     pending.set(id, proposal);
-    const { open, record, queued } = await room.standingOf(id);
-    // An earlier attempt at this very step.
-    if (queued?.scan === scan) return 'queued';
-    if (queued?.proposal.fingerprint === fingerprint) {
-      if (open) return 'waiting';
-      if (isKnown && isDecided(record?.approval)) return 'decided';
-    }
-    await room.ask({ proposal, scan });
-    return 'queued';
+    return fate ?? 'queued';
   }
 
-  await all([...pending.values()].filter((proposal) => isGone(proposal, result)).map(close));
-  const fates = await all(result.proposals.map(offer));
-  await file.write(pending);
+  const fates = await all([...pending.values()].filter((proposal) => isGone(proposal, result)).map(close))
+    .then(() => all(result.proposals.map(offer)))
+    .finally(() => file.write(pending));
 
-  const idsOf = (fate: (typeof fates)[number]) =>
-    result.proposals.flatMap(({ id }, at) => (fates[at] === fate ? id : []));
+  const idsOf = (fate: Fate) => result.proposals.flatMap(({ id }, at) => (fates[at] === fate ? id : []));
   const [queued, waiting] = [idsOf('queued'), idsOf('waiting')];
   if (waiting.length > 0) notices.push({ code: 'waiting', message: `Still undecided: ${waiting.join(', ')}.` });
   if (queued.length > 0) {

@@ -13,7 +13,7 @@ const POLL_MS = 50;
 const LONGEST_WAIT_MS = 120_000;
 
 /** Where a proposal's id stands. An id that never waited has neither a record nor a round. */
-interface Standing {
+export interface Standing {
   open: boolean;
   record?: RunRecord;
   queued?: Queued;
