@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { readBlobs } from '../git/blobs.ts';
 import type { Run } from '../run.ts';
 
 /** No larger file is parsed, or searched for a quote. It is also the most that is read from git at once. */
@@ -34,15 +35,5 @@ export async function* filesAt({ mirror, repository }: Run, commit: string, path
     const [, id, size] = /^(\w+) blob (\d+)$/.exec(answers[index] ?? '') ?? [];
     return id && Number(size) <= mostBytes ? [{ path, id, size: Number(size) }] : [];
   });
-  for (const batch of batchesOf(entries)) {
-    // With an empty format, each file stands between two line ends.
-    const output = await mirror.git.bytes(['cat-file', '--batch=', '--buffer'], {
-      input: batch.map(({ id }) => `${id}\n`).join(''),
-    });
-    let start = 1;
-    for (const { path, size } of batch) {
-      yield { path, bytes: output.subarray(start, start + size) };
-      start += size + 2;
-    }
-  }
+  for (const batch of batchesOf(entries)) yield* await readBlobs(mirror.git, batch);
 }

@@ -26,7 +26,7 @@ export async function importRef(
   const { repository } = run;
   const git = gitIn(repository.root);
   const { commit, fork, summary } = await resolveRef(repository, ref);
-  const base = fork === commit ? await git.ask(['rev-parse', '--verify', `${commit}^`]) : (fork ?? repository.head);
+  const base = fork === commit ? await git.resolve(`${commit}^`) : (fork ?? repository.head);
   const refuse = (why: string) => new PawlError('bad-input', `${ref} cannot be reviewed. ${why}`);
   if (!base && (await git.text(['rev-parse', '--is-shallow-repository'])) === 'true')
     throw refuse('This shallow clone lacks the commit before it. Fetch more history with `git fetch --deepen=1`.');

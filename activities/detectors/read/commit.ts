@@ -1,5 +1,6 @@
 import { sum } from '../../../domain/lists.ts';
 import { PawlError } from '../../../domain/reasons.ts';
+import { readBlobs } from '../../git/blobs.ts';
 import { complaint, missingObjects } from '../../git/failures.ts';
 import { gitIn } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -16,7 +17,7 @@ export async function openCommit(repository: Repository) {
   const git = gitIn(repository.project);
   const entries = (await git.fields(['ls-tree', '-r', '-l', '-z', repository.head])).map((entry) => {
     const tab = entry.indexOf('\t');
-    const [mode = '', , id, size] = entry.slice(0, tab).split(/ +/);
+    const [mode = '', , id = '', size] = entry.slice(0, tab).split(/ +/);
     return { mode, id, size: Number(size), path: entry.slice(tab + 1) };
   });
   // Newer gits print BAD for the size of a file that a partial clone lacks.
@@ -41,16 +42,9 @@ export async function openCommit(repository: Repository) {
         `There is more than ${MOST_BYTES / 1e6} MB of Markdown and YAML. Leave some out with scan.ignore.`,
       );
     }
-    if (small.length === 0) return;
-    const output = await git.bytes(['cat-file', '--batch', '--buffer'], {
-      input: small.map(({ id }) => `${id}\n`).join(''),
-    });
-    let position = 0;
-    for (const { path, size } of small) {
-      const start = output.indexOf('\n', position) + 1;
-      position = start + size + 1;
+    for (const { path, bytes } of await readBlobs(git, small)) {
       attempt(files, path, () => {
-        const text = decode(output.subarray(start, start + size));
+        const text = decode(bytes);
         if (text.startsWith('version https://git-lfs')) throw new Unreadable('it is kept in Git LFS');
         files.texts.set(path, fileOf(path, text));
       });
