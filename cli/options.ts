@@ -24,6 +24,8 @@ export const command = (program: Command, usage: string, description: string, ex
     .addHelpText('after', `\nExample:\n  ${example}`)
     .hook('preAction', refuseLongId);
 
+export const withJson = (base: Command) => base.option('--json', 'print the run record alone on stdout');
+
 export const withRepository = (base: Command) =>
   base
     .option('--repo <dir>', 'the project, in a git repository', '.')
@@ -31,9 +33,7 @@ export const withRepository = (base: Command) =>
 
 /** A command that starts a workflow on a repository. */
 export const runCommand = (...args: Parameters<typeof command>) =>
-  withRepository(command(...args))
-    .option('--id <id>', "the run's id (default: made up)")
-    .option('--json', 'print the run record alone on stdout');
+  withJson(withRepository(command(...args)).option('--id <id>', "the run's id (default: made up)"));
 
 export const wholeNumber = (least: number, most: number) => (text: string) => {
   if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);

@@ -1,5 +1,4 @@
-import { parseInput } from '../domain/inputs.ts';
-import { PublishInput } from '../domain/publish.ts';
+import { PublishInput, parseInput } from '../domain/inputs.ts';
 import { startAndFollow } from './runs.ts';
 
 export async function publish(id: string, { json }: { json?: boolean }) {

@@ -1,10 +1,7 @@
 import { z } from 'zod';
-import { command, duration, listOf } from './values.ts';
+import { command, duration, listOf, variableName } from './values.ts';
 
-/** Upper case only, so that a key pasted in place of its variable's name is refused. The error never repeats it. */
-const variable = z
-  .string()
-  .regex(/^[A-Z_][A-Z0-9_]{0,63}$/, 'expected the name of an environment variable, such as OPENAI_API_KEY, not a key');
+const variable = variableName('expected the name of an environment variable, such as OPENAI_API_KEY, not a key');
 
 const endpoint = z
   .url({ protocol: /^https?$/, abort: true, error: 'expected an http or https address' })

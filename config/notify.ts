@@ -1,10 +1,9 @@
 import { z } from 'zod';
+import { variableName } from './values.ts';
 
 /** A webhook's address is its password, so a config names only the variable that holds it. */
 export const NotifyConfig = z.strictObject({
-  urlEnv: z
-    .string()
-    .regex(/^[A-Z_][A-Z0-9_]{0,63}$/, 'expected the name of the variable that holds the address, not the address')
+  urlEnv: variableName('expected the name of the variable that holds the address, not the address')
     .default('PAWL_NOTIFY_URL')
     .describe("The worker's variable that holds the webhook's address"),
   format: z

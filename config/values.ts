@@ -21,6 +21,9 @@ export const command = z.preprocess(
   z.string().trim().min(1),
 );
 
+/** Upper case only, so that a secret pasted in place of its variable's name is refused. The error never repeats it. */
+export const variableName = (error: string) => z.string().regex(/^[A-Z_][A-Z0-9_]{0,63}$/, error);
+
 /** A list, which may be written as its only item. */
 export const listOf = <Item extends z.ZodType>(item: Item, most = 100) =>
   z.preprocess((value) => (Array.isArray(value) ? value.slice(0, most + 1) : [value]), z.array(item).max(most));

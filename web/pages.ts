@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { basename } from 'node:path';
 import { inboxOf } from '../activities/runs/records.ts';
 import { Fusion } from '../domain/fusion/result.ts';
@@ -47,9 +47,7 @@ setInterval(async () => {
 `;
 
 const digestOf = (runs: RunStatus[]) =>
-  createHash('sha256')
-    .update(JSON.stringify(inboxOf(runs).waiting.map(({ id, approval }) => [id, approval?.subject])))
-    .digest('hex');
+  hash('sha256', JSON.stringify(inboxOf(runs).waiting.map(({ id, approval }) => [id, approval?.subject])));
 
 const addressOf = ({ base }: Places, { id }: RunStatus, rest = '') => `${base}runs/${id}/${rest}`;
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { join, posix } from 'node:path';
-import { gitIn, WITHOUT_USER_CONFIG } from '../activities/git/git.ts';
+import { posix } from 'node:path';
+import { gitIn, gitInBare } from '../activities/git/git.ts';
+import { mirrorPlaces } from '../activities/git/mirror.ts';
 import { readContext, repositoryKey } from '../activities/runs/context.ts';
 import type { Store } from '../activities/store/store.ts';
 import { type Citation, placeOf, ScanResult } from '../domain/proposals/proposal.ts';
@@ -32,9 +33,9 @@ export async function readPassages(home: string, store: Store, record: RunRecord
   const { root, subdir, head } = (await readContext(store, record.id)).repository;
   const reviewed = typeof record.reviewedCommit === 'string' ? record.reviewedCommit : undefined;
   // A reviewed patch is a commit only in pawl's mirror, and a scan has no mirror.
-  const dir = reviewed ? join(home, 'mirrors', `${repositoryKey(root)}.git`) : root;
+  const dir = reviewed ? mirrorPlaces(home, repositoryKey(root)).dir : root;
   if (!existsSync(dir)) return passages;
-  const git = gitIn(dir, reviewed ? { ...WITHOUT_USER_CONFIG, GIT_DIR: dir } : {});
+  const git = reviewed ? gitInBare(dir) : gitIn(dir);
   for (const [path, citations] of files) {
     const blob = `${reviewed ?? head}:${posix.join(subdir, path)}`;
     const text = await git.text(['cat-file', 'blob', blob], { maxBuffer: MOST_BYTES }).catch(() => undefined);

@@ -1,4 +1,4 @@
-import { PublishInput } from '../domain/publish.ts';
+import { PublishInput } from '../domain/inputs.ts';
 import { shortCommit } from '../domain/text.ts';
 import { lightWork } from './steps/activities.ts';
 import { conduct } from './steps/run.ts';

@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
-import { command } from '../options.ts';
+import { command, withJson } from '../options.ts';
 
 const control = () => import('../control.ts');
 
 export function registerControl(program: Command) {
-  const withJson = (base: Command) => base.option('--json', 'print the run record alone on stdout');
   const decision = (base: Command) =>
     withJson(base)
       .option('--reason <text>', 'why, for the record')

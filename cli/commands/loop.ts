@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { command, type RunOptions, runCommand, wholeNumber } from '../options.ts';
+import { command, type RunOptions, runCommand, wholeNumber, withJson } from '../options.ts';
 
 type TryOptions = RunOptions & { patch?: string; ref?: string; hypothesis?: string; ci?: boolean; summary?: string };
 
@@ -37,8 +37,7 @@ export function registerLoop(program: Command) {
       await runWorkflow('evolve', options, { needs: ['fitness', 'builder'], input: { iterations } });
     });
 
-  command(program, 'demo', 'Evolve a small example site; needs no model or key', 'pawl demo')
-    .option('--json', 'print the run record alone on stdout')
+  withJson(command(program, 'demo', 'Evolve a small example site; needs no model or key', 'pawl demo'))
     .option('--iterations <n>', 'try this many candidates', wholeNumber(1, 100_000), 3)
     .action(async (options) => (await import('../demo.ts')).demo(options));
 }

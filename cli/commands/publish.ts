@@ -1,17 +1,17 @@
 import { Argument, type Command, Option } from 'commander';
-import { command, wholeNumber, withRepository } from '../options.ts';
+import { command, wholeNumber, withJson, withRepository } from '../options.ts';
 
 const schedules = () => import('../schedule.ts');
 
 export function registerPublish(program: Command) {
-  command(
-    program,
-    'publish <id>',
-    'Open a draft pull request for what was approved',
-    'PAWL_ALLOW_PUBLISH=1 pawl publish p-3fa9c1d2e4',
-  )
-    .option('--json', 'print the run record alone on stdout')
-    .action(async (id, options) => (await import('../publish.ts')).publish(id, options));
+  withJson(
+    command(
+      program,
+      'publish <id>',
+      'Open a draft pull request for what was approved',
+      'PAWL_ALLOW_PUBLISH=1 pawl publish p-3fa9c1d2e4',
+    ),
+  ).action(async (id, options) => (await import('../publish.ts')).publish(id, options));
 
   const schedule = command(program, 'schedule', 'Run scan --queue or evolve every day', 'pawl schedule create evolve');
 
