@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { globSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { globSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { repositoryKey } from '../../activities/runs/context.ts';
 import { folder, writeFiles } from '../support/files.ts';
 import { commit, git, pawlAt, repository, until } from '../support/pawl.ts';
 import { BENCHMARK, record, sharedPawl } from './support.ts';
@@ -85,6 +86,15 @@ test('a plain approval and a rejection write nothing, and last until the evidenc
   expect(idsOf(await pawl.queue(repo))).toEqual([stale]);
   expect(pawl.recordOf(stale)).toMatchObject({ round: 2, startCommit: head, approval: { state: 'waiting' } });
   expect(codesOf(stale)).toEqual(['waiting', 'rejected', 'waiting']);
+});
+
+test('a rejection lasts although its scan was killed before it wrote the pending file', async () => {
+  const repo = repository(ONE);
+  const [id] = idsOf(await pawl.queue(repo));
+  rmSync(join(pawl.home, 'store', 'repositories', repositoryKey(repo), 'pending.jsonl'));
+  await pawl.decide('reject', id);
+  expect(await pawl.queue(repo)).toMatchObject({ proposals: [], leftOut: 1 });
+  expect(stateOf(id)).toBe('rejected');
 });
 
 test('a waiting proposal follows its evidence, closes itself when its cause is gone, and returns with it', async () => {
