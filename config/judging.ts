@@ -4,15 +4,19 @@ import type { AgentConfig } from './agents.ts';
 import type { FusionConfig } from './fusion.ts';
 import type { ReviewConfig } from './review.ts';
 
+/** Their steps leave in one workflow task, which must fit gRPC's 4 MB. */
+const MOST_DRAFTS_AT_ONCE = 64;
+
 interface Judging {
   agents: Record<string, AgentConfig>;
   roles: Record<'judge' | 'writer' | 'validator', string[]>;
   fusion: FusionConfig;
   review: ReviewConfig;
+  parallel: number;
 }
 
 /** The rules that span `agents`, `roles`, `fusion` and `review`. */
-export function checkJudging({ agents, roles, fusion, review }: Judging, context: z.RefinementCtx): void {
+export function checkJudging({ agents, roles, fusion, review, parallel }: Judging, context: z.RefinementCtx): void {
   const refuse = (path: (string | number)[], message: string) => context.addIssue({ code: 'custom', path, message });
   const agentNamed = (name: string) => (Object.hasOwn(agents, name) ? agents[name] : undefined);
   const drafters = fusion.rungs.flatMap(({ panel }, rung) =>
@@ -44,5 +48,12 @@ export function checkJudging({ agents, roles, fusion, review }: Judging, context
   }
   if (fusion.asBuilder && (drafters.length === 0 || roles.judge.length === 0)) {
     refuse(['fusion', 'asBuilder'], 'needs a panel in fusion.rungs and an agent in roles.judge');
+  }
+  const atOnce = parallel * Math.max(0, ...fusion.rungs.map(({ panel }) => panel.length));
+  if (fusion.asBuilder && atOnce > MOST_DRAFTS_AT_ONCE) {
+    refuse(
+      ['parallel'],
+      `with fusion.asBuilder that is ${atOnce} drafts at once, above the limit of ${MOST_DRAFTS_AT_ONCE}; lower it, or narrow the panel`,
+    );
   }
 }

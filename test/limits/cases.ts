@@ -81,6 +81,12 @@ const CONFIG = [
   }),
   config('10,000 hosts', /hosts: .* limit of 1000 hosts/, { scan: { hosts: entries(10_000, (n) => [`h${n}`, {}]) } }),
   config('a million samples', /samples.confirm: is above the limit of 40/, { fitness: { samples: { confirm: 1e6 } } }),
+  config('32 panels of 16 at once', /parallel: .* 512 drafts at once, above the limit of 64/, {
+    agents: { a: script('true'), b: script('false') },
+    roles: { judge: 'b' },
+    fusion: { asBuilder: true, rungs: [{ panel: times(16, () => 'a') }] },
+    parallel: 32,
+  }),
   config('a million candidates at once', /parallel: is above the limit of 32/, { parallel: 1e6 }),
   config('a diff of a terabyte allowed', /maxMegabytes: is above the limit of 100/, { scope: { maxMegabytes: 1e6 } }),
   config('a wait of 1,000 years', /approval.expires: .* 366d/, { approval: { expires: '1000y' } }),
