@@ -1,5 +1,4 @@
 import { isAbsolute, posix, relative, resolve } from 'node:path';
-import { cancellationSignal } from '@temporalio/activity';
 import { loadConfig, type Need } from '../../config/load.ts';
 import type { Config, ConfigFile } from '../../config/schema.ts';
 import type { Notice } from '../../domain/events.ts';
@@ -51,7 +50,7 @@ export const createPrepareActivities = ({ store, openRun }: Services, searchable
     });
     const notices: Notice[] = await uncommittedWork(context.repository);
     if (needs.includes('checkouts')) await refuseHoles(context.repository, context.config.copy);
-    await outlastSweeps(store, cancellationSignal());
+    await outlastSweeps(store);
     const run = await openRun(id);
     // Agents may work on a machine that has no repository. A run that only reads still shows its analyst a checkout.
     if (needs.includes('checkouts') || context.config.roles.analyst.length > 0) {

@@ -16,11 +16,11 @@ export async function announceSweep(store: Store): Promise<AsyncDisposable> {
 }
 
 /** For a run whose context is in the store. After this, no commit that it finds there is taken away. */
-export async function outlastSweeps(store: Store, signal?: AbortSignal, longestWaitMs = LONGEST_WAIT_MS) {
+export async function outlastSweeps(store: Store, longestWaitMs = LONGEST_WAIT_MS) {
   const deadline = Date.now() + longestWaitMs;
   for (const name of await store.list(NOTICES)) {
     const key = `${NOTICES}/${name}`;
-    while (Date.now() < deadline && (await store.get(key))) await sleep(POLL_MS, undefined, { signal });
+    while (Date.now() < deadline && (await store.get(key))) await sleep(POLL_MS);
     await store.remove(key);
   }
 }

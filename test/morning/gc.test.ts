@@ -140,6 +140,6 @@ test.each(['list', 'remove'])(
 test('a killed gc holds new runs up only once', async () => {
   const { store } = await seed([], []);
   await announceSweep(store);
-  await outlastSweeps(store, undefined, 1);
+  await outlastSweeps(store, 1);
   expect(await store.list('sweeps')).toEqual([]);
 });
