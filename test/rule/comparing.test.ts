@@ -99,7 +99,8 @@ test('an interrupted comparison resumes, but only on the same machine, and its v
 
   await expect(project.compare(after, { command, signal: stop.signal })).rejects.toThrow('stopped');
   const comparison = await project.compare(after, { command });
-  expect(comparison).toMatchObject({ keep: true, samples: taken });
+  // The sample during which it was stopped is taken again.
+  expect(comparison).toMatchObject({ keep: true, samples: --taken });
 
   const record = await getJson(project.run.store, comparison.samplesKey);
   expect(replay(judge(record.setup), record.samples).value.reason).toEqual(comparison.reason);
