@@ -16,6 +16,8 @@ import type { Store } from '../store/store.ts';
 import { readContext, repositoryKey } from './context.ts';
 
 const RUNS_KEPT_OPEN = 100;
+/** After `gc`, an id may name a new run as soon as Temporal has forgotten it, which takes an hour at least. */
+const LONGEST_IDLE_MS = 600_000;
 
 /** Several keys of the config hand a variable on, by its name. Whoever has the store's keys can forge any verdict. */
 function refuseStoreKeys(config: Config) {
@@ -32,7 +34,7 @@ export async function createServices(home: string, store: Store): Promise<Servic
   const machine = machineLocks(checkedLockDir(machineLockDir()));
   const { dir: scratch, ...claim } = await claimScratch(home);
   const pool = createPool(scratch);
-  const open = new Map<string, Run>();
+  const open = new Map<string, { run: Run; usedAt: number }>();
 
   async function loadRun(id: string): Promise<Run> {
     const context = await readContext(store, id);
@@ -76,9 +78,10 @@ export async function createServices(home: string, store: Store): Promise<Servic
     ...claim,
     store,
     async openRun(id) {
-      const run = open.get(id) ?? (await loadRun(id));
+      const known = open.get(id);
+      const run = known && Date.now() - known.usedAt < LONGEST_IDLE_MS ? known.run : await loadRun(id);
       open.delete(id);
-      open.set(id, run);
+      open.set(id, { run, usedAt: Date.now() });
       for (const oldest of [...open.keys()].slice(0, -RUNS_KEPT_OPEN)) open.delete(oldest);
       return run;
     },

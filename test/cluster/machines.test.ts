@@ -1,10 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { mirrorPlaces, openMirror } from '../../activities/git/mirror.ts';
 import { findRepository } from '../../activities/git/repository.ts';
 import { repositoryKey } from '../../activities/runs/context.ts';
 import { collectGarbage } from '../../activities/runs/gc.ts';
+import { createPrepareActivities } from '../../activities/runs/prepare.ts';
+import { createServices } from '../../activities/runs/services.ts';
 import { folderStore } from '../../activities/store/folder.ts';
 import { putJson } from '../../activities/store/store.ts';
 import { folder, writeFiles } from '../support/files.ts';
@@ -58,6 +60,19 @@ test("gc prunes a mirror of what another machine's gc removed, whatever locks a 
   const refs = await first.git.text(['for-each-ref', '--format=%(refname)']);
   expect(refs.split('\n')).toEqual([`refs/commits/${start}`, 'refs/heads/pawl/kept']);
   expect(readdirSync(first.dir)).not.toContain('shallow.lock');
+});
+
+test('a standing worker does not take a new run for the removed one that had its id', async () => {
+  const [store, repo] = [folderStore(folder()), repository({}, { checks: ['true'] })];
+  await using services = await createServices(folder(), store);
+  const begin = () => createPrepareActivities(services, false).prepareRun({ run: 'night', repo, needs: ['checkouts'] });
+  await begin();
+  await store.remove('runs/night');
+  const next = commit(repo, { file: 'new' });
+  vi.setSystemTime(Date.now() + 3_600_000);
+  onTestFinished(() => vi.useRealTimers());
+  await begin();
+  expect((await services.openRun('night')).start).toBe(next);
 });
 
 test("a user's state folders share the machine's locks, unless PAWL_LOCKS says otherwise", async () => {
