@@ -11,10 +11,13 @@ import { startSeaweed } from '../support/seaweed.ts';
 /** One Temporal and one SeaweedFS, for machines that share nothing else. */
 export async function startCluster() {
   await using stack = new AsyncDisposableStack();
-  const [seaweed, temporal] = await Promise.all([
+  const starting = [
     startSeaweed().then((started) => stack.use(started)),
     connectTemporal(folder()).then((connected) => stack.use(connected)),
-  ]);
+  ] as const;
+  // If one fails, the other must be on the stack before that is disposed.
+  await Promise.allSettled(starting);
+  const [seaweed, temporal] = await Promise.all(starting);
   const env = { ...seaweed.env, TEMPORAL_ADDRESS: temporal.connectionOptions.address };
   const resources = stack.move();
 

@@ -6,7 +6,8 @@ import { findTool } from '../../activities/tools.ts';
 import { blocksOf } from '../morning/docs.ts';
 import { folder, writeFiles } from '../support/files.ts';
 import { BIN, cleanEnv } from '../support/pawl.ts';
-import { sparePort } from './support.ts';
+import { sparePort } from '../support/ports.ts';
+import { seaweedPlace } from '../support/seaweed.ts';
 
 /** What `docker-compose config` makes of the file, in a folder with `files`. `asDocumented` writes the docs' `.env`. */
 export async function composeConfig({ files = {}, env = {}, asDocumented = false } = {}) {
@@ -18,9 +19,6 @@ export async function composeConfig({ files = {}, env = {}, asDocumented = false
   return JSON.parse(stdout.replaceAll('$$', () => '$'));
 }
 
-/** The ports that SeaweedFS opens on its container's loopback. */
-const INNER_PORTS = ['master', 'volume', 'filer'].flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
-
 /**
  * Runs services as plain processes, with the commands and variables of the config. Each gets new folders for its
  * volumes, and free ports on loopback for its names and ports. `temporal` is the address that stands in for that service.
@@ -29,16 +27,13 @@ export async function plainProcesses({ services }, temporal) {
   const stack = new AsyncDisposableStack();
   const bin = writeFiles(folder(), { pawl: `#!/bin/sh\nexec '${process.execPath}' '${BIN}' "$@"\n` });
   const path = [bin, ...['temporal', 'weed'].map((name) => dirname(findTool(name))), cleanEnv().PATH].join(':');
-  const [s3, inbox, locks] = [await sparePort(), await sparePort(), folder()];
-  const inner = await Promise.all(
-    [...INNER_PORTS, 's3.port.grpc'].map(async (name) => `-${name}=${await sparePort()}`),
-  );
+  const [store, inbox, locks] = [stack.use(await seaweedPlace()), await sparePort(), folder()];
 
   async function start(name) {
     const { entrypoint, command, environment, healthcheck } = services[name];
     const [data, metrics] = [folder(), await sparePort()];
     const places = { 'temporal:7233': temporal, 'store:': '127.0.0.1:', '0.0.0.0': '127.0.0.1', '/data': data };
-    Object.assign(places, { 8333: s3, 7295: inbox, 9464: metrics });
+    Object.assign(places, { 8333: store.s3, 7295: inbox, 9464: metrics });
     const here = (text) =>
       text.replace(/temporal:7233|store:|0\.0\.0\.0|\/data|\b(8333|7295|9464)\b/g, (at) => places[at]);
     const variables = Object.fromEntries(Object.entries(environment).map(([key, value]) => [key, here(value)]));
@@ -46,8 +41,7 @@ export async function plainProcesses({ services }, temporal) {
     const env = { ...cleanEnv(), PATH: path, PAWL_HOME: data, PAWL_LOCKS: locks, ...variables };
     const exec = ([program, ...args]) =>
       execa(program, args, { cwd: data, env, extendEnv: false, all: true, reject: false });
-    const apart = [...inner, '-volume.minFreeSpace=1MiB', '-s3.localSocket=s3.sock', '-filer.localSocket=filer.sock'];
-    const child = exec([...(entrypoint ?? ['pawl']), ...command.map(here), ...(name === 'store' ? apart : [])]);
+    const child = exec([...(entrypoint ?? ['pawl']), ...command.map(here), ...(name === 'store' ? store.flags : [])]);
     let output = '';
     child.all.on('data', (chunk) => (output += chunk));
     stack.defer(async () => {

@@ -14,7 +14,8 @@ import { observeRecords } from '../../workers/observe.ts';
 import { counter, set, verdicts } from '../core/support.ts';
 import { folder } from '../support/files.ts';
 import { pawlAt, until } from '../support/pawl.ts';
-import { entriesOf, scrape, sparePort, total } from './support.ts';
+import { sparePort } from '../support/ports.ts';
+import { entriesOf, scrape, total } from './support.ts';
 
 const KEY = 'dummy-0123456789';
 

@@ -7,7 +7,7 @@ import { connectionSettings } from '../../workers/settings.ts';
 import { counter } from '../core/support.ts';
 import { folder } from '../support/files.ts';
 import { pawlAt } from '../support/pawl.ts';
-import { sparePort } from './support.ts';
+import { sparePort } from '../support/ports.ts';
 import { certificates, terminator } from './terminator.ts';
 
 const [NAME, KEY] = ['temporal.example.invalid', 'dummy-api-key'];

@@ -1,9 +1,3 @@
-import { randomInt } from 'node:crypto';
-import getPort, { portNumbers } from 'get-port';
-
-/** Below the ports that the kernel hands out, so that no connection takes it before its server has started. */
-export const sparePort = () => getPort({ port: portNumbers(randomInt(10_000, 19_000), 19_999) });
-
 /** The samples of a Prometheus page, each as its labels with `name` and `value`. */
 export async function scrape(port) {
   const page = await (await fetch(`http://127.0.0.1:${port}/metrics`)).text();

@@ -1,42 +1,63 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
+import { mkdtempDisposable } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import getPort, { portNumbers } from 'get-port';
 import { openStore } from '../../activities/store/index.ts';
 import { findTool } from '../../activities/tools.ts';
+import { sparePort } from './ports.ts';
 
 const HOST = '127.0.0.1';
 const START_MS = 120_000;
-const PORTS = ['master', 'volume', 'filer', 's3'].flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
 const KEYS = { AWS_ACCESS_KEY_ID: 'pawl-test', AWS_SECRET_ACCESS_KEY: 'not-a-real-secret-key' };
 
-/** Below the ports that the kernel hands out, so that no connection takes one while the server is down. */
-function freePort() {
-  const from = 20_000 + Math.floor(Math.random() * 10_000);
-  return getPort({ host: HOST, port: portNumbers(from, from + 100) });
+/** The flags with which `weed server` runs beside others, and on a disk that is nearly full. */
+export async function seaweedPlace() {
+  const parts = await Promise.all(
+    ['s3', 'master', 'volume', 'filer'].map(async (name) => ({
+      name,
+      http: await sparePort(),
+      grpc: await sparePort(),
+    })),
+  );
+  return {
+    s3: parts[0]?.http,
+    flags: [
+      ...parts.flatMap(({ name, http, grpc }) => [`-${name}.port=${http}`, `-${name}.port.grpc=${grpc}`]),
+      ...['-s3.localSocket=s3.sock', '-filer.localSocket=filer.sock', '-volume.minFreeSpace=1MiB'],
+    ],
+    // No flag moves these sockets.
+    [Symbol.dispose]() {
+      for (const { name, grpc } of parts) rmSync(`/tmp/seaweedfs-${name}-grpc-${grpc}.sock`, { force: true });
+    },
+  };
 }
 
-/** A real SeaweedFS on loopback, without telemetry. `env` makes it pawl's store; `flags` replace those of `weed server`. */
-export async function startSeaweed(flags: string[] = []) {
+/** A real SeaweedFS on loopback, without telemetry. `env` makes it pawl's store. */
+export async function startSeaweed() {
   const weed = findTool('weed');
   if (!weed) throw new Error('SeaweedFS is not installed. Run `npm run setup -- --tests`.');
-  const dir = mkdtempSync(join(tmpdir(), 'weed-'));
-  const ports = new Map<string, number>();
-  for (const name of PORTS) ports.set(name, await freePort());
-  const endpoint = `http://${HOST}:${ports.get('s3.port')}`;
-  const env = { PAWL_STORE: 's3://pawl', PAWL_CREATE_BUCKET: '1', AWS_ENDPOINT_URL_S3: endpoint, ...KEYS };
+  await using stack = new AsyncDisposableStack();
+  const { path: dir } = stack.use(await mkdtempDisposable(join(tmpdir(), 'weed-')));
+  const { s3, flags } = stack.use(await seaweedPlace());
+  const env = {
+    PAWL_STORE: 's3://pawl',
+    PAWL_CREATE_BUCKET: '1',
+    AWS_ENDPOINT_URL_S3: `http://${HOST}:${s3}`,
+    ...KEYS,
+  };
   const args = [
     ...['-logtostderr', 'server', `-dir=${dir}`, `-ip=${HOST}`, `-ip.bind=${HOST}`, '-master.telemetry=false'],
-    ...['-master.peers=none', '-master.volumeSizeLimitMB=1024', '-volume.max=0', '-volume.minFreeSpace=1MiB'],
-    ...['-s3', '-s3.port.iceberg=0', `-s3.localSocket=${dir}/s3.sock`, `-filer.localSocket=${dir}/filer.sock`],
-    ...[...ports].map(([name, port]) => `-${name}=${port}`),
+    ...['-master.peers=none', '-master.volumeSizeLimitMB=1024', '-volume.max=0', '-s3', '-s3.port.iceberg=0'],
     ...flags,
   ];
-  const options = { cwd: dir, env: { HOME: dir, ...KEYS }, extendEnv: false, reject: false } as const;
-  const spawn = () => execa(weed, args, { ...options, killSignal: 'SIGKILL' });
-  let server = spawn();
+  const server = execa(weed, args, { cwd: dir, env: { HOME: dir, ...KEYS }, extendEnv: false, reject: false });
+  async function kill() {
+    server.kill('SIGKILL');
+    await server;
+  }
+  stack.defer(kill);
 
   /** Version 4.18 refuses writes in its first 15 seconds, but only from when it has a volume: hence the second one. */
   async function takesWrites() {
@@ -49,36 +70,13 @@ export async function startSeaweed(flags: string[] = []) {
     }
   }
 
-  async function ready() {
-    let log: string | undefined;
-    server.then(({ stderr }) => {
-      log = stderr;
-    });
-    for (const deadline = Date.now() + START_MS; log === undefined && Date.now() < deadline; await sleep(500))
-      if (await takesWrites()) return;
+  let hasEnded = false;
+  server.then(() => (hasEnded = true));
+  for (const deadline = Date.now() + START_MS; !(await takesWrites()); await sleep(500)) {
+    if (!hasEnded && Date.now() < deadline) continue;
     await kill();
-    throw new Error(`SeaweedFS did not start: ${log?.slice(-2000)}`);
+    throw new Error(`SeaweedFS did not start: ${(await server).stderr.slice(-2000)}`);
   }
-
-  async function kill() {
-    server.kill();
-    await server;
-  }
-
-  await ready();
-  return {
-    env,
-    /** SIGKILL. Its data stays, for `restart`. */
-    kill,
-    /** On the same ports and data. */
-    async restart() {
-      await kill();
-      server = spawn();
-      await ready();
-    },
-    async [Symbol.asyncDispose]() {
-      await kill();
-      rmSync(dir, { recursive: true, force: true });
-    },
-  };
+  const resources = stack.move();
+  return { env, kill, [Symbol.asyncDispose]: () => resources.disposeAsync() };
 }
