@@ -110,6 +110,9 @@ services:
       POSTGRES_USER: temporal
       POSTGRES_PWD: ${PAWL_DATABASE_PASSWORD}
       BIND_ON_IP: 0.0.0.0
+      # Its parts are one process. The default is one of the container's three addresses, which a restart may change.
+      TEMPORAL_BROADCAST_ADDRESS: 127.0.0.1
+      TEMPORAL_VERSION_CHECK_DISABLED: "1"
       LOG_LEVEL: warn
       DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/dynamic.yaml
     configs: [{ source: temporal, target: /etc/temporal/dynamic.yaml }]
@@ -162,7 +165,7 @@ services:
     user: seaweed
     # Without a key, SeaweedFS would let everybody in.
     entrypoint: [sh, -c, ': "$${AWS_SECRET_ACCESS_KEY:?Set PAWL_STORE_PASSWORD in .env}"; exec weed "$$@"', weed]
-    # The master, the volumes and the filer take no key, so only S3 listens beyond the container's loopback.
+    # The master, the volumes and the filer take no key, so only the S3 gateway listens beyond the container's loopback.
     command:
       - -logtostderr
       - server
