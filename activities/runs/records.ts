@@ -27,7 +27,10 @@ export async function listRuns(store: Store): Promise<RunStatus[]> {
   return statuses.sort((a, b) => b.startedAt.localeCompare(a.startedAt));
 }
 
-/** Reads a few at a time, so that thousands neither crawl nor run out of file handles. */
+/**
+ * Reads a batch at a time, so that thousands neither crawl nor run out of file handles. On a bucket, a sliding window
+ * costs the client and the server half again as much CPU.
+ */
 export async function readAll<Key, Value>(
   keys: Key[],
   read: (key: Key) => Promise<Value | undefined>,

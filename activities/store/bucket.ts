@@ -27,7 +27,7 @@ const encode = (name: string) => name.toWellFormed().replace(/[%\\\p{Cc}]/gu, en
 const unless = (name: string | RegExp) => (error: Error) =>
   error.name.match(name) ? undefined : Promise.reject(error);
 
-/** Every setting is given, so the SDK looks for none: not in `~/.aws`, and not at a cloud's metadata address. */
+/** The server, region and keys are given, so the SDK seeks them neither in `~/.aws` nor at a cloud's metadata address. */
 const clientFor = ({ endpoint, region, credentials }: BucketSettings, silenceMs: number) =>
   new S3Client({
     endpoint: endpoint.href,
