@@ -15,7 +15,6 @@ import { createPrepareActivities } from './runs/prepare.ts';
 /** `searchable` says whether the namespace has pawl's search attributes. */
 export function createActivities(services: Services, { searchable }: { searchable: boolean }) {
   const fitness = createFitnessActivities(services);
-  const behaviour = createBehaviourActivities(services);
   return {
     activities: {
       ...createPrepareActivities(services, searchable),
@@ -29,11 +28,9 @@ export function createActivities(services: Services, { searchable }: { searchabl
       ...createPublishActivities(services),
       ...createProposalActivities(services),
       ...fitness.activities,
-      ...behaviour.activities,
+      ...createBehaviourActivities(services),
     },
-    async [Symbol.asyncDispose]() {
-      await Promise.all([fitness.close(), behaviour.close()]);
-    },
+    [Symbol.asyncDispose]: fitness.close,
   };
 }
 

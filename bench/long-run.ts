@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { Client, Connection } from '@temporalio/client';
 import type { RunRecord } from '../domain/record.ts';
 import { pawlAt, repository } from '../test/support/pawl.ts';
+import { workflowBundle } from '../workers/bundle.ts';
 
 const CANDIDATES = Number(process.argv[2] ?? 1000);
 const TENTH = CANDIDATES / 10;
@@ -23,6 +24,8 @@ const repo = repository(
     parallel: 1,
   },
 );
+// A worker that has to bundle the workflows first keeps the bundler in its memory.
+await workflowBundle();
 const pawl = pawlAt({ PAWL_LOG_LEVEL: 'warn' });
 await using worker = await pawl.up(['worker'], { timeout: 0 });
 

@@ -45,7 +45,7 @@ const status = RunStatus.parse({ ...short, phase: 'waiting', approval });
 await putJson(store, recordKeys(short.id).status, status);
 await putJson(store, recordKeys(short.id).page(0), { status, findings: { baseline, total }, candidates, events });
 await using temporal = await connectTemporal(home.path);
-await using inbox = await serveInbox({ home: home.path, store, client: temporal.client }, 0);
+await using inbox = await serveInbox({ home: home.path, store, client: temporal.client }, { port: 0 });
 
 async function accessibilityOf(address: string): Promise<number> {
   await using page = await browser.newPage();

@@ -23,8 +23,7 @@ export function printResult(record: RunRecord, store: Store) {
   if (total) printRow('total', describeGain(total.metrics));
   for (const [agent, spend] of Object.entries(record.spend)) printRow('agent', `${agent}: ${describeSpend(spend)}`);
   if (approval?.branch) printRow('branch', approval.branch);
-  if (typeof record.correction === 'string')
-    printRow('correction', `${PAWL} approve ${record.correction} --apply`, 'cyan');
+  if (record.correction) printRow('correction', `${PAWL} approve ${record.correction} --apply`, 'cyan');
   if (approval?.state === 'waiting') printRow('decide', `${PAWL} approve ${id} --apply\n${PAWL} reject ${id}`, 'cyan');
   if (record.phase === 'paused') printRow('go on', `${PAWL} resume ${id}`, 'cyan');
 }

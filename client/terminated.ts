@@ -34,6 +34,7 @@ async function closeRecord(store: Store, open: RunStatus, ending: Ending): Promi
     candidates: [],
     events: [{ at, code: failure ? 'failed' : 'cancelled', message }],
   };
+  await (await import('../activities/checkouts/copied.ts')).forgetCopied(store, id);
   const { writeReports } = await import('../activities/runs/reports.ts');
   await writeReports(store, (await readRecord(store, id, page)) as RunRecord);
   await putJson(store, recordKeys(id).page(page.number), page);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { BehaviourResult } from './behaviour/results.ts';
 import { Comparison } from './measurement/results.ts';
+import { Review } from './quorum/rule.ts';
 import { Reason } from './reasons.ts';
 import { Spend } from './usage.ts';
 
@@ -28,6 +29,8 @@ export const Candidate = z.looseObject({
   verdict: Verdict,
   reason: Reason,
   agent: z.string().optional(),
+  /** Every agent that had a hand in it, where a panel made it. */
+  authors: z.array(z.string()).optional(),
   change: Change.optional(),
   repairRounds: z.int(),
   spend: Spend,
@@ -35,6 +38,7 @@ export const Candidate = z.looseObject({
   transcripts: z.array(z.string()),
   comparison: Comparison.optional(),
   behaviour: BehaviourResult.optional(),
+  review: Review.optional(),
   /** The id under which an escalated candidate waits for its own decision. */
   escalation: z.string().optional(),
   at: z.iso.datetime(),

@@ -5,6 +5,7 @@ import { Candidate } from './candidate.ts';
 import { RunEvent } from './events.ts';
 import { FORMAT_VERSION } from './formats.ts';
 import { Baseline, Total } from './measurement/results.ts';
+import { Review } from './quorum/rule.ts';
 import { Reason } from './reasons.ts';
 import { Spend } from './usage.ts';
 
@@ -51,6 +52,12 @@ export const Findings = z.looseObject({
   baseline: Baseline.optional(),
   total: Total.optional(),
   stop: Stop.optional(),
+  review: Review.optional(),
+  reviewedCommit: z.string().optional(),
+  /** The store key of the change that was reviewed. */
+  reviewedPatch: z.string().optional(),
+  /** The id under which the correction of a contradiction waits. */
+  correction: z.string().nullish(),
   /** Where the best commit is in pawl's mirror. */
   bestRef: z.object({ mirror: z.string(), ref: z.string() }).optional(),
 });

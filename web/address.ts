@@ -2,9 +2,10 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { unlessMissing } from '../activities/files.ts';
 import { tryLock } from '../activities/locks.ts';
+import { addressFiles } from '../config/home.ts';
 
 /** The address holds the token. It lies in pawl's home, which no confined step can read. */
-const filesOf = (home: string) => ({ address: join(home, 'inbox', 'address'), lock: join(home, 'inbox', 'lock') });
+const filesOf = (home: string) => ({ address: addressFiles(home).inbox, lock: join(home, 'inbox', 'lock') });
 
 /** Says where the inbox is, until it is disposed or this process dies. */
 export async function announce(home: string, address: string): Promise<AsyncDisposable> {

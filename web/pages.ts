@@ -3,13 +3,12 @@ import { basename } from 'node:path';
 import { inboxOf } from '../activities/runs/records.ts';
 import { Fusion } from '../domain/fusion/result.ts';
 import { Queued } from '../domain/proposals/queued.ts';
-import { Review } from '../domain/quorum/rule.ts';
 import type { RunStatus } from '../domain/record.ts';
 import { describeCounts } from '../domain/status.ts';
 import { count, firstLine, shortCommit } from '../domain/text.ts';
 import { candidateRows, patchOf } from '../report/html/candidates.ts';
 import { proposalEvidence } from '../report/html/citations.ts';
-import { offeredCandidate, reviewedPatchOf, type View } from '../report/html/evidence.ts';
+import { offeredCandidate, type View } from '../report/html/evidence.ts';
 import { gistOf } from '../report/html/gist.ts';
 import { hurdles, votes } from '../report/html/judging.ts';
 import { badge, type Content, facts, html, section } from '../report/html/markup.ts';
@@ -74,7 +73,7 @@ function waitingCard(places: Places, view: View) {
   const { record } = view;
   const { id, repo, approval, candidates } = record;
   const { headline, lead, figures } = gistOf(record);
-  const [queued, review] = [Queued.safeParse(record).data, Review.safeParse(record.review).data];
+  const [queued, review] = [Queued.safeParse(record).data, record.review];
   const fusion = Fusion.safeParse(record).data;
   const offered = offeredCandidate(record);
   const changes = candidates.filter((one) => one.verdict === 'kept' || one === offered);
@@ -88,7 +87,7 @@ function waitingCard(places: Places, view: View) {
   )}<div><h3>${headline}</h3><p class="lead">${lead}</p></div>${[
     figures,
     queued && proposalEvidence(view, queued.proposal),
-    review && [html`<p><b>${approval?.title}</b></p>`, votes(view, review), patchOf(view, reviewedPatchOf(record))],
+    review && [html`<p><b>${approval?.title}</b></p>`, votes(view, review), patchOf(view, record.reviewedPatch)],
     fusion && hurdles(fusion),
     candidateRows(view, changes.slice(-LISTED_CHANGES), { open: record.outcome === 'escalated' }),
     changes.length > LISTED_CHANGES &&

@@ -6,7 +6,6 @@ import { readContext, repositoryKey } from '../activities/runs/context.ts';
 import type { Store } from '../activities/store/store.ts';
 import { type Citation, placeOf, ScanResult } from '../domain/proposals/proposal.ts';
 import { Queued } from '../domain/proposals/queued.ts';
-import { Review } from '../domain/quorum/rule.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { maskSecrets } from '../domain/secrets.ts';
 import { clip } from '../domain/text.ts';
@@ -21,7 +20,7 @@ function citationsOf(record: RunRecord): Citation[] {
   const proposals = [Queued.safeParse(record).data?.proposal ?? [], ScanResult.safeParse(record).data?.proposals ?? []];
   return [
     ...proposals.flat().flatMap(({ citations }) => citations.filter(({ snapshot }) => snapshot === undefined)),
-    ...(Review.safeParse(record.review).data?.ballots.flatMap(({ evidence }) => evidence) ?? []),
+    ...(record.review?.ballots.flatMap(({ evidence }) => evidence) ?? []),
   ];
 }
 
@@ -31,7 +30,7 @@ export async function readPassages(home: string, store: Store, record: RunRecord
   const files = [...Map.groupBy(citationsOf(record), ({ path }) => path)].slice(0, MOST_FILES);
   if (files.length === 0) return passages;
   const { root, subdir, head } = (await readContext(store, record.id)).repository;
-  const reviewed = typeof record.reviewedCommit === 'string' ? record.reviewedCommit : undefined;
+  const reviewed = record.reviewedCommit;
   // A reviewed patch is a commit only in pawl's mirror, and a scan has no mirror.
   const dir = reviewed ? mirrorPlaces(home, repositoryKey(root)).dir : root;
   if (!existsSync(dir)) return passages;

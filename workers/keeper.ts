@@ -4,6 +4,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
@@ -41,6 +42,21 @@ async function freePorts() {
     port: await claimPort([...portOf(last?.address), 7233]),
     uiPort: await claimPort([...portOf(last?.ui), 8233]),
   };
+}
+
+/** A server that was killed keeps its port for a moment after it has lost its name. */
+async function untilClosed(address: string | undefined) {
+  for (const port of portOf(address))
+    for (let looks = 0; looks < 100; looks++, await sleep(50)) {
+      await using socket = connect(port, HOST);
+      if (
+        await once(socket, 'connect').then(
+          () => false,
+          () => true,
+        )
+      )
+        return;
+    }
 }
 
 /** Resolves to whether the server came up. */
@@ -82,6 +98,7 @@ using _keeper = await lock(files.keeper, 'exclusive');
 process.on('SIGTERM', stop);
 // Two servers must not share a database.
 while (endOrphan(home)) await sleep(20);
+await untilClosed(readServerInfo(home)?.address);
 
 // Another program may take a port between the look and the start.
 let ports = await freePorts();

@@ -1,13 +1,21 @@
+import { setFlagsFromString } from 'node:v8';
 import { NativeConnection, Runtime } from '@temporalio/worker';
 import { PawlError } from '../domain/reasons.ts';
 import { jsonLogger, logLevel, quietLogger } from './logs.ts';
 import type { Temporal } from './temporal.ts';
 
 /**
+ * V8 sizes its heap by the machine's memory, and on a large one lets a worker's garbage pile up to hundreds of
+ * megabytes. Each child process is forked from all of that. Both flags are read anew at each collection.
+ */
+const SMALL_HEAP = ['--semi-space-growth-factor=1', '--heap-growing-percent=30'];
+
+/**
  * Sets up the SDK's logs, and with `metrics`, an IP address and a port, its Prometheus endpoint. Call it once in a
  * process, before the first worker. The command line handles signals itself.
  */
 export function installRuntime(standing: boolean, metrics?: string) {
+  for (const flag of SMALL_HEAP) setFlagsFromString(flag);
   const { env, stderr } = process;
   const level = standing ? logLevel(env, stderr.isTTY) : 'ERROR';
   try {

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { addressFiles } from '../config/home.ts';
 
 /** What the keeper of the embedded server tells its users. */
 export interface ServerInfo {
@@ -12,7 +13,7 @@ export interface ServerInfo {
 
 export const serverFiles = (home: string) => ({
   database: join(home, 'temporal', 'temporal.db'),
-  info: join(home, 'temporal', 'server.json'),
+  info: addressFiles(home).server,
   log: join(home, 'temporal', 'server.log'),
   /** Held while the server is being started or stopped. */
   door: join(home, 'temporal', 'door.lock'),

@@ -1,6 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { pawlHome } from '../../config/home.ts';
+import { addressFiles, pawlHome } from '../../config/home.ts';
 import { unlessMissing } from '../files.ts';
 import { type Target, targetOf } from './addresses.ts';
 
@@ -11,12 +10,13 @@ const withPort = (address: string) => `grpc://${/:\d+$/.test(address) ? address 
 /** Where a candidate could approve itself or forge a record. Read anew each time: the local ones start and move. */
 export async function ownServices(): Promise<Service[]> {
   const { env } = process;
-  const read = (...path: string[]) => unlessMissing(readFile(join(pawlHome(), ...path), 'utf8'));
-  const embedded: { address?: string; ui?: string } = JSON.parse((await read('temporal', 'server.json')) ?? '{}');
+  const files = addressFiles(pawlHome());
+  const read = (path: string) => unlessMissing(readFile(path, 'utf8'));
+  const embedded: { address?: string; ui?: string } = JSON.parse((await read(files.server)) ?? '{}');
   const urls = {
     'the Temporal server': [env.TEMPORAL_ADDRESS, embedded.address].map((address) => address && withPort(address)),
     "Temporal's UI": [env.TEMPORAL_UI_URL, embedded.ui],
-    "pawl's inbox": [await read('inbox', 'address')],
+    "pawl's inbox": [await read(files.inbox)],
     "pawl's store": env.PAWL_STORE?.startsWith('s3://') ? [env.AWS_ENDPOINT_URL_S3, env.AWS_ENDPOINT_URL] : [],
   };
   return Object.entries(urls).flatMap(([name, list]) =>

@@ -1,6 +1,6 @@
 import type { Sample } from '../../domain/measurement/samples.ts';
 import type { RunRecord } from '../../domain/record.ts';
-import { type Evidence, type Picture, picturesOf, reviewedPatchOf } from '../../report/html/evidence.ts';
+import { type Evidence, type Picture, picturesOf } from '../../report/html/evidence.ts';
 import { getJson, once, type Store } from '../store/store.ts';
 import { readAll } from './records.ts';
 
@@ -32,7 +32,7 @@ async function readEach<Value>(keys: (string | undefined)[], read: (key: string)
 export async function readEvidence(store: Store, record: RunRecord): Promise<Evidence> {
   const { baseline, total, candidates } = record;
   const [patches, samples, pictures] = await Promise.all([
-    readEach([reviewedPatchOf(record), ...candidates.map(({ change }) => change?.patch)], async (key) =>
+    readEach([record.reviewedPatch, ...candidates.map(({ change }) => change?.patch)], async (key) =>
       (await store.get(`${key}.excerpt`))?.toString(),
     ),
     readEach(

@@ -12,13 +12,12 @@ export function registerReview(program: Command) {
     .option('--author <name>', 'the agent, model or reviewer that made the change, and so has no vote')
     .option('--task <text>', 'what the change is meant to do')
     .action(async ({ ref, patch, votes, author, task, ...options }: RunOptions & ReviewInput) => {
-      const { Review } = await import('../../domain/quorum/rule.ts');
       const { describeIndependence, describeVote } = await import('../../report/review.ts');
       const { runWorkflow } = await import('../runs.ts');
       const { printRow } = await import('../terminal.ts');
       const input = { ref, patch: patch && resolve(patch), votes: votes && resolve(votes), author, task };
       const show = (record: RunRecord) => {
-        const { data: review } = Review.safeParse(record.review);
+        const { review } = record;
         if (!review) return;
         for (const ballot of review.ballots)
           printRow('vote', `${ballot.reviewer} (${ballot.lens}): ${describeVote(ballot)}. ${ballot.reason}`);

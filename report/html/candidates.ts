@@ -1,5 +1,4 @@
 import type { Candidate } from '../../domain/candidate.ts';
-import { Review } from '../../domain/quorum/rule.ts';
 import { REASONS, type Reason } from '../../domain/reasons.ts';
 import { clip, count, firstLine, shortCommit } from '../../domain/text.ts';
 import { describeSpend } from '../../domain/usage.ts';
@@ -60,7 +59,7 @@ const isLong = ({ message }: Reason) => firstLine(message) !== message;
 /** All that is known of a candidate, but for the line that names it. */
 function candidateEvidence(view: View, candidate: Candidate) {
   const { reason, behaviour, escalation } = candidate;
-  const review = Review.safeParse(candidate.review).data;
+  const { review } = candidate;
   return [
     isLong(reason) && prose(reason.message),
     escalation &&

@@ -41,8 +41,6 @@ export const offeredCandidate = ({ candidates, approval, bestCommit }: RunRecord
   candidates.find(({ change }) => change && change.commit === (approval?.subject ?? bestCommit));
 
 /** The store key of the change that a `review` was about. */
-export const reviewedPatchOf = ({ reviewedPatch }: RunRecord) =>
-  typeof reviewedPatch === 'string' ? reviewedPatch : undefined;
 
 const MOST_SCREENSHOTS = 6;
 const MOST_FINDING_PICTURES = 12;

@@ -5,7 +5,6 @@ import type { MetricChange } from '../../domain/measurement/results.ts';
 import { describeScan, headlineOf } from '../../domain/proposals/describe.ts';
 import { ScanResult } from '../../domain/proposals/proposal.ts';
 import { Queued } from '../../domain/proposals/queued.ts';
-import { Review } from '../../domain/quorum/rule.ts';
 import { REASONS } from '../../domain/reasons.ts';
 import type { RunRecord } from '../../domain/record.ts';
 import { describeCounts } from '../../domain/status.ts';
@@ -77,7 +76,7 @@ export function gistOf(record: RunRecord): Gist {
     const found = scan.proposals.length;
     return { headline: found > 0 ? count(found, 'proposal') : 'Nothing to propose', lead: describeScan(scan) };
   }
-  const review = Review.safeParse(record.review).data;
+  const { review } = record;
   if (review) return { headline: REVIEWED[review.outcome], lead: review.message };
   const fusion = Fusion.safeParse(record).data;
   if (fusion && (outcome === 'succeeded' || outcome === 'escalated'))

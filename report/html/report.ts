@@ -2,7 +2,6 @@ import { basename } from 'node:path';
 import { Fusion } from '../../domain/fusion/result.ts';
 import { ScanResult } from '../../domain/proposals/proposal.ts';
 import { Queued } from '../../domain/proposals/queued.ts';
-import { Review } from '../../domain/quorum/rule.ts';
 import type { RunRecord, RunStatus } from '../../domain/record.ts';
 import { count } from '../../domain/text.ts';
 import { describeSpend } from '../../domain/usage.ts';
@@ -11,7 +10,7 @@ import { candidateRows, draftColumns, patchOf } from './candidates.ts';
 import { progressCharts } from './chart.ts';
 import { proposalCard, proposalEvidence } from './citations.ts';
 import { eventLog } from './events.ts';
-import { isOffered, offeredCandidate, reviewedPatchOf, type View } from './evidence.ts';
+import { isOffered, offeredCandidate, type View } from './evidence.ts';
 import { gistOf } from './gist.ts';
 import { hurdles, votes } from './judging.ts';
 import { badge, type Content, capitalised, facts, folded, html, list, prose, section } from './markup.ts';
@@ -61,7 +60,7 @@ function about(record: RunRecord) {
   const entries: [string, Content][] = [
     ['Project', html`<code>${repo}</code>`],
     ['Starting commit', startCommit && html`<code>${startCommit}</code>`],
-    ['Reviewed commit', typeof reviewedCommit === 'string' && html`<code>${reviewedCommit}</code>`],
+    ['Reviewed commit', reviewedCommit && html`<code>${reviewedCommit}</code>`],
     ['Best commit', bestCommit && html`<code>${bestCommit}</code>`],
     ['Best ref', bestRef && html`<code>${bestRef.ref}</code> in <code>${bestRef.mirror}</code>`],
     ['Task', fusion && prose(fusion.task)],
@@ -96,7 +95,7 @@ export function htmlReport(view: View, served?: Served): string {
   const { headline, lead, figures } = gistOf(record);
   const { total, baseline } = measurementSections(view);
   const behaviour = offeredCandidate(record)?.behaviour;
-  const [fusion, review] = [Fusion.safeParse(record).data, Review.safeParse(record.review).data];
+  const [fusion, review] = [Fusion.safeParse(record).data, record.review];
   const [scan, queued] = [ScanResult.safeParse(record).data, Queued.safeParse(record).data];
   const unread = scan?.unreadable.map(({ path, reason }) => html`<code>${path}</code> ${reason}`) ?? [];
   const context = facts(
@@ -121,7 +120,7 @@ export function htmlReport(view: View, served?: Served): string {
       section('Files that could not be read', list('bullets', unread)),
       section('What the winner stood up to', fusion && card(hurdles(fusion))),
       section('The votes', review && votes(view, review)),
-      section('The reviewed change', card(patchOf(view, reviewedPatchOf(record)))),
+      section('The reviewed change', card(patchOf(view, record.reviewedPatch))),
       candidateSections(view),
       section(
         'Before and after',

@@ -1,17 +1,18 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { folder, writeFiles } from '../support/files.ts';
 import { git, pawlAt, until } from '../support/pawl.ts';
 import { counter, markedSleep, messages, processesWith, set, verdicts } from './support.ts';
 
 /** Three gains. The second builder hangs until it is released, and each call is logged. */
-function hangingRun() {
+function hangingRun(config = {}) {
   const state = folder();
   const sleep = markedSleep();
   const steps = [set(80), `test -e ${state}/released || ${sleep}; ${set(60)}`, set(40)];
   const logged = steps.map((step) => `echo $PAWL_CANDIDATE >> ${state}/calls; ${step}`);
-  const repo = counter(logged, { confinement: { write: [state] } });
+  const repo = counter(logged, { confinement: { write: [state] }, ...config });
   return {
     repo,
     args: ['evolve', '--repo', repo, '--iterations', '3', '--id', 'night'],
@@ -22,7 +23,7 @@ function hangingRun() {
   };
 }
 
-test('after SIGKILL of the worker and of the server, the run finishes without repeating a finished step', async () => {
+test.concurrent('after SIGKILL of the worker and of the server, the run finishes without repeating a finished step', async () => {
   const pawl = pawlAt();
   const run = hangingRun();
   await using first = await pawl.up();
@@ -41,7 +42,7 @@ test('after SIGKILL of the worker and of the server, the run finishes without re
   expect(readdirSync(join(pawl.home, 'work'))).toEqual([]);
 });
 
-test('Ctrl-C leaves no child behind; resume goes on, and the approval outlives the server', async () => {
+test.concurrent('Ctrl-C leaves no child behind; resume goes on, and the approval outlives the server', async () => {
   const pawl = pawlAt();
   const run = hangingRun();
   const command = pawl.run(run.args, { detached: true });
@@ -64,7 +65,7 @@ test('Ctrl-C leaves no child behind; resume goes on, and the approval outlives t
   expect(git(run.repo, 'show', 'pawl/night:src/value')).toBe('40');
 });
 
-test("two commands at once share the server, and neither needs the other's keys or lifetime", async () => {
+test.concurrent("two commands at once share the server, and neither needs the other's keys or lifetime", async () => {
   const pawl = pawlAt();
   const repo = counter([set(80), `sleep 2; ${set(60)}`], {
     agents: { scripted: { kind: 'command', run: './agent.sh', env: ['AGENT_KEY'] } },
@@ -78,4 +79,26 @@ test("two commands at once share the server, and neither needs the other's keys 
   expect(long.spend.scripted.calls).toBe(2);
   expect(verdicts(long)).toEqual(['kept improved', 'kept improved']);
   expect(processesWith(pawl.home)).toEqual([]);
+});
+
+test.concurrent('a keeper that is killed comes back, and the time without a worker does not count', async () => {
+  const pawl = pawlAt();
+  const run = hangingRun({ budget: { time: '100s' } });
+  await using service = await pawl.up();
+  const result = pawl.json(run.args);
+  await run.hanging();
+  const { keeperPid, address } = pawl.server();
+  process.kill(keeperPid, 'SIGKILL');
+  await until(() => expect(pawl.server().keeperPid).not.toBe(keeperPid));
+  expect(pawl.server().address).toBe(address);
+  await until(() => pawl.temporal('workflow', 'query', '--workflow-id', 'night', '--name', 'status'));
+
+  // More than two tenths of the budget, which is how often the run looks at the clock.
+  process.kill(service.pid, 'SIGSTOP');
+  run.release();
+  await delay(22_000);
+  process.kill(service.pid, 'SIGCONT');
+  const record = await result;
+  expect(verdicts(record)).toEqual(Array(3).fill('kept improved'));
+  expect(messages(record, 'notice')).toContainEqual(expect.stringContaining('stood still'));
 });

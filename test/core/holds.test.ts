@@ -77,3 +77,23 @@ test.concurrent("a provider's outage is no plateau, and the loop waits before it
   await until(async () => expect(messages(await api.record(id), 'retry').at(-1)).toMatch(/out of reach.*begins in/));
   expect(verdicts(await pawl.json(['cancel', id]))).toEqual(Array(5).fill('dropped outage'));
 });
+
+test.concurrent('a run that a fault would leave with nothing is held, and gets its candidate back', async () => {
+  mkdirSync(join(pawl.home, 'store/runs/lone/candidates/1/call-1.txt/x'), { recursive: true });
+  await pawl.json(['evolve', '--repo', counter([set(90), set(80)]), '--iterations', '1', '--id', 'lone'], 1);
+  expect(verdicts(await pawl.json(['resume', 'lone']))).toEqual(['dropped internal', 'kept improved']);
+});
+
+test.concurrent('a branch that cannot be written later is refused in words, and the approval stands', async () => {
+  const repo = counter([set(50)]);
+  const { id } = await pawl.json(['evolve', '--repo', repo, '--iterations', '1']);
+  await pawl.json(['approve', id]);
+  rmSync(join(repo, '.git/objects/pack'), { recursive: true });
+  writeFiles(repo, { '.git/objects/pack': '' });
+  expect(await pawl.run(['approve', id, '--apply'])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('not applied'),
+  });
+  rmSync(join(repo, '.git/objects/pack'));
+  expect((await pawl.json(['approve', id, '--apply'])).approval.branch).toBe(`pawl/${id}`);
+});

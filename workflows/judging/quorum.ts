@@ -61,7 +61,7 @@ export async function withReview(attempt: Attempt, ending: Ending, task?: string
   const { run, entry, number, change } = attempt;
   const { seats, mode } = run.config.review;
   if (seats.length === 0 || ending.verdict === 'discarded' || ending.verdict === 'dropped') return ending;
-  const authors = [entry.authors, entry.agent].flat().filter((name) => typeof name === 'string');
+  const authors = [entry.authors ?? [], entry.agent ?? []].flat();
   const review = await convene(run, { change, authors, task: task ?? run.config.goal, candidate: number });
   entry.review = review;
   const holdsBack = mode === 'gate' && review.outcome !== 'accepted';

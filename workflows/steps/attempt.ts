@@ -26,7 +26,10 @@ export class Attempt {
   readonly run: RunState;
   readonly number: number;
   /** Its entry in the record so far. Steps add what they find. */
-  readonly entry: Pick<Candidate, 'agent' | 'change' | 'comparison' | 'behaviour' | 'escalation'> &
+  readonly entry: Pick<
+    Candidate,
+    'agent' | 'authors' | 'change' | 'comparison' | 'behaviour' | 'review' | 'escalation'
+  > &
     Pick<Candidate, 'repairRounds' | 'spend' | 'transcripts'> &
     Record<string, unknown> = { repairRounds: 0, spend: NO_SPEND, transcripts: [] };
   #calls = 0;

@@ -10,12 +10,9 @@ export interface BehaviourCheck {
   after: string;
 }
 
-export function createBehaviourActivities(services: Services) {
-  async function checkBehaviour({ run, before, after }: BehaviourCheck): Promise<BehaviourResult> {
+export const createBehaviourActivities = ({ openRun }: Services) => ({
+  async checkBehaviour({ run, before, after }: BehaviourCheck): Promise<BehaviourResult> {
     const { checkCommit } = await import('./check.ts');
-    return checkCommit(await services.openRun(run), before, after, cancellationSignal());
-  }
-
-  // A check closes its own browser, so nothing is held between two.
-  return { activities: { checkBehaviour }, close: async () => {} };
-}
+    return checkCommit(await openRun(run), before, after, cancellationSignal());
+  },
+});
