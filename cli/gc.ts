@@ -10,7 +10,7 @@ export async function gc({ olderThan, dryRun = false, json }: { olderThan: strin
   const home = pawlHome();
   const before = Date.now() - parseInput(duration, olderThan);
   const { unclaimed, ...removed } = await collectGarbage({ home, store: await openStore(home), before, dryRun });
-  if (json) return printJson(removed);
+  if (json) return printJson({ ...removed, unclaimed });
   const kinds = Object.entries(removed).filter(([, names]) => names.length > 0);
   if (kinds.length === 0) print(`There is nothing to remove that ended more than ${olderThan} ago.`);
   else print(dryRun ? 'These would be removed:' : 'Removed:');

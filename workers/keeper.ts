@@ -45,18 +45,12 @@ async function freePorts() {
 }
 
 /** A server that was killed keeps its port for a moment after it has lost its name. */
-async function untilClosed(address: string | undefined) {
-  for (const port of portOf(address))
-    for (let looks = 0; looks < 100; looks++, await sleep(50)) {
-      await using socket = connect(port, HOST);
-      if (
-        await once(socket, 'connect').then(
-          () => false,
-          () => true,
-        )
-      )
-        return;
-    }
+async function untilClosed(port: number) {
+  for (let looks = 0; looks < 100; looks++, await sleep(50)) {
+    const socket = connect(port, HOST);
+    if (!(await once(socket, 'connect').catch(() => undefined))) return;
+    socket.destroy();
+  }
 }
 
 /** Resolves to whether the server came up. */
@@ -98,7 +92,7 @@ using _keeper = await lock(files.keeper, 'exclusive');
 process.on('SIGTERM', stop);
 // Two servers must not share a database.
 while (endOrphan(home)) await sleep(20);
-await untilClosed(readServerInfo(home)?.address);
+for (const port of portOf(readServerInfo(home)?.address)) await untilClosed(port);
 
 // Another program may take a port between the look and the start.
 let ports = await freePorts();

@@ -6,7 +6,7 @@ import type { RunRecord } from '../../domain/record.ts';
 import { COPIED, forgetCopied } from '../checkouts/copied.ts';
 import { claimScratch, removeTree } from '../checkouts/scratch.ts';
 import { unlessMissing } from '../files.ts';
-import { gitIn, WITHOUT_USER_CONFIG } from '../git/git.ts';
+import { gitInBare } from '../git/git.ts';
 import { lockMirror, mirrorPlaces, readHeader } from '../git/mirror.ts';
 import { PARTIAL } from '../store/folder.ts';
 import { getJson, type Store } from '../store/store.ts';
@@ -71,7 +71,7 @@ async function pruneMirror(dir: string, kept: Record<string, Set<string>>) {
   // No other git is at work here, so any lock is that of a killed one.
   for await (const lock of glob('**/*.lock', { cwd: dir })) stale.push(join(dir, lock));
   for (const path of stale) await rm(path, { force: true });
-  await gitIn(dir, { ...WITHOUT_USER_CONFIG, GIT_DIR: dir }).text(['gc', '--quiet', '--force', '--prune=1.hour.ago']);
+  await gitInBare(dir).text(['gc', '--quiet', '--force', '--prune=1.hour.ago']);
 }
 
 /**

@@ -6,7 +6,7 @@ import { FORMAT_VERSION } from '../../domain/formats.ts';
 import type { RunInput } from '../../domain/inputs.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { shareCopied } from '../checkouts/copied.ts';
-import { scriptsRunBy } from '../gates/scripts.ts';
+import { packageScriptsIn, scriptsRunBy } from '../gates/scripts.ts';
 import { gitIn } from '../git/git.ts';
 import { findRepository, type Repository, refuseHoles, uncommittedWork } from '../git/repository.ts';
 import type { Services } from '../run.ts';
@@ -15,12 +15,13 @@ import { contextKey, readContext } from './context.ts';
 import { outlastSweeps } from './sweeps.ts';
 
 async function findJudges(repository: Repository, config: ConfigFile, file: string): Promise<Config['judges']> {
-  const manifest = `${repository.head}:${posix.join(repository.subdir, 'package.json')}`;
-  const text = await gitIn(repository.root).ask(['cat-file', 'blob', manifest]);
-  const packageScripts = await Promise.try(() => JSON.parse(text?.trim() ?? '{}').scripts).catch(() => undefined);
+  const manifest = await gitIn(repository.root).file(repository.head, posix.join(repository.subdir, 'package.json'));
   const { checks, fitness, fusion } = config;
   const commands = [...checks, fitness.command?.run, fusion.test].filter((line) => typeof line === 'string');
-  return { configFile: relative(repository.project, file), scripts: scriptsRunBy(commands, packageScripts ?? {}) };
+  return {
+    configFile: relative(repository.project, file),
+    scripts: scriptsRunBy(commands, packageScriptsIn(manifest?.toString())),
+  };
 }
 
 interface Preparation extends RunInput {

@@ -67,9 +67,7 @@ export async function createServices(home: string, store: Store): Promise<Servic
       },
       async readFile(commit, path) {
         await mirror.ensure(commit);
-        const blob = `${commit}:${posix.join(repository.subdir, path)}`;
-        const isFile = (await mirror.git.ask(['cat-file', '-t', blob])) === 'blob';
-        return isFile ? mirror.git.bytes(['cat-file', 'blob', blob]) : undefined;
+        return mirror.git.file(commit, posix.join(repository.subdir, path));
       },
     };
   }

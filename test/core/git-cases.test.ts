@@ -81,7 +81,10 @@ describe('with sleeping hooks, commit signing and autocrlf in the git config of 
     const record = await evolve(repo, 1);
     expect(verdicts(record)).toEqual(['kept improved']);
     expect(record.baseline.metrics[0].median).toBe(100);
-    expect(messages(record, 'notice')).toEqual([expect.stringMatching(/uncommitted changes.*measures HEAD/)]);
+    expect(messages(record, 'notice')).toEqual([
+      expect.stringMatching(/uncommitted changes.*measures HEAD/),
+      expect.stringContaining('no `checks`'),
+    ]);
     expect(digest(repo)).toBe(before);
 
     const branch = await apply(record);

@@ -29,6 +29,15 @@ test('each format carries the text as text', async () => {
   expect(JSON.parse(json.body)).toEqual(news);
 });
 
+test("an address in an agent's words is no link in ntfy", async () => {
+  using hook = await mockWebhook();
+  await callWebhook(hook.origin, 'ntfy', {
+    ...news,
+    message: 'See https://a.test/x, www.b.test or c.test/y in app.js',
+  });
+  expect(hook.requests[0].body).toBe('See https[:]//a[.]test/x, www[.]b.test or c[.]test/y in app.js');
+});
+
 test('an outage is tried again; a refusal and a redirect are not, and no failure names the address', async () => {
   const statuses = [503, 200, 404, 307];
   using hook = await mockWebhook(() => statuses.shift());
