@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readStatus, requireRecord } from '../activities/runs/records.ts';
+import { countPages, readStatus, requireRecord } from '../activities/runs/records.ts';
 import { type Action, openWorkflow, sendDecision, steer } from '../client/control.ts';
 import { heldBecause, outagesOf, untilIdle } from '../client/progress.ts';
 import { lookUp } from '../client/terminated.ts';
@@ -19,12 +19,17 @@ async function waitFor(session: Session, id: string, work: Promise<unknown>) {
   const done = Symbol();
   const ended = Promise.race([
     work.then(() => done),
-    session.stopRequested.then(() => Promise.reject(new PawlError('refused', 'Interrupted.'))),
+    session.stopRequested.then(() => {
+      session.interrupt();
+      throw new PawlError('refused', 'Interrupted.');
+    }),
   ]);
   const shown = new Set<string>();
   async function look() {
     const handle = session.client.workflow.getHandle((await readStatus(session.store, id))?.workflowId ?? id);
     const execution = await handle.describe();
+    // The worker that was there at first may have gone.
+    await session.ensureWorker([QUEUES.main]);
     for (const outage of outagesOf(execution))
       if (!shown.has(outage) && shown.add(outage)) printOutage(outage, process.stderr);
     return heldBecause(handle, execution);
@@ -59,6 +64,10 @@ export async function cancel(id: string, { json }: { json?: boolean }) {
     id,
     handle.result().catch(() => {}),
   );
+  // A run that could keep no record has not written its own ending.
+  if ((await countPages(session.store, id)) === 0)
+    return print(`${id} is cancelled. It has no record.`, process.stderr);
+  await lookUp(session, id);
   await showRun(session, id, json);
 }
 

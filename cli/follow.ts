@@ -100,9 +100,9 @@ export async function follow(
   let lookedAt = 0;
 
   /** Gives the record a moment to show a pause. */
-  async function showPause(ms: number) {
+  async function showPause(ms: number, signal?: AbortSignal) {
     const deadline = Date.now() + ms;
-    while (show.status()?.phase !== 'paused' && !hasResult() && Date.now() < deadline) {
+    while (show.status()?.phase !== 'paused' && !hasResult() && Date.now() < deadline && !signal?.aborted) {
       await sleep(POLL_MS);
       await show.pages().catch(() => {});
     }
@@ -123,7 +123,7 @@ export async function follow(
     const why = await heldBecause(handle, execution);
     if (!why) return undefined;
     // The record will say so too, unless it is the record that cannot be written.
-    if (!why.includes('saveJournal')) await showPause(HOLD_WAIT_MS);
+    if (!why.includes('saveJournal')) await showPause(HOLD_WAIT_MS, stop.signal);
     return { ending: 'held', why };
   }
 
@@ -137,9 +137,8 @@ export async function follow(
   }
 
   session.stopRequested.catch(() => {}).then(() => stop.abort());
-  // The signal also ends a call to a server that hangs, which must not keep Ctrl-C from working.
   while (!stop.signal.aborted) {
-    const followed = await session.client.withAbortSignal(stop.signal, look).catch(sitOut);
+    const followed = await look().catch(sitOut);
     if (followed) return followed;
     await sleep(POLL_MS);
   }
@@ -150,7 +149,7 @@ export async function follow(
     () => true,
     () => false,
   );
-  await showPause(PAUSE_WAIT_MS);
+  if (isPaused) await showPause(PAUSE_WAIT_MS);
   session.interrupt();
   return hasResult() ? result() : { ending: 'interrupted', isPaused };
 }

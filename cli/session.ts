@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { sweepScratch } from '../activities/checkouts/scratch.ts';
 import { openStore } from '../activities/store/index.ts';
 import { pawlHome } from '../config/home.ts';
@@ -27,6 +28,8 @@ export async function openSession() {
   const serving = new Set<Queue>();
   const lastServed = new Map<Queue, number>();
   const failures = Promise.withResolvers<never>();
+  /** Workers start one after another, and the session ends only after one that is starting. */
+  const inTurn = pLimit(1);
   let closing = false;
   let hasRuntime = false;
 
@@ -35,11 +38,15 @@ export async function openSession() {
   const stack = new AsyncDisposableStack();
   // Without a server there is no worker either, so this command's own loads while the server starts.
   const temporal = stack.use(await connectTemporal(home, () => void import('../workers/worker.ts').catch(() => {})));
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
-    process.on(signal, () => (closing ? interruption.abort() : asked.resolve()));
+  function onSignal() {
+    if (closing) return interruption.abort();
+    asked.resolve();
+    temporal.hangUp();
+  }
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, onSignal);
 
   async function serve(queues: Queue[], standing: boolean, { metrics, ...options }: Service & { only?: string }) {
-    if (queues.length === 0) return;
+    if (queues.length === 0 || closing) return;
     const [{ installRuntime }, { startWorker }] = await Promise.all([
       import('../workers/runtime.ts'),
       import('../workers/worker.ts'),
@@ -74,12 +81,12 @@ export async function openSession() {
       const now = performance.now();
       for (const queue of queues) if (!unserved.includes(queue)) lastServed.set(queue, now);
       const isDeserted = (queue: Queue) => !serving.has(queue) && now - (lastServed.get(queue) ?? -Infinity) > GRACE_MS;
-      await serve(unserved.filter(isDeserted), false, { only: workflowId });
+      await inTurn(() => serve(unserved.filter(isDeserted), false, { only: workflowId }));
     },
     /** Steps under way are finished first, unless Ctrl-C is pressed. */
     [Symbol.asyncDispose]() {
       closing = true;
-      return stack.disposeAsync();
+      return inTurn(() => stack.disposeAsync());
     },
   };
 }

@@ -3,8 +3,8 @@ import { defaultPayloadConverter, type WorkflowExecutionDescription, type Workfl
 import { HELD_MEMO } from '../domain/queues.ts';
 
 /** Why a run is held, if it is. */
-export async function heldBecause(handle: WorkflowHandle, { memo, status }: WorkflowExecutionDescription) {
-  if (status.name !== 'RUNNING' || !memo?.[HELD_MEMO]) return undefined;
+export async function heldBecause(handle: WorkflowHandle, { memo, status, raw }: WorkflowExecutionDescription) {
+  if (status.name !== 'RUNNING' || !memo?.[HELD_MEMO] || raw.workflowExtendedInfo?.cancelRequested) return undefined;
   // A `resume` may be on its way. A worker answers a query only after the signals before it.
   await handle.query('status');
   return (await handle.describe()).memo?.[HELD_MEMO] as string | undefined;

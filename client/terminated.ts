@@ -9,6 +9,7 @@ import { endedEarly } from '../domain/status.ts';
 import type { Connected } from './control.ts';
 
 const WATCH_MS = 5000;
+const LONGEST_ROUND_MS = 60_000;
 /** Temporal's list lags behind, and its clock is not ours. */
 const OVERLAP_MS = 3_600_000;
 
@@ -76,15 +77,14 @@ export function watchTerminated(connected: Connected): AsyncDisposable {
   const stop = new AbortController();
   const { signal } = stop;
   const watching = (async () => {
-    for (let since = new Date(0); !signal.aborted; ) {
+    for (let since = new Date(0); !signal.aborted; await sleep(WATCH_MS, undefined, { signal }).catch(() => {})) {
       const next = new Date(Date.now() - OVERLAP_MS);
-      const round = connected.client.withAbortSignal(signal, () => closeCutOff(connected, since));
-      // A round that fails is made up for by the next.
-      since = await round.then(
-        () => next,
-        () => since,
-      );
-      await sleep(WATCH_MS, undefined, { signal }).catch(() => {});
+      try {
+        await connected.client.withDeadline(Date.now() + LONGEST_ROUND_MS, () => closeCutOff(connected, since));
+        since = next;
+      } catch {
+        // The next round makes up for it.
+      }
     }
   })();
   return {

@@ -28,6 +28,7 @@ async function startKeeper(home: string, onStart?: () => void) {
   onStart?.();
   const [answer] = await Promise.race([once(keeper, 'message'), once(keeper, 'exit')]);
   if (answer !== 'ready') {
+    if (isHeld(serverFiles(home).keeper) && readServerInfo(home)) return;
     await assertRoom(home);
     const log = await readFile(serverFiles(home).log, 'utf8').catch(() => '');
     throw new PawlError(

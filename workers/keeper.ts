@@ -15,34 +15,30 @@ import { endOrphan, readServerInfo, type ServerInfo, serverFiles } from './serve
 const HOST = '127.0.0.1';
 const MOST_FAILED_STARTS = 3;
 const LONGEST_START_MS = 60_000;
+const LONGEST_LOCK_MS = 5000;
 
 const [home = '', executable = ''] = process.argv.slice(2);
 const files = serverFiles(home);
 const log = openSync(files.log, 'w');
 
-const portOf = (address: string | undefined) => (address ? [Number(address.split(':').at(-1))] : []);
+const portOf = (address: string) => Number(address.split(':').at(-1));
 
 /**
- * The first of these ports that is free, or any other. While the server restarts, its port is free for a moment, and
- * the keeper of another `PAWL_HOME` must not take it then. So each also holds the UDP port of that number.
+ * While the server restarts, its port is free for a moment, and the keeper of another `PAWL_HOME` must not take it
+ * then. So each keeper also holds the UDP port of that number. False if another does.
  */
-async function claimPort(wanted: number[]): Promise<number> {
-  const port = await getPort({ host: HOST, port: wanted });
-  const claim = createSocket('udp4').bind(port, HOST);
-  return once(claim, 'listening').then(
-    () => port,
-    () => claimPort([]),
+const claim = (port: number) =>
+  once(createSocket('udp4').bind(port, HOST), 'listening').then(
+    () => true,
+    () => false,
   );
+
+async function freePort(usual?: number): Promise<number> {
+  const port = await getPort({ host: HOST, port: usual });
+  return (await claim(port)) ? port : freePort();
 }
 
-/** The users of a keeper that was killed are still there, and look for the server where it was. */
-async function freePorts() {
-  const last = readServerInfo(home);
-  return {
-    port: await claimPort([...portOf(last?.address), 7233]),
-    uiPort: await claimPort([...portOf(last?.ui), 8233]),
-  };
-}
+const freePorts = async () => ({ port: await freePort(7233), uiPort: await freePort(8233) });
 
 /** A server that was killed keeps its port for a moment after it has lost its name. */
 async function untilClosed(port: number) {
@@ -51,6 +47,18 @@ async function untilClosed(port: number) {
     if (!(await once(socket, 'connect').catch(() => undefined))) return;
     socket.destroy();
   }
+}
+
+/** Ends the server of a keeper that was killed, and takes over its ports, since its users still look there. */
+async function inheritedPorts() {
+  const last = readServerInfo(home);
+  if (!last) return undefined;
+  const ports = { port: portOf(last.address), uiPort: portOf(last.ui) };
+  const isOurs = (await claim(ports.port)) && (await claim(ports.uiPort));
+  while (endOrphan(home)) await sleep(20);
+  if (!isOurs) return undefined;
+  await untilClosed(ports.port);
+  return ports;
 }
 
 /** Resolves to whether the server came up. */
@@ -88,14 +96,12 @@ async function stop(): Promise<never> {
 }
 
 let server: ChildProcess | undefined;
-using _keeper = await lock(files.keeper, 'exclusive');
+// A command that was killed may have started a keeper just before this one.
+using _keeper = await lock(files.keeper, 'exclusive', AbortSignal.timeout(LONGEST_LOCK_MS));
 process.on('SIGTERM', stop);
-// Two servers must not share a database.
-while (endOrphan(home)) await sleep(20);
-for (const port of portOf(readServerInfo(home)?.address)) await untilClosed(port);
 
 // Another program may take a port between the look and the start.
-let ports = await freePorts();
+let ports = (await inheritedPorts()) ?? (await freePorts());
 for (let failures = 1; !(await start(ports)); failures++) {
   if (failures === MOST_FAILED_STARTS) process.exit(1);
   ports = await freePorts();

@@ -14,17 +14,21 @@ export const workerIdentity = (standing: boolean) =>
 /** A worker whose slots are all taken does not poll its queue, and would look dead. So it also polls this empty one. */
 const presenceOf = (queue: Queue) => ({ name: `${queue}-presence` });
 
-/** Shows that a standing worker serves these queues, until it is disposed. */
+/** Shows that a standing worker serves these queues, until it is disposed and its connection is closed. */
 export function announce({ client, namespace }: Temporal, queues: Queue[]): Disposable {
-  const stop = new AbortController();
+  let isServing = true;
   async function keepPolling(queue: Queue) {
     const request = { namespace, taskQueue: presenceOf(queue), identity: workerIdentity(true) };
     const poll = () =>
       client.withDeadline(Date.now() + POLL_MS, () => client.workflowService.pollActivityTaskQueue(request));
-    while (!stop.signal.aborted) await client.withAbortSignal(stop.signal, poll).catch(() => sleep(200));
+    while (isServing) await poll().catch(() => sleep(200, undefined, { ref: false }));
   }
   for (const queue of queues) void keepPolling(queue);
-  return { [Symbol.dispose]: () => stop.abort() };
+  return {
+    [Symbol.dispose]() {
+      isServing = false;
+    },
+  };
 }
 
 /** Temporal lists a worker for minutes after its death; on this machine there is a quicker way to know. */

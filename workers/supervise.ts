@@ -18,7 +18,7 @@ async function noteRetry(store: Store, { attempt, activityId, activityType, work
   const message = `The step ${activityType} was cut short or failed, and runs again (attempt ${attempt}).`;
   const event: RunEvent = { at: new Date().toISOString(), code: 'retry', message };
   const { retries } = recordKeys(runIdOf(workflowExecution.workflowId));
-  await putJson(store, `${retries}/${workflowExecution.runId}-${activityId}-${attempt}.json`, event);
+  await putJson(store, `${retries}/${activityId}-${Date.now()}.json`, event);
 }
 
 export interface Supervision {

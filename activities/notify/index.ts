@@ -15,7 +15,7 @@ export async function notify(store: Store, record: RunRecord, page: number): Pro
   const context = await getJson<RunContext>(store, contextKey(record.id));
   const { urlEnv, format } = NotifyConfig.parse(context?.config.notify ?? {});
   const address = process.env[urlEnv]?.trim();
-  if (!address && urlEnv === NotifyConfig.parse({}).urlEnv) return undefined;
+  if (!address && !context?.hasWebhook && urlEnv === NotifyConfig.parse({}).urlEnv) return undefined;
   const news = await newsOf(store, record);
   if (!news) return undefined;
 

@@ -12,6 +12,8 @@ export interface RunContext {
   id: string;
   repository: Repository;
   config: Config;
+  /** Whether the worker that prepared it had a webhook's address. Another one may write its last page. */
+  hasWebhook?: boolean;
 }
 
 export const contextKey = (id: string) => `runs/${id}/context.json`;

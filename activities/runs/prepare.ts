@@ -11,7 +11,7 @@ import { gitIn } from '../git/git.ts';
 import { findRepository, type Repository, refuseHoles, uncommittedWork } from '../git/repository.ts';
 import type { Services } from '../run.ts';
 import { once } from '../store/store.ts';
-import { contextKey, readContext } from './context.ts';
+import { contextKey, type RunContext, readContext } from './context.ts';
 import { outlastSweeps } from './sweeps.ts';
 
 async function findJudges(repository: Repository, config: ConfigFile, file: string): Promise<Config['judges']> {
@@ -36,7 +36,7 @@ export const createPrepareActivities = ({ store, openRun }: Services, searchable
   /** Fixes the run's commit and config. From here on, nothing that the user does in the repository affects it. */
   async prepareRun({ run: id, repo, config: named, needs, fusion }: Preparation) {
     if (!isAbsolute(repo)) throw new PawlError('bad-input', `repo must be an absolute path, not "${repo}".`);
-    const context = await once(store, contextKey(id), async () => {
+    const context = await once<RunContext>(store, contextKey(id), async () => {
       const repository = await findRepository(repo);
       const project = repository.project;
       const keys = needs.filter((need) => need !== 'checkouts');
@@ -46,6 +46,7 @@ export const createPrepareActivities = ({ store, openRun }: Services, searchable
         formatVersion: FORMAT_VERSION,
         id,
         repository,
+        hasWebhook: Boolean(process.env[config.notify.urlEnv]?.trim()),
         config: { ...config, judges: await findJudges(repository, config, file) },
       };
     });

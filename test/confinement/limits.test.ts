@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { findTool } from '../../activities/tools.ts';
 import { folder } from '../support/files.ts';
 import { confined } from './support.ts';
 
@@ -55,6 +56,6 @@ test('a step that fails on a full disk is an outage, and no result', async () =>
     const { run } = confined({ config: { enabled: false }, pawlHome: '${disk}' });
     console.log((await run('true')).exitCode, await run('false').catch(({ message }) => message));`;
   const small = ['--dev-bind', '/', '/', '--size', '4000000', '--tmpfs', disk];
-  const { stdout } = await execa('bwrap', [...small, process.execPath, '--input-type=module'], { input });
+  const { stdout } = await execa(findTool('bwrap'), [...small, process.execPath, '--input-type=module'], { input });
   expect(stdout).toMatch(/0.* The disk of .* is full/);
 });

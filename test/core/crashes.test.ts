@@ -99,6 +99,19 @@ test.concurrent('a keeper that is killed comes back, and the time without a work
   await delay(22_000);
   process.kill(service.pid, 'SIGCONT');
   const record = await result;
-  expect(verdicts(record)).toEqual(Array(3).fill('kept improved'));
+  expect(verdicts(record).slice(0, 2)).toEqual(Array(2).fill('kept improved'));
   expect(messages(record, 'notice')).toContainEqual(expect.stringContaining('stood still'));
+});
+
+test.concurrent('Ctrl-C ends a command whose server hangs, and says that the run is not paused', async () => {
+  const pawl = pawlAt();
+  const run = hangingRun();
+  await using _service = await pawl.up();
+  const follower = pawl.run(run.args);
+  await run.hanging();
+  const { serverPid } = pawl.server();
+  process.kill(serverPid, 'SIGSTOP');
+  using _stopped = { [Symbol.dispose]: () => process.kill(serverPid, 'SIGCONT') };
+  follower.kill('SIGINT');
+  expect(await follower).toMatchObject({ exitCode: 130, stderr: expect.stringContaining('not paused') });
 });

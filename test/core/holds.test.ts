@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { connect } from '../../client/index.ts';
+import { drafter, project } from '../judging/agents.ts';
 import { folder, writeFiles } from '../support/files.ts';
 import { pawlAt, until } from '../support/pawl.ts';
 import { counter, messages, set, verdicts } from './support.ts';
@@ -48,8 +49,10 @@ test.concurrent('a run that can keep no record says so through Temporal, and can
 
   clear();
   expect((await pawl.json(['resume', 'mended'])).outcome).toBe('measured');
-  await pawl.temporal('workflow', 'cancel', '--workflow-id', 'given-up');
-  await expect(pawl.temporal('workflow', 'result', '--workflow-id', 'given-up')).rejects.toThrow(/FAILED|CANCELED/);
+  expect(await pawl.run(['cancel', 'given-up'])).toMatchObject({
+    exitCode: 0,
+    stderr: expect.stringContaining('is cancelled'),
+  });
 });
 
 test.concurrent('three candidates lost to faults hold the loop, and no agent is paid for a retry', async () => {
@@ -96,4 +99,13 @@ test.concurrent('a branch that cannot be written later is refused in words, and 
   });
   rmSync(join(repo, '.git/objects/pack'));
   expect((await pawl.json(['approve', id, '--apply'])).approval.branch).toBe(`pawl/${id}`);
+});
+
+test.concurrent('a fusion whose every draft is lost to a fault is held, and pays for no repair round', async () => {
+  mkdirSync(join(pawl.home, 'store/runs/fusion/candidates/1/call-1.txt/x'), { recursive: true });
+  const repo = project({}, { agents: { one: drafter('right') }, fusion: { rungs: [{ panel: ['one'] }] } });
+  expect(verdicts(await pawl.json(['fuse', 'Mend it', '--repo', repo, '--id', 'fusion'], 1))).toEqual([
+    'dropped internal',
+  ]);
+  expect(await pawl.json(['resume', 'fusion'])).toMatchObject({ outcome: 'escalated', repairRounds: 0 });
 });

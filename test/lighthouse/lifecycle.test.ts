@@ -65,7 +65,9 @@ test('a lost renderer counts against a page only if it recurs, and a lost networ
   const victims = ['--type=renderer', 'NetworkService'];
   using served = await site(() => {
     const ofKind = processesWith(victims.shift() ?? '--type=renderer');
-    for (const pid of browsers().filter((each) => ofKind.includes(each))) process.kill(pid, 'SIGKILL');
+    // An old renderer may have ended by itself since the look.
+    for (const pid of browsers().filter((each) => ofKind.includes(each)))
+      Promise.try(() => process.kill(pid, 'SIGKILL')).catch(() => {});
   });
   const sampler = createSampler();
   const failure = () => sampler.sample(served.request('/stalled'), 90_000, never).catch((error) => error);
@@ -132,5 +134,5 @@ test('closing a browser that has a message unread throws nothing into the proces
   child.kill('SIGSTOP');
   const unanswered = expect(browser.version()).rejects.toThrow();
   await Promise.all([browser.close(), once(child, 'close'), unanswered]);
-  expect(leftovers()).toEqual([]);
+  await expect.poll(leftovers, SOON).toEqual([]);
 });

@@ -7,6 +7,7 @@ import { parse, stringify } from 'yaml';
 import { findBrowser } from '../../activities/browser/find.ts';
 import { PACKAGE_ROOT } from '../../activities/files.ts';
 import { findTool } from '../../activities/tools.ts';
+import { counter, set, verdicts } from '../core/support.ts';
 import { folder, writeFiles } from '../support/files.ts';
 import { cleanEnv, commit, git } from '../support/pawl.ts';
 
@@ -38,7 +39,7 @@ beforeAll(() => {
   symlinkSync(join(PACKAGE_ROOT, 'node_modules'), join(source, 'node_modules'));
 });
 
-async function installAndDemo(spec) {
+async function install(spec) {
   const project = folder({ 'package.json': '{ "type": "module" }' });
   await npm(project, 'install', spec);
   const installed = join(project, 'node_modules', 'pawl');
@@ -60,16 +61,16 @@ async function installAndDemo(spec) {
       timeout: LONGEST_MS,
       killSignal: 'SIGKILL',
     });
-  const record = JSON.parse((await pawl('demo', '--iterations', '1', '--json')).stdout);
-  expect(record.candidates).toMatchObject([{ agent: 'recipes', comparison: { samples: expect.any(Number) } }]);
-  expect(readFileSync(join(env.PAWL_HOME, 'store', 'runs', record.id, 'report.html'), 'utf8')).toContain(record.id);
-  return { project, env, record };
+  return { project, env, json: async (...args) => JSON.parse((await pawl(...args, '--json')).stdout) };
 }
 
 test('the tarball gives a working pawl, with a typed client', { timeout: 3 * LONGEST_MS }, async () => {
   const tarballs = folder();
   const { stdout } = await npm(source, 'pack', '--pack-destination', tarballs);
-  const { project, env, record } = await installAndDemo(join(tarballs, stdout.split('\n').at(-1)));
+  const { project, env, json } = await install(join(tarballs, stdout.split('\n').at(-1)));
+  const record = await json('demo', '--iterations', '1');
+  expect(record.candidates).toMatchObject([{ agent: 'recipes', comparison: { samples: expect.any(Number) } }]);
+  expect(readFileSync(join(env.PAWL_HOME, 'store', 'runs', record.id, 'report.html'), 'utf8')).toContain(record.id);
 
   writeFiles(project, {
     'use.ts': `import { connect, PawlError } from 'pawl';
@@ -85,5 +86,6 @@ test('the tarball gives a working pawl, with a typed client', { timeout: 3 * LON
 });
 
 test('an install from a git URL gives a working pawl', { timeout: 2 * LONGEST_MS }, async () => {
-  await installAndDemo(`git+${pathToFileURL(source)}`);
+  const { json } = await install(`git+${pathToFileURL(source)}`);
+  expect(verdicts(await json('evolve', '--repo', counter([set(50)]), '--iterations', '1'))).toEqual(['kept improved']);
 });

@@ -278,7 +278,8 @@ test('gc frees what has ended, and what waits can still be applied', async () =>
   mkdirSync(join(pawl.home, 'demos', 'site-old'), { recursive: true });
   const before = (await api.inbox()).waiting;
 
-  expect(Object.values(await pawl.json(['gc'])).flat()).toEqual([]);
+  const { unclaimed: _, ...young } = await pawl.json(['gc']);
+  expect(Object.values(young).flat()).toEqual([]);
   const planned = await pawl.json(['gc', '--older-than', '1ms', '--dry-run']);
   expect(existsSync(join(pawl.home, 'store', 'runs', 'ended'))).toBe(true);
   const removed = await pawl.json(['gc', '--older-than', '1ms']);

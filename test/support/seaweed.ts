@@ -49,7 +49,7 @@ export async function startSeaweed() {
   };
   const args = [
     ...['-logtostderr', 'server', `-dir=${dir}`, `-ip=${HOST}`, `-ip.bind=${HOST}`, '-master.telemetry=false'],
-    ...['-master.peers=none', '-master.volumeSizeLimitMB=1024', '-volume.max=0', '-s3', '-s3.port.iceberg=0'],
+    ...['-master.peers=none', '-master.volumeSizeLimitMB=64', '-volume.max=0', '-s3', '-s3.port.iceberg=0'],
     ...flags,
   ];
   const server = execa(weed, args, { cwd: dir, env: { HOME: dir, ...KEYS }, extendEnv: false, reject: false });

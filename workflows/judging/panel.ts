@@ -9,7 +9,7 @@ import { totalSpend } from '../../domain/usage.ts';
 import { lightWork } from '../steps/activities.ts';
 import type { Attempt, Ending } from '../steps/attempt.ts';
 import { reasonOf } from '../steps/failures.ts';
-import { dispensable } from '../steps/holds.ts';
+import { dispensable, holdFor } from '../steps/holds.ts';
 import type { RunState } from '../steps/run.ts';
 
 const MOST_REPAIR_ROUNDS = 2;
@@ -61,9 +61,8 @@ export class Panel {
         Object.assign(progress, { rung: index + 1, repairRounds: round });
         if (round > 0) run.journal.note('retry', `No draft passed. Repair round ${round} of ${MOST_REPAIR_ROUNDS}.`);
         const brief = { ...this.brief, feedback };
-        const drafts = await Promise.all(
-          agents.map((agent) => this.draft({ agents: [agent], brief, maxOutputTokens })),
-        );
+        const drafts = await this.#round(agents, { brief, maxOutputTokens });
+        if (!drafts) return [];
         const survivors = this.#distinct(drafts.filter((draft) => 'change' in draft));
         if (survivors.length > 0) return survivors;
         // An earlier round's error may be mended by now.
@@ -109,6 +108,15 @@ export class Panel {
     const list = [...new Set(this.errors.map(({ code, message }) => `- ${clip(message, 2500)} [${code}]`))];
     const { code } = mostUseful(this.errors) ?? this.errors.at(-1) ?? { code: 'agent-unavailable' };
     return { code, message: ['No draft passed the gate.', ...list].join('\n') };
+  }
+
+  /** One draft of each agent. If pawl itself failed on all of them, no repair or further rung would help. */
+  async #round(agents: string[], order: Omit<Order, 'agents'>): Promise<(Draft | Reason)[] | undefined> {
+    for (;;) {
+      const drafts = await Promise.all(agents.map((agent) => this.draft({ ...order, agents: [agent] })));
+      if (!drafts.every((draft) => 'code' in draft && draft.code === 'internal')) return drafts;
+      if (!(await holdFor(drafts[0] as Reason))) return undefined;
+    }
   }
 
   async #gated(attempt: Attempt, order: Order): Promise<Draft | Ending> {

@@ -70,9 +70,11 @@ export class ApprovalGate {
       await journal.flush();
       // A decision that has been taken is carried out, and what it wrote is on record, whatever is cancelled now.
       const isDecided = () => this.#approval !== waiting;
-      await condition(isDecided, Math.max(1, deadline - Date.now())).catch(
-        (error) => isDecided() || Promise.reject(error),
-      );
+      await condition(isDecided, Math.max(1, deadline - Date.now())).catch((error) => {
+        if (isDecided()) return;
+        this.withdraw('The run was cancelled.');
+        throw error;
+      });
       if (!isDecided()) this.#approval = { ...waiting, state: 'expired', at: now() };
       const decision = this.#approval;
       const answer = await CancellationScope.nonCancellable(() => this.#carryOut(decision, apply));

@@ -1,5 +1,6 @@
 import { ActivityFailure, ApplicationFailure, AsyncLocalStorage, isCancellation } from '@temporalio/workflow';
 import { DECLINED } from '../../domain/queues.ts';
+import type { Reason } from '../../domain/reasons.ts';
 import { reasonOf } from './failures.ts';
 import type { Steering } from './steering.ts';
 
@@ -20,6 +21,14 @@ export function dispensable<Value>(work: () => Promise<Value>): Promise<Value> {
   return settings.run(setting && { ...setting, isDispensable: true }, work);
 }
 
+/** Holds the run until `resume`. In work that is dispensable it does not, and resolves to false. */
+export async function holdFor(reason: Reason): Promise<boolean> {
+  const setting = settings.getStore();
+  if (!setting || setting.isDispensable) return false;
+  await setting.steering.hold(reason);
+  return true;
+}
+
 /** Short while the step's own worker is likely to be next in line. Each offer adds to the history, so then long. */
 const waitAfter = (declines: number) => Math.min(Math.round(50 * 1.3 ** declines), 600_000);
 
@@ -35,8 +44,7 @@ export async function untilDone<Value>(offer: () => Promise<Value>): Promise<Val
         error.cause instanceof ApplicationFailure ? error.cause : { type: '', nonRetryable: false };
       if (type === DECLINED) await setting.steering.rest(waitAfter(declines++), 'Wait for a worker');
       // What is not retried is a finding, and would be the same again.
-      else if (nonRetryable || setting.isDispensable) throw error;
-      else await setting.steering.hold(reasonOf(error));
+      else if (nonRetryable || !(await holdFor(reasonOf(error)))) throw error;
     }
   }
 }

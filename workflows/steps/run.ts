@@ -110,6 +110,7 @@ export async function conduct<Schema extends z.ZodType>(
       journal.update({ repo: repository.project, startCommit: repository.head });
       journal.noteAll(notices);
       await journal.flush();
+      steering.startClock();
     }
     if (searchable) journal.makeSearchable();
     const retired = new Map(carried?.retired);

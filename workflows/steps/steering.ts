@@ -9,6 +9,8 @@ import type { Journal } from './journal.ts';
 
 const LONGEST_HOLD = '7 days';
 const LONGEST_TICK_MS = 300_000;
+/** A timer that is less late than this has only met a busy worker. */
+const LEAST_DOWNTIME_MS = 30_000;
 
 export interface SteeringState {
   /** Time spent in pauses that are over, and without a worker. */
@@ -43,6 +45,11 @@ export class Steering {
     return (pause?.since ?? Date.now()) - Date.parse(this.#journal.status.startedAt) - pausedMs;
   }
 
+  /** Sets the elapsed time to zero. A run may have waited long for its first worker. */
+  startClock() {
+    this.state.pausedMs += this.elapsedMs;
+  }
+
   /** Await this before each step that costs money or time. */
   async unpaused() {
     this.#journal.assertSound();
@@ -73,7 +80,7 @@ export class Steering {
         const before = this.elapsedMs;
         await sleep(tick, { summary: 'Keep time' });
         const lost = this.elapsedMs - before - tick;
-        if (lost < tick || this.#journal.status.outcome !== 'running') continue;
+        if (lost < Math.min(tick, LEAST_DOWNTIME_MS) || this.#journal.status.outcome !== 'running') continue;
         this.state.pausedMs += lost;
         this.#journal.note(
           'notice',
