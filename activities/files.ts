@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { dirname, extname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -18,3 +19,13 @@ const packageAbove = (dir: string): string =>
 
 /** The folder that pawl is installed in. */
 export const PACKAGE_ROOT = packageAbove(import.meta.dirname);
+
+/** Also removes folders that were made read-only, as Go's module cache is. */
+export async function removeTree(path: string): Promise<void> {
+  await rm(path, { recursive: true, force: true }).catch(async () => {
+    // Every command loads this file, and few need execa.
+    const { execa } = await import('execa');
+    await execa('chmod', ['-R', 'u+rwX', path], { reject: false });
+    await rm(path, { recursive: true, force: true, maxRetries: 3 });
+  });
+}

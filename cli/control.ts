@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { countPages, readStatus, requireRecord } from '../activities/runs/records.ts';
-import { type Action, openWorkflow, sendDecision, steer } from '../client/control.ts';
+import { type Action, cancelRun, sendDecision, steer } from '../client/control.ts';
 import { heldBecause, outagesOf, untilIdle } from '../client/progress.ts';
 import { lookUp } from '../client/terminated.ts';
 import type { DecisionInput } from '../domain/approval.ts';
@@ -56,8 +56,7 @@ export async function decide(action: Action, id: string, { json, ...input }: Dec
 
 export async function cancel(id: string, { json }: { json?: boolean }) {
   await using session = await openSession();
-  const handle = await openWorkflow(session, id);
-  await handle.cancel();
+  const handle = await cancelRun(session, id);
   await session.ensureWorker([QUEUES.main]);
   await waitFor(
     session,
@@ -73,9 +72,10 @@ export async function cancel(id: string, { json }: { json?: boolean }) {
 
 export async function resume(id: string, { json }: { json?: boolean }) {
   await using session = await openSession();
-  const { status, isOpen } = await lookUp(session, id);
+  const [sent] = await Promise.allSettled([steer(session, id, 'resume')]);
+  const { handle, status, isOpen } = await lookUp(session, id);
   if (!isOpen && status?.phase === 'finished') return await showRun(session, id, json);
-  const handle = await steer(session, id, 'resume');
+  if (sent.status === 'rejected') throw sent.reason;
   // A run that has its result may still have been cut short while it carried out a decision, or closed.
   if (status && status.outcome !== 'running') {
     await session.ensureWorker([QUEUES.main]);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { sweepBrowserHomes } from '../activities/browser/homes.ts';
 import { sweepScratch } from '../activities/checkouts/scratch.ts';
 import { openStore } from '../activities/store/index.ts';
 import { pawlHome } from '../config/home.ts';
@@ -33,8 +34,8 @@ export async function openSession() {
   let closing = false;
   let hasRuntime = false;
 
-  // Also when no worker of this command's follows: they may be what fills the disk.
-  await sweepScratch(home);
+  // What a crash has left goes even if this command needs no worker: it may be what fills the disk.
+  await Promise.all([sweepScratch(home), sweepBrowserHomes()]);
   const stack = new AsyncDisposableStack();
   // Without a server there is no worker either, so this command's own loads while the server starts.
   const temporal = stack.use(await connectTemporal(home, () => void import('../workers/worker.ts').catch(() => {})));

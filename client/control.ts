@@ -1,6 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { userInfo } from 'node:os';
-import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import {
+  type Client,
+  WorkflowExecutionAlreadyStartedError,
+  type WorkflowHandle,
+  WorkflowNotFoundError,
+} from '@temporalio/client';
 import { noSuchRun, readStatus } from '../activities/runs/records.ts';
 import type { Store } from '../activities/store/store.ts';
 import { type Approval, type Decided, DecisionInput } from '../domain/approval.ts';
@@ -49,6 +54,16 @@ export async function openWorkflow(connected: Connected, id: string) {
   throw new PawlError('refused', `The run ${id} has ended: ${why}.`);
 }
 
+/** Sends something to a run that has not ended, and says so too if it ends in that very moment. */
+async function sendTo<Answer>(connected: Connected, id: string, send: (handle: WorkflowHandle) => Promise<Answer>) {
+  const handle = await openWorkflow(connected, id);
+  const answer = await send(handle).catch(async (error) => {
+    if (error instanceof WorkflowNotFoundError) await openWorkflow(connected, id);
+    throw error;
+  });
+  return { handle, answer };
+}
+
 /** Asks the run's gate; or, for the branch of what is approved already, the workflow that writes one later. */
 async function answerTo(connected: Connected, action: Action, id: string, input: DecisionInput, ready: () => unknown) {
   const status = await readStatus(connected.store, id);
@@ -65,9 +80,10 @@ async function answerTo(connected: Connected, action: Action, id: string, input:
       workflowIdConflictPolicy: 'USE_EXISTING',
     });
   }
-  const handle = await openWorkflow(connected, id);
-  await ready();
-  const answer = await handle.executeUpdate<Decided, [DecisionInput]>(action, { args: [input] });
+  const { handle, answer } = await sendTo(connected, id, async (open) => {
+    await ready();
+    return open.executeUpdate<Decided, [DecisionInput]>(action, { args: [input] });
+  });
   if (answer.accepted) await handle.result();
   return answer;
 }
@@ -89,7 +105,8 @@ export async function sendDecision(
 /** Temporal keeps a signal until a worker takes it, so this needs none. */
 export async function steer(connected: Connected, id: string, signal: 'pause' | 'resume' | 'hint', text?: string) {
   const payload = signal === 'hint' ? parseInput(Hint, { text }) : undefined;
-  const handle = await openWorkflow(connected, id);
-  await handle.signal(signal, payload);
-  return handle;
+  await sendTo(connected, id, (handle) => handle.signal(signal, payload));
 }
+
+export const cancelRun = async (connected: Connected, id: string) =>
+  (await sendTo(connected, id, (handle) => handle.cancel())).handle;

@@ -9,7 +9,7 @@ import { PawlError } from '../domain/reasons.ts';
 import { unservedQueues } from '../workers/presence.ts';
 import { connectTemporal } from '../workers/temporal.ts';
 import type * as api from './api.ts';
-import { idFor, openWorkflow, sendDecision, startRun, steer } from './control.ts';
+import { cancelRun, idFor, openWorkflow, sendDecision, startRun, steer } from './control.ts';
 import { INPUTS } from './inputs.ts';
 import { heldBecause } from './progress.ts';
 
@@ -55,10 +55,10 @@ export const connect: typeof api.connect = async ({ home = pawlHome() } = {}) =>
     inbox: async () => inboxOf(await listRuns(store)),
     approve: (id, input = {}) => sendDecision(connected, 'approve', id, input),
     reject: (id, input = {}) => sendDecision(connected, 'reject', id, input),
-    pause: async (id) => void (await steer(connected, id, 'pause')),
-    resume: async (id) => void (await steer(connected, id, 'resume')),
-    hint: async (id, text) => void (await steer(connected, id, 'hint', text)),
-    cancel: async (id) => void (await (await openWorkflow(connected, id)).cancel()),
+    pause: (id) => steer(connected, id, 'pause'),
+    resume: (id) => steer(connected, id, 'resume'),
+    hint: (id, text) => steer(connected, id, 'hint', text),
+    cancel: async (id) => void (await cancelRun(connected, id)),
     close,
     [Symbol.asyncDispose]: close,
   };

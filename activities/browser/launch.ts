@@ -1,20 +1,16 @@
 import type { ChildProcess } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
-import { mkdir } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, LaunchOptions } from 'puppeteer-core';
 import { PawlError } from '../../domain/reasons.ts';
 import { assertRoom } from '../disk.ts';
 import { findBrowser } from './find.ts';
+import { newBrowserHome, occupy } from './homes.ts';
 import { startSweeper } from './sweeper.ts';
 
 type Options = Pick<LaunchOptions, 'defaultViewport' | 'ignoreDefaultArgs'>;
 
-/** Chrome puts a socket below its temp folder, and dies if that path passes 107 bytes. */
-const LONGEST_TMPDIR = 40;
 const EXIT_MS = 5000;
 
 /** Flags under which a browser reaches nothing but 127.0.0.1 by itself. Looking up names is left to its proxy. */
@@ -43,8 +39,7 @@ function onSpawn(argument: string, callback: (child: ChildProcess) => void): Dis
 async function launchOnce(flags: string[], options: Options): Promise<Browser> {
   const executablePath = findBrowser();
   const { launch } = await import('puppeteer-core');
-  const name = `pawl-browser-${randomBytes(4).toString('hex')}`;
-  const home = join(tmpdir().length > LONGEST_TMPDIR ? '/tmp' : tmpdir(), name);
+  const home = newBrowserHome();
   const profile = `--user-data-dir=${join(home, 'profile')}`;
   const { watch, sweep } = await startSweeper(home);
   const exit = Promise.withResolvers<NodeJS.Signals | null>();
@@ -55,7 +50,8 @@ async function launchOnce(flags: string[], options: Options): Promise<Browser> {
     child.on('error', () => exit.resolve(null)).once('exit', (_status, signal) => exit.resolve(signal));
   });
   try {
-    await mkdir(home, { mode: 0o700 });
+    const occupation = occupy(home);
+    void exit.promise.then(() => occupation?.[Symbol.dispose]());
     const launched = launch({
       ...options,
       executablePath,

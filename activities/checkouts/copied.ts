@@ -1,5 +1,6 @@
 // The paths of `copy` reach other workers through the store. They often hold secrets, so they lie outside `runs/`,
 // which is all that the inbox serves, and only until their run has a result.
+
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { parseEnv } from 'node:util';
@@ -8,11 +9,10 @@ import { PawlError } from '../../domain/reasons.ts';
 import { within } from '../confinement/paths.ts';
 import type { Checkout } from '../confinement/types.ts';
 import { assertRoom } from '../disk.ts';
-import { unlessMissing } from '../files.ts';
+import { removeTree, unlessMissing } from '../files.ts';
 import type { Run } from '../run.ts';
 import type { RunContext } from '../runs/context.ts';
 import { getJson, putJson, type Store } from '../store/store.ts';
-import { removeTree } from './scratch.ts';
 
 const MOST_SECRET_BYTES = 100_000;
 const SHORTEST_SECRET = 8;

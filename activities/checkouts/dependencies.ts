@@ -2,14 +2,14 @@ import { createHash } from 'node:crypto';
 import { lstat, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { unlessMissing } from '../files.ts';
+import { removeTree, unlessMissing } from '../files.ts';
 import type { Mirror } from '../git/mirror.ts';
 import { lock } from '../locks.ts';
 import type { Machine } from '../run.ts';
 import { folderStore } from '../store/folder.ts';
 import { getJson, putJson } from '../store/store.ts';
 import type { Slot } from './pool.ts';
-import { removeTree, stampAt } from './scratch.ts';
+import { stampAt } from './scratch.ts';
 
 const MANIFEST =
   /[\t/](package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|[^/]*\.lockb?|\.npmrc|\.yarnrc(\.yml)?|requirements[^/]*\.txt|pyproject\.toml|Gemfile|go\.(mod|sum)|Cargo\.toml|composer\.json)$/;

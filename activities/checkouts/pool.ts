@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { isFull } from '../disk.ts';
+import { removeTree } from '../files.ts';
 import type { Mirror } from '../git/mirror.ts';
-import { removeTree } from './scratch.ts';
 import { createWorktree, type Worktree } from './worktree.ts';
 
 /** Builds worth keeping for one repository: the start, the best, and the candidates under way. */

@@ -1,17 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { readdir, rm, writeFile } from 'node:fs/promises';
+import { readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { unlessMissing } from '../files.ts';
+import { removeTree, unlessMissing } from '../files.ts';
 import { lock, tryLock } from '../locks.ts';
-
-/** Also removes folders that were made read-only, as Go's module cache is. */
-export async function removeTree(path: string): Promise<void> {
-  await rm(path, { recursive: true, force: true }).catch(async () => {
-    await execa('chmod', ['-R', 'u+rwX', path], { reject: false });
-    await rm(path, { recursive: true, force: true, maxRetries: 3 });
-  });
-}
 
 const sweepingLock = (home: string) => lock(join(home, 'locks', 'work'), 'exclusive');
 

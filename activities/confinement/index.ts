@@ -1,8 +1,8 @@
 import { mkdir, mkdtemp, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PawlError, type Reason } from '../../domain/reasons.ts';
-import { removeTree } from '../checkouts/scratch.ts';
 import { assertRoom } from '../disk.ts';
+import { removeTree } from '../files.ts';
 import { targetOf } from './addresses.ts';
 import { openBubblewrap } from './bubblewrap.ts';
 import { variablesNamed } from './environment.ts';

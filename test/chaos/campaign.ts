@@ -48,7 +48,10 @@ export async function referenceOf(scenario) {
  */
 function extraCalls({ calls, struck }, reference) {
   const kills = struck.filter(({ kind, unstored }) => KILLS.includes(kind) && unstored > 0);
-  const isCutOff = (call) => kills.some(({ at }) => at - HANDOVER_MS < call.at && call.at < at + 200);
+  // A hand-over stands still while the machine sleeps, or the store is full.
+  const stops = struck.filter(({ kind }) => ['sleep', 'disk'].includes(kind));
+  const clock = (time) => stops.reduce((rest, { at, until }) => rest - Math.max(0, Math.min(time, until) - at), time);
+  const isCutOff = (call) => kills.some(({ at }) => clock(at) - clock(call.at) < HANDOVER_MS && call.at < at + 200);
   const extra = { cutOff: 0, twice: [] };
   for (const [name, made] of Map.groupBy(calls, (call) => call.name)) {
     const surplus = Math.max(0, made.length - reference.calls.filter((call) => call.name === name).length);

@@ -41,7 +41,12 @@ async function strike(world, isOver) {
       const at = Date.now();
       if (isOver() || !(await FAULTS[fault.kind]({ ...world, chance: fault.chance }))) continue;
       log(`FAULT ${JSON.stringify(fault)}, from ${((at - began) / 1000).toFixed(1)}`);
-      struck.push({ kind: fault.kind, at, unstored: world.agents.calls().length - storedAnswers(home) });
+      struck.push({
+        kind: fault.kind,
+        at,
+        until: Date.now(),
+        unstored: world.agents.calls().length - storedAnswers(home),
+      });
       waiting.splice(waiting.indexOf(fault), 1);
       break;
     }

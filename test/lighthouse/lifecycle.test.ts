@@ -5,9 +5,10 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { findBrowser } from '../../activities/browser/find.ts';
+import { sweepBrowserHomes } from '../../activities/browser/homes.ts';
 import { launchBrowser } from '../../activities/browser/launch.ts';
 import { createSampler } from '../../activities/fitness/lighthouse/sampler.ts';
-import { folder } from '../support/files.ts';
+import { folder, writeFiles } from '../support/files.ts';
 import { processesWith } from '../support/processes.ts';
 import { html } from './support.ts';
 
@@ -135,4 +136,12 @@ test('closing a browser that has a message unread throws nothing into the proces
   const unanswered = expect(browser.version()).rejects.toThrow();
   await Promise.all([browser.close(), once(child, 'close'), unanswered]);
   await expect.poll(leftovers, SOON).toEqual([]);
+});
+
+test('a sweep removes the profile of a browser that is gone, and leaves a running one its own', async () => {
+  await using browser = await launchBrowser();
+  const running = readdirSync(temp);
+  writeFiles(temp, { 'pawl-browser-gone/profile/Cookies': '' });
+  await expect.poll(() => sweepBrowserHomes().then(() => readdirSync(temp)), SOON).toEqual(running);
+  expect(await browser.version()).toContain('Chrome');
 });
