@@ -98,9 +98,12 @@ function watchForStall() {
   return setInterval(() => {
     if (progress() !== last.points) last = { points: progress(), at: Date.now() };
     if (Date.now() - last.at < LONGEST_STALL_MS) return;
-    const script = `tail -n 20 "$0"; for id in $(ls "$1"); do "$2" workflow describe --workflow-id "$id" --command-timeout 5s; done`;
+    const script = `tail -n 5 "$0"; for id in $(ls "$1"); do "$2" workflow describe --workflow-id "$id" --command-timeout 5s; done`;
     const args = [join(home, 'temporal/server.log'), join(home, 'store/runs'), findTool('temporal')];
-    const { stdout, stderr } = spawnSync('sh', ['-c', script, ...args], { encoding: 'utf8' });
+    const { stdout, stderr } = spawnSync('sh', ['-c', script, ...args], {
+      encoding: 'utf8',
+      env: { ...process.env, HOME: tmpdir() },
+    });
     log(
       `STALLED\n${stdout}${stderr}\n${pawlProcesses()
         .map((each) => each.args.slice(0, 200))

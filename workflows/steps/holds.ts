@@ -29,8 +29,15 @@ export async function holdFor(reason: Reason): Promise<boolean> {
   return true;
 }
 
-/** Short while the step's own worker is likely to be next in line. Each offer adds to the history, so then long. */
-const waitAfter = (declines: number) => Math.min(Math.round(50 * 1.3 ** declines), 600_000);
+/** Enough for a step to find its own worker among those of ten commands. */
+const QUICK_OFFERS = 60;
+
+/**
+ * Each offer adds to the history, so after those the waits grow. They are random because Temporal serves workers in
+ * turn: two runs that waited alike would each get the other's worker for ever.
+ */
+const waitAfter = (declines: number) =>
+  Math.ceil((1 - Math.random()) * Math.min(100 * 1.3 ** Math.max(0, declines - QUICK_OFFERS), 900_000));
 
 /** Offers a step again until a worker takes it, and again after a hold. Being declined uses up no attempt. */
 export async function untilDone<Value>(offer: () => Promise<Value>): Promise<Value> {
