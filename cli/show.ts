@@ -35,7 +35,7 @@ export async function showInbox({ json }: { json?: boolean }) {
   const home = pawlHome();
   const { waiting, running } = inboxOf(await listRuns(await openStore(home)));
   if (json) return printJson(waiting);
-  if (waiting.length === 0) print('Nothing waits for you.');
+  if (waiting.length === 0) print(running.some(({ failure }) => failure) ? 'A run is held.' : 'Nothing waits for you.');
   else
     printTable([
       ['WAITING', 'PROJECT', 'UNTIL', 'WHAT'],

@@ -100,7 +100,7 @@ function waitingCard(places: Places, view: View) {
 function runRow(places: Places, run: RunStatus) {
   const { id, repo, outcome, phase, approval, counts, failure, updatedAt } = run;
   return html`<div class="stack">${facts(
-    badge(outcome === 'running' ? phase : (approval?.state ?? outcome)),
+    badge(outcome === 'running' ? (failure ? 'held' : phase) : (approval?.state ?? outcome)),
     html`<a href="${addressOf(places, run)}"><b>${id}</b></a>`,
     basename(repo),
     describeCounts(counts),
@@ -125,14 +125,15 @@ export function liveRuns(places: Places, runs: RunStatus[]) {
 /** `views` are those of the first runs that wait. `said` is the answer to the form that was just sent. */
 export function inboxPage(places: Places, runs: RunStatus[], views: View[], said?: string): string {
   const { waiting, running } = inboxOf(runs);
+  const held = running.filter(({ failure }) => failure);
+  const otherwise = held.length > 0 ? `${count(held.length, 'run is', 'runs are')} held` : 'Nothing waits for you';
   const headline =
-    waiting.length > 0
-      ? `${count(waiting.length, 'decision waits', 'decisions wait')} for you`
-      : 'Nothing waits for you';
+    waiting.length > 0 ? `${count(waiting.length, 'decision waits', 'decisions wait')} for you` : otherwise;
+  const atWork = running.length - held.length;
   const lead =
     runs.length === 0
       ? html`There are no runs yet. <code>pawl demo</code> makes one.`
-      : running.length > 0 && html`<a href="#live">${count(running.length, 'run is', 'runs are')} at work.</a>`;
+      : atWork > 0 && html`<a href="#live">${count(atWork, 'run is', 'runs are')} at work.</a>`;
   const more = waiting.length - views.length;
   return page({
     title: headline,
