@@ -8,10 +8,13 @@ export function describeCounts(counts: RunStatus['counts']): string {
   return some.map(([verdict, amount]) => `${amount} ${verdict}`).join(', ');
 }
 
+/** Of a run that has no result yet. */
+export const describePhase = ({ phase, failure }: RunStatus) => (failure ? 'held' : phase);
+
 /** Where a run stands, in one line: `improved, waiting · 2 kept, 5 discarded`. */
-export function describeStatus({ phase, outcome, approval, counts, failure }: RunStatus): string {
-  const state =
-    outcome === 'running' ? (failure ? 'held' : phase) : [outcome, approval?.state].filter(Boolean).join(', ');
+export function describeStatus(status: RunStatus): string {
+  const { outcome, approval, counts } = status;
+  const state = outcome === 'running' ? describePhase(status) : [outcome, approval?.state].filter(Boolean).join(', ');
   return [state, describeCounts(counts)].filter(Boolean).join(' · ');
 }
 

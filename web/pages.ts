@@ -4,7 +4,7 @@ import { inboxOf } from '../activities/runs/records.ts';
 import { Fusion } from '../domain/fusion/result.ts';
 import { Queued } from '../domain/proposals/queued.ts';
 import type { RunStatus } from '../domain/record.ts';
-import { describeCounts } from '../domain/status.ts';
+import { describeCounts, describePhase } from '../domain/status.ts';
 import { count, firstLine, shortCommit } from '../domain/text.ts';
 import { candidateRows, patchOf } from '../report/html/candidates.ts';
 import { proposalEvidence } from '../report/html/citations.ts';
@@ -98,9 +98,9 @@ function waitingCard(places: Places, view: View) {
 }
 
 function runRow(places: Places, run: RunStatus) {
-  const { id, repo, outcome, phase, approval, counts, failure, updatedAt } = run;
+  const { id, repo, outcome, approval, counts, failure, updatedAt } = run;
   return html`<div class="stack">${facts(
-    badge(outcome === 'running' ? (failure ? 'held' : phase) : (approval?.state ?? outcome)),
+    badge(outcome === 'running' ? describePhase(run) : (approval?.state ?? outcome)),
     html`<a href="${addressOf(places, run)}"><b>${id}</b></a>`,
     basename(repo),
     describeCounts(counts),

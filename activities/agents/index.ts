@@ -75,3 +75,7 @@ export async function callAgent(name: string, call: AgentCall): Promise<AgentRes
     ifEmpty: result.ifEmpty && safeFailure(result.ifEmpty),
   };
 }
+
+/** A call as it is stored for people to read. */
+export const transcriptOf = (prompt: string, { transcript }: AgentResult) =>
+  `${prompt}\n${'='.repeat(80)}\n${transcript}`;

@@ -6,7 +6,7 @@ import type { Reason } from '../../domain/reasons.ts';
 import { tail } from '../../domain/text.ts';
 import type { Usage } from '../../domain/usage.ts';
 import { failed, failure } from '../agents/failures.ts';
-import { callAgent } from '../agents/index.ts';
+import { callAgent, transcriptOf } from '../agents/index.ts';
 import type { AgentResult } from '../agents/types.ts';
 import { assertRoom } from '../disk.ts';
 import { readAudits } from '../fitness/knowledge.ts';
@@ -101,7 +101,7 @@ export const createDraftActivities = ({ openRun }: Services) => ({
     const key = (ending: string) => run.key('candidates', request.candidate, `call-${request.call}.${ending}`);
     const result = await once(run.store, key('json'), async () => {
       const answer = await askOnce(run, request, key('answer.json'));
-      await run.store.put(key('txt'), `${answer.prompt}\n${'='.repeat(80)}\n${answer.transcript}`);
+      await run.store.put(key('txt'), transcriptOf(answer.prompt, answer));
       return { ...(await outcomeOf(run, request, answer)), usage: answer.usage, transcript: key('txt') };
     });
     await run.store.remove(key('answer.json'));

@@ -4,7 +4,7 @@ import { activityInfo, cancellationSignal } from '@temporalio/activity';
 import type { z } from 'zod';
 import type { Usage } from '../../domain/usage.ts';
 import { privateFolder } from '../agents/cli.ts';
-import { callAgent } from '../agents/index.ts';
+import { callAgent, transcriptOf } from '../agents/index.ts';
 import type { AgentCall, AgentResult, Failure } from '../agents/types.ts';
 import type { Run } from '../run.ts';
 import { getJson, putJson } from '../store/store.ts';
@@ -62,6 +62,6 @@ export async function consult<Reply>(run: Run, agent: string, question: Question
   const answer = answerOf(result, question);
   // First of all, so that nothing which fails later loses it.
   await putJson(run.store, `${key}.json`, answer);
-  await run.store.put(`${key}.txt`, `${prompt}\n${'='.repeat(80)}\n${result.transcript}`);
+  await run.store.put(`${key}.txt`, transcriptOf(prompt, result));
   return answer;
 }
