@@ -23,8 +23,6 @@ export interface Run {
   checkout(commit: string, signal?: AbortSignal): Promise<DraftCheckout>;
   /** A checkout after a clean build, reused while this worker has it. Throws `check-failed`. Take it outside any lock. */
   build(commit: string, signal?: AbortSignal): Promise<Checkout & AsyncDisposable>;
-  /** Builds a commit and runs the checks. Throws `check-failed`. */
-  check(commit: string, signal?: AbortSignal): Promise<void>;
   /** The paths that differ between two commits, relative to the project's folder. */
   changedPaths(from: string, to: string): Promise<string[]>;
   /** A file of a commit, by its path in the project's folder. */

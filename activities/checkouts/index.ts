@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
-import { printable, tail } from '../../domain/text.ts';
-import type { Checkout, Confinement, Step } from '../confinement/types.ts';
+import type { Checkout, Confinement } from '../confinement/types.ts';
 import { scriptsRunBy } from '../gates/scripts.ts';
 import type { Mirror } from '../git/mirror.ts';
 import type { Machine } from '../run.ts';
@@ -12,6 +11,7 @@ import { type Copied, removeInside } from './copied.ts';
 import { dependencyCache, dependencyKey } from './dependencies.ts';
 import type { Pool, Slot } from './pool.ts';
 import { stampAt } from './scratch.ts';
+import { runStep } from './step.ts';
 
 interface Dependencies {
   context: RunContext;
@@ -24,10 +24,11 @@ interface Dependencies {
   copied: Copied;
 }
 
-/** How one run gets a commit checked out, installed, built and checked. */
+/** How one run gets a commit checked out, installed and built. */
 export function createCheckouts(dependencies: Dependencies) {
   const { context, mirror, confinement, machine, pool, store, cacheDir, copied } = dependencies;
   const { config, repository } = context;
+  const tools = { config, confinement, machine };
   const cache = dependencyCache(cacheDir, machine);
   const fromRoot = (path: string) => posix.join(repository.subdir, path);
   const served = config.fitness.lighthouse?.serve;
@@ -39,18 +40,6 @@ export function createCheckouts(dependencies: Dependencies) {
     readable: [join(mirror.dir, 'objects')],
     downloads: slot.dependencies?.downloads,
   });
-
-  async function runStep(kind: Step['kind'], command: string, checkout: Checkout, signal?: AbortSignal) {
-    using _busy = await machine.busy(signal);
-    const result = await confinement.run({ kind, command, checkout, timeoutMs: config.stepTimeout, signal });
-    if (result.exitCode === 0) return;
-    const ending = result.timedOut
-      ? 'ran longer than stepTimeout allows'
-      : `failed with exit status ${result.exitCode}`;
-    const output = [result.stdout, result.stderr].map((text) => tail(printable(text).trim(), 2000)).filter(Boolean);
-    const message = [`The ${kind} \`${command}\` ${ending}.`, ...output].join('\n');
-    throw new PawlError('check-failed', message.replaceAll(`${checkout.dir}/`, ''));
-  }
 
   /** A clean checkout with its dependencies. */
   async function prepare(slot: Slot, commit: string, signal?: AbortSignal) {
@@ -71,7 +60,7 @@ export function createCheckouts(dependencies: Dependencies) {
       // It gets folders, such as submodules, but no single file: those hold secrets, and builders see what setup makes.
       const folders = await copied.folders();
       await copied.bring(folders, checkoutOf(slot, source));
-      await runStep('setup', setup, checkoutOf(slot, source), signal);
+      await runStep(tools, 'setup', setup, checkoutOf(slot, source), signal);
       for (const path of folders) await removeInside(slot.root, join(slot.root, fromRoot(path)));
       const output = config.build && served !== undefined ? fromRoot(served) : undefined;
       return (await slot.untracked()).filter((path) => path !== output);
@@ -85,7 +74,7 @@ export function createCheckouts(dependencies: Dependencies) {
     const checkout = checkoutOf(slot, commit);
     for (const path of without) await removeInside(slot.root, join(slot.root, path));
     await copied.bring(config.copy, checkout);
-    if (config.build) await runStep('build', config.build, checkout, signal);
+    if (config.build) await runStep(tools, 'build', config.build, checkout, signal);
   }
 
   /**
@@ -132,11 +121,6 @@ export function createCheckouts(dependencies: Dependencies) {
     async build(commit: string, signal?: AbortSignal) {
       const { slot, ...lease } = await leaseBuild(commit, signal);
       return { ...checkoutOf(slot, commit), ...lease };
-    },
-
-    async check(commit: string, signal?: AbortSignal) {
-      await using lease = await leaseBuild(commit, signal);
-      for (const check of config.checks) await runStep('check', check, checkoutOf(lease.slot, commit), signal);
     },
   };
 }

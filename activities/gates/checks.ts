@@ -1,5 +1,6 @@
 import { cancellationSignal } from '@temporalio/activity';
 import { PawlError, type Reason } from '../../domain/reasons.ts';
+import { runStep } from '../checkouts/step.ts';
 import type { Services } from '../run.ts';
 
 export const createCheckActivities = ({ openRun }: Services) => ({
@@ -7,7 +8,9 @@ export const createCheckActivities = ({ openRun }: Services) => ({
   async checkCommit(input: { run: string; commit: string }): Promise<Reason | null> {
     const run = await openRun(input.run);
     try {
-      await run.check(input.commit, cancellationSignal());
+      const signal = cancellationSignal();
+      await using build = await run.build(input.commit, signal);
+      for (const check of run.config.checks) await runStep(run, 'check', check, build, signal);
       return null;
     } catch (error) {
       if (error instanceof PawlError && error.code === 'check-failed') return error.reason;
