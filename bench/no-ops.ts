@@ -1,6 +1,6 @@
 /** Comment-only candidates on a real site, in a real browser. `--candidates N` sets how many. */
 import { parseArgs } from 'node:util';
-import { comment, evolveWith } from './support/edits.ts';
+import { comment, evolveWith, SITE } from './support/edits.ts';
 
 const { values } = parseArgs({ options: { candidates: { type: 'string', default: '20' } } });
 const { candidates } = await evolveWith(
@@ -13,4 +13,4 @@ const mean = (key: 'samples' | 'seconds') =>
 
 console.log(`| Measure | Target | Result |
 |---|---|---|
-| ${candidates.length} comment-only candidates on sb-admin-2 | none kept | ${kept} kept; ${mean('samples')} samples and ${mean('seconds')} s each |`);
+| ${candidates.length} comment-only candidates on ${SITE} | none kept | ${kept} kept; ${mean('samples')} samples and ${mean('seconds')} s each |`);

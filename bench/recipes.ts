@@ -1,19 +1,18 @@
 /** How far do recipes alone take real sites? `node bench/recipes.ts [SITE...] [--rounds N] [--keep]` */
 import { createHash } from 'node:crypto';
-import { mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
-import type { Result } from 'lighthouse';
-import { parseDocument } from 'yaml';
-import { serveFolder } from '../activities/browser/static.ts';
 import { PACKAGE_ROOT } from '../activities/files.ts';
 import { CATEGORIES } from '../activities/fitness/lighthouse/presets.ts';
 import { gitIn, WITHOUT_USER_CONFIG } from '../activities/git/git.ts';
+import type { Throttling } from '../domain/measurement/results.ts';
+import type { Values } from '../domain/measurement/samples.ts';
 import { median } from '../domain/measurement/statistics.ts';
 import type { RunRecord } from '../domain/record.ts';
+import { serveWithCaddy } from './support/caddy.ts';
 import { realSite, SITES } from './support/sites.ts';
 import { stockTools } from './support/stock.ts';
 
@@ -37,7 +36,7 @@ async function digest(dir: string) {
   return hash.digest('hex');
 }
 
-/** As a user would: `init`, name the page and the builder, `evolve`. */
+/** As a user would: `init`, then `evolve`. */
 async function evolve(repo: string, page: string, home: string) {
   const env = { PAWL_HOME: home, PAWL_OFFLINE: '1', TEMPORAL_ADDRESS: undefined };
   const pawl = (...args: string[]) =>
@@ -47,12 +46,7 @@ async function evolve(repo: string, page: string, home: string) {
   await git.text(['add', '--all', '--force']);
   await git.text(['commit', '--message=Add the site']);
 
-  await pawl('init');
-  const config = parseDocument(await readFile(join(repo, 'pawl.yaml'), 'utf8'));
-  config.setIn(['fitness', 'lighthouse', 'pages'], [page]);
-  config.set('agents', { recipes: { kind: 'recipes' } });
-  config.set('roles', { builder: ['recipes'] });
-  await writeFile(join(repo, 'pawl.yaml'), String(config));
+  await pawl('init', ...(page === '/' ? [] : ['--page', page]));
 
   const before = await digest(repo);
   const began = performance.now();
@@ -60,20 +54,18 @@ async function evolve(repo: string, page: string, home: string) {
   return { record, minutes: (performance.now() - began) / 60_000, untouched: before === (await digest(repo)) };
 }
 
-/** The median of each category for each folder, by the stock command. The folders take turns. */
-async function stockScores(dirs: string[], page: string) {
-  const cli = fileURLToPath(import.meta.resolve('lighthouse/cli/index.js'));
-  const results = new Map(dirs.map((dir) => [dir, [] as Result[]]));
+/** The median of each category for each folder, by the stock command on Caddy. The folders take turns. */
+async function stockScores(dirs: string[], page: string, throttling: Throttling | undefined) {
+  const results = new Map(dirs.map((dir) => [dir, [] as Values[]]));
   for (let round = 0; round < Number(options.rounds); round++) {
     for (const [dir, list] of results) {
-      await using server = await serveFolder({ dir, root: dir });
-      const args = [server.origin + page, '--output=json', '--quiet', '--no-enable-error-reporting'];
-      list.push(JSON.parse((await stock.run(cli, args)).stdout));
+      await using server = await serveWithCaddy(dir);
+      list.push(await stock.sample(server.origin + page, throttling));
     }
   }
-  const scoreOf = (dir: string, id: string) =>
-    median(results.get(dir)?.map(({ categories }) => Math.round((categories[id]?.score ?? Number.NaN) * 100)) ?? []);
-  return CATEGORIES.map((id) => dirs.map((dir) => scoreOf(dir, id)) as [number, number]);
+  const medianOf = (dir: string, id: string) => median(results.get(dir)?.flatMap((values) => values[id] ?? []) ?? []);
+  const both = (id: string) => dirs.map((dir) => medianOf(dir, id)) as [number, number];
+  return { scores: CATEGORIES.map(both), bytes: both('bytes') };
 }
 
 async function measure(name: keyof typeof SITES) {
@@ -84,35 +76,33 @@ async function measure(name: keyof typeof SITES) {
   const best = join(scratch, 'best');
   await gitIn(scratch, WITHOUT_USER_CONFIG).text(['clone', '--shared', record.bestRef?.mirror ?? repo, best]);
   if (record.bestCommit) await gitIn(best, WITHOUT_USER_CONFIG).text(['checkout', record.bestCommit]);
-  const scores = await stockScores([repo, best], page);
+  const { scores, bytes } = await stockScores([repo, best], page, record.baseline?.throttling?.[page]);
   if (options.keep) console.error(`Kept ${repo} and ${scratch}`);
   else for (const dir of [repo, scratch]) await rm(dir, { recursive: true });
 
-  const [from = 0, to = 0] = scores[CATEGORIES.indexOf('performance')] ?? [];
-  const closed = (to - from) / (100 - from);
   const kept = record.candidates
     .filter(({ verdict }) => verdict === 'kept')
     .map(({ change }) => change?.summary.split(':')[0]);
   const cells = [
     name,
     ...scores.map((pair) => pair.join(' → ')),
-    `${Math.round(closed * 100)}%`,
+    bytes.map((size) => Math.round(size / 1000)).join(' → '),
     `${kept.length} of ${record.candidates.length}: ${kept.join(', ')}`,
     minutes.toFixed(1),
   ];
-  return { cells, untouched, isMet: closed >= 0.5 && scores.every(([start, end]) => end >= start) };
+  return { cells, untouched, isMet: scores.every(([start, end]) => end >= start) };
 }
 
 const sites = [];
 for (const name of names) sites.push(await measure(name));
 
-console.log(`Start against best, as medians of ${options.rounds} alternating runs of the \`lighthouse\` CLI.
+console.log(`Start against best, as medians of ${options.rounds} alternating runs of the \`lighthouse\` command on Caddy.
 
-| Site | ${CATEGORIES.join(' | ')} | Distance closed | Kept | Minutes |
+| Site | ${CATEGORIES.join(' | ')} | kB | Kept | Minutes |
 |---|---|---|---|---|---|---|---|
 ${sites.map(({ cells }) => `| ${cells.join(' | ')} |`).join('\n')}
 
 | Measure | Target | Result |
 |---|---|---|
-| Sites with half the distance to 100 closed and no category down | 2 of 3 | ${sites.filter(({ isMet }) => isMet).length} of ${sites.length} |
+| Sites with no category down | all | ${sites.filter(({ isMet }) => isMet).length} of ${sites.length} |
 | Repositories left byte for byte as they were, \`.git\` included | all | ${sites.filter(({ untouched }) => untouched).length} of ${sites.length} |`);

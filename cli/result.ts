@@ -2,7 +2,7 @@ import { recordKeys } from '../activities/runs/records.ts';
 import type { Store } from '../activities/store/store.ts';
 import type { ReasonCode } from '../domain/reasons.ts';
 import type { RunRecord } from '../domain/record.ts';
-import { describeGain, describeStatus } from '../domain/status.ts';
+import { describeGain, describeStatus, lostGuards } from '../domain/status.ts';
 import { describeSpend } from '../domain/usage.ts';
 import { print, printRow } from './terminal.ts';
 
@@ -16,11 +16,11 @@ export function printResult(record: RunRecord, store: Store) {
   const { id, approval, total, failure } = record;
   print();
   printRow(id, describeStatus(record), 'bold');
+  if (total) printRow('total', describeGain(total.metrics), lostGuards(total.metrics).length > 0 ? 'red' : undefined);
   // No browser opens an object store's address.
   const report = store.folder ? store.locate(recordKeys(id).html) : `${PAWL} report ${id} --html > ${id}.html`;
   if (record.outcome !== 'running') printRow('report', report);
   if (failure) printRow('cause', failure.message, 'red');
-  if (total) printRow('total', describeGain(total.metrics));
   for (const [agent, spend] of Object.entries(record.spend)) printRow('agent', `${agent}: ${describeSpend(spend)}`);
   if (approval?.branch) printRow('branch', approval.branch);
   if (record.correction) printRow('correction', `${PAWL} approve ${record.correction} --apply`, 'cyan');

@@ -40,6 +40,7 @@ const PAGE_METRICS = {
   tbtMs: { ...timing, tolerance: atLeast(100, 10), margin: atLeast(300, 50) },
   cls: { ...timing, tolerance: atLeast(0.02), margin: atLeast(0.05) },
   bytes: { ...timing, nature: 'content', tolerance: atLeast(1000, 0.5), margin: atLeast(25_000, 10) },
+  inpMs: { ...timing, role: 'guard', depth: 'input', tolerance: atLeast(50, 10), margin: atLeast(100, 25) },
   fcpMs: { ...paint, role: 'report' },
   speedIndexMs: { ...paint, role: 'report' },
 } satisfies Record<string, Defaults>;
@@ -96,7 +97,7 @@ const Signals = z.strictObject({
 });
 export type FitnessConfig = z.infer<typeof Signals>;
 
-/** Every number that the config asks for, with its defaults filled in. A command comes first: it is usually cheaper. */
+/** Every number that the config asks for, with its defaults filled in. A command comes first, as it is usually cheaper, and input last. */
 export function metricsOf({ command, lighthouse }: FitnessConfig): Metric[] {
   const resolve = (
     source: string,
@@ -111,13 +112,15 @@ export function metricsOf({ command, lighthouse }: FitnessConfig): Metric[] {
     tolerance: set.tolerance ?? defaults.tolerance,
     margin: set.margin ?? set.tolerance ?? defaults.margin,
   });
+  const ofPages = (lighthouse?.pages ?? []).flatMap((page) =>
+    PageMetric.options.map((name) => resolve(page, name, PAGE_METRICS[name], lighthouse?.metrics[name])),
+  );
   return [
     ...Object.entries(command?.metrics ?? {}).map(([name, set]) =>
       resolve(COMMAND, name, { ...COMMAND_METRIC, goal: set.goal }, set),
     ),
-    ...(lighthouse?.pages ?? []).flatMap((page) =>
-      PageMetric.options.map((name) => resolve(page, name, PAGE_METRICS[name], lighthouse?.metrics[name])),
-    ),
+    ...ofPages.filter(({ depth }) => depth !== 'input'),
+    ...ofPages.filter(({ depth }) => depth === 'input'),
   ];
 }
 

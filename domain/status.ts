@@ -18,11 +18,20 @@ export function describeStatus(status: RunStatus): string {
   return [state, describeCounts(counts)].filter(Boolean).join(' · ');
 }
 
-/** The first thing that got better from the start to the best commit, and all that got worse. */
+/** The guards that a total shows to have fallen beyond their margins. */
+export const lostGuards = (total: MetricChange[]) =>
+  total.filter(({ status, margin }) => status === 'regressed' && margin !== null);
+
+/** The guards that were lost from the start to the best commit, the first thing that got better, and what else got worse. */
 export function describeGain(total: MetricChange[]): string {
+  const lost = lostGuards(total);
   const gain = total.find(({ status }) => status === 'improved');
-  const losses = total.filter(({ status }) => status === 'regressed').map((loss) => `but ${describeChange(loss)}`);
-  return [gain ? describeChange(gain) : 'the final measurement shows no gain', ...losses].join('; ');
+  const worse = total.filter((metric) => metric.status === 'regressed' && !lost.includes(metric));
+  return [
+    ...lost.map((loss) => `worse than the start: ${describeChange(loss)}`),
+    gain ? describeChange(gain) : 'the final measurement shows no gain',
+    ...worse.map((loss) => `but ${describeChange(loss)}`),
+  ].join('; ');
 }
 
 /** What changes in the status of a run that fails or, without a failure, is cancelled. */

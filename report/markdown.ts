@@ -1,4 +1,5 @@
 import type { Candidate } from '../domain/candidate.ts';
+import { describeThrottling } from '../domain/measurement/describe.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { describeGain, describeStatus } from '../domain/status.ts';
 import { count } from '../domain/text.ts';
@@ -20,6 +21,7 @@ function candidateSection(record: RunRecord, candidate: Candidate, patches: Map<
     change && count(change.files, 'file'),
     repairRounds > 0 && count(repairRounds, 'repair round'),
     comparison && `${count(comparison.samples, 'sample')} in ${Math.round(comparison.seconds)} s`,
+    describeThrottling(comparison?.throttling),
   ].filter(Boolean);
   const patch = change?.patch && patches.get(change.patch);
   // The report lies in the run's folder, as all that it links to does, unless it is about another run's candidate.
@@ -75,8 +77,12 @@ export function markdownReport(record: RunRecord, patches: Map<string, string>):
     table(['Run', id], facts),
     section('Failure', failure && quoted(failure.message)),
     section('Decision', decision(record)),
-    section('Total gain, measured afresh', total && changeTable(total.metrics)),
-    section('Baseline', baseline && summaryTable(baseline.metrics)),
+    section(
+      'Total gain, measured afresh',
+      total && changeTable(total.metrics),
+      plain(describeThrottling(total?.throttling)),
+    ),
+    section('Baseline', baseline && summaryTable(baseline.metrics), plain(describeThrottling(baseline?.throttling))),
     ...[fuseSections, reviewSections, scanSections, proposalSections].map((sections) => sections(record)),
     section('Candidates', ...record.candidates.map((candidate) => candidateSection(record, candidate, patches))),
     section(

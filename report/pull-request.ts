@@ -1,5 +1,6 @@
 import { quote } from 'shell-quote';
 import { Fusion } from '../domain/fusion/result.ts';
+import { describeThrottling } from '../domain/measurement/describe.ts';
 import { kindOfTask, type Queued } from '../domain/proposals/queued.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { describeGain } from '../domain/status.ts';
@@ -61,7 +62,11 @@ export function resultBody(record: RunRecord, setting: Setting): string {
     `From the pawl ${plain(workflow)} run \`${id}\`, ${approvedBy(record)}.`,
     last?.verdict === 'escalated' && `**pawl left this to a person.** ${plain(last.reason.message)}`,
     section('Reproduce', reproduction(record, setting)),
-    section('Total gain and its spread', total.length > 0 && changeTable(total)),
+    section(
+      'Total gain and its spread',
+      total.length > 0 && changeTable(total),
+      plain(describeThrottling((record.total ?? last?.comparison)?.throttling)),
+    ),
     section('Spread of the unchanged project', baseline && summaryTable(baseline.metrics)),
     section('Changes', table(['Commit', "Change, in its builder's words", 'Verdict'], changes)),
     fuseSections(record),

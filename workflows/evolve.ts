@@ -1,8 +1,9 @@
-import { workflowInfo } from '@temporalio/workflow';
+import { patched, workflowInfo } from '@temporalio/workflow';
 import type { Stop } from '../domain/budget.ts';
 import { EvolveInput } from '../domain/inputs.ts';
 import { type Lineage, learn, newLineage } from '../domain/lineage.ts';
 import { PawlError } from '../domain/reasons.ts';
+import { describeGain, lostGuards } from '../domain/status.ts';
 import { count } from '../domain/text.ts';
 import { escalate, escalationId } from './escalation.ts';
 import { markBest, offerCommit } from './steps/adopt.ts';
@@ -59,10 +60,11 @@ async function finish(run: RunState, best: string, stop: Stop) {
     return journal.update({ outcome: 'unchanged', phase: 'finished' });
   }
   await run.steering.enter('confirming');
-  const gain = await confirmTotal(run, best);
-  await offerCommit(run, {
-    outcome: 'improved',
-    commit: best,
-    title: `${count(journal.status.counts.kept, 'change')}: ${gain}`,
-  });
+  const total = await confirmTotal(run, best);
+  const gain = total ? describeGain(total) : 'the total gain is not confirmed';
+  const changes = count(journal.status.counts.kept, 'change');
+  if (total && lostGuards(total).length > 0 && patched('total-is-a-verdict')) {
+    journal.note('escalated', `Each change passed by itself, but together they are ${gain}`);
+    await offerCommit(run, { outcome: 'escalated', commit: best, title: `${gain} (${changes})` });
+  } else await offerCommit(run, { outcome: 'improved', commit: best, title: `${changes}: ${gain}` });
 }

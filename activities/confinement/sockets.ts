@@ -54,7 +54,8 @@ export async function listen(server: Server, where: ListenOptions): Promise<Asyn
   server.on('error', () => {});
   return {
     async [Symbol.asyncDispose]() {
-      const closed = once(server.close(), 'close');
+      const closed = once(server, 'close');
+      server.close();
       for (const socket of open) socket.destroy();
       await closed;
     },

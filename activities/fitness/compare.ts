@@ -8,7 +8,8 @@ import type { Plan, Sample, SideName } from '../../domain/measurement/samples.ts
 import { PawlError, REASONS, type Reason } from '../../domain/reasons.ts';
 import { shortCommit } from '../../domain/text.ts';
 import type { Run } from '../run.ts';
-import { factsByPage, knowledgeOf, reportsOf } from './knowledge.ts';
+import { ensureStartIsKnown } from './baseline.ts';
+import { factsByPage, knowledgeOf, reportsOf, type Throttlings, timingsOf } from './knowledge.ts';
 import { type Context, carryOut, onQuietMachine, type Sampling } from './sampling.ts';
 import { signalOf } from './signals.ts';
 
@@ -49,17 +50,27 @@ async function play<Result>(
 async function againstIncumbent(sampling: Sampling, candidate: number) {
   const metrics = await metricsAtStake(sampling);
   if (!metrics.length) return undefined;
-  const incumbent = knowledgeOf(sampling.run, sampling.builds.before.commit);
+  const incumbent = timingsOf(sampling.run, sampling.builds.before.commit, sampling.throttling);
   const played = await play(sampling, candidate, metrics, await incumbent.samples(), judge);
   await incumbent.saveSamples(played.result.log, 'before');
   return played;
 }
 
+interface Winner {
+  metrics: Metric[];
+  log: Sample[];
+  marks: Marks;
+  throttling: Throttlings;
+}
+
 /** Stores what the next comparison needs if `after` becomes the incumbent. */
-async function handOver(run: Run, { before, after }: Commits, metrics: Metric[], log: Sample[], marks: Marks) {
+async function handOver(run: Run, { before, after }: Commits, { metrics, log, marks, throttling }: Winner) {
+  const timings = timingsOf(run, after, throttling);
+  await timings.saveSamples(log, 'after');
+  await timings.saveMarks(marks);
   const winner = knowledgeOf(run, after);
-  await winner.saveSamples(log, 'after');
-  await winner.saveMarks(marks);
+  for (const [page, method] of Object.entries(throttling))
+    if (method === 'applied') await winner.addHabits(page, { needsApplied: true });
   // Pages that were not measured are served exactly as before.
   for (const [page, facts] of await factsByPage(run, before)) {
     if (!metrics.some(({ source }) => source === page)) await winner.saveFacts(page, facts);
@@ -68,15 +79,16 @@ async function handOver(run: Run, { before, after }: Commits, metrics: Metric[],
 
 async function decide(context: Context, candidate: number, commits: Commits): Promise<Comparison> {
   const { run } = context;
+  await ensureStartIsKnown(context);
   const main = await onQuietMachine(context, commits, (sampling) => againstIncumbent(sampling, candidate));
   if (!main) return unmeasured({ code: 'identical', message: REASONS.identical });
   const { log, ...verdict } = main.result;
-  const { samplesKey, seconds, setup } = main;
+  const { samplesKey, seconds, setup, throttling } = main;
   const reports = await reportsOf(run, commits.after);
-  const comparison = { ...verdict, samples: main.samples.length, seconds, samplesKey, reports };
+  const comparison = { ...verdict, samples: main.samples.length, seconds, samplesKey, reports, throttling };
   if (!verdict.keep) return comparison;
 
-  const earlier = await knowledgeOf(run, commits.before).marks();
+  const earlier = await timingsOf(run, commits.before, throttling).marks();
   let marks = advance(earlier, setup.metrics, log, commits);
   for (const [best, guards] of doubtsOf(earlier, setup.metrics, log, commits.before)) {
     const pair = { before: best, after: commits.after };
@@ -90,7 +102,7 @@ async function decide(context: Context, candidate: number, commits: Commits): Pr
     }
     marks = advance(marks, guards, held.result.log, pair);
   }
-  await handOver(run, commits, setup.metrics, log, marks);
+  await handOver(run, commits, { metrics: setup.metrics, log, marks, throttling });
   return comparison;
 }
 

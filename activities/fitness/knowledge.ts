@@ -1,7 +1,10 @@
 import { hash } from 'node:crypto';
 import { cpus, hostname } from 'node:os';
 import type { Audit } from '../../domain/audits.ts';
+import { mostTried } from '../../domain/behaviour/controls.ts';
+import type { Control } from '../../domain/behaviour/observation.ts';
 import type { Marks } from '../../domain/measurement/ratchet.ts';
+import type { Throttling } from '../../domain/measurement/results.ts';
 import type { Sample, SideName } from '../../domain/measurement/samples.ts';
 import type { Run } from '../run.ts';
 import { getJson, putJson } from '../store/store.ts';
@@ -13,28 +16,44 @@ import type { Reading } from './signal.ts';
  */
 
 /** Enough to know the noise, and few enough to follow the machine as it changes. */
-const SAMPLES_KEPT = { fast: 10, full: 3 };
+const SAMPLES_KEPT = { fast: 10, full: 3, input: 5 };
 
 const digest = (text: string) => hash('sha256', text).slice(0, 12);
 
-/** Timings from two machines must never meet. */
-export const machineId = () => digest(`${hostname()} ${cpus().length} ${cpus()[0]?.model}`);
+/** Raised when sites are served or sampled in another way, so that a run which is open across that measures afresh. */
+const METHOD = 2;
+
+/** By page. */
+export type Throttlings = Record<string, Throttling>;
+
+/** Names all that a timing depends on besides the commit. Samples that were taken under two conditions never meet. */
+export const conditionsOf = (throttling: Throttlings) =>
+  digest(JSON.stringify([hostname(), cpus().length, cpus()[0]?.model, METHOD, throttling]));
 
 type PageFacts = Pick<Reading, 'audits' | 'warnings'> & { reportKey?: string };
 
-export function knowledgeOf({ store, key }: Run, commit: string) {
-  const file = (name: string) => key('measurements', commit, name);
-  const samplesKey = file(`samples-${machineId()}.json`);
-  const marksKey = file('marks.json');
-  const factsKey = (source: string) => file(`page-${digest(source)}.json`);
+/** What decides how a commit's page is sampled. */
+interface Habits {
+  /** For how long it stays active after its load, under each throttling that it has had. */
+  activeMs?: Partial<Record<Throttling, number>>;
+  /** Script paints it, or did on a commit that it was kept over. */
+  needsApplied?: boolean;
+}
+
+/** The samples of a commit under some conditions, and the commits on which its guards were best. */
+export function timingsOf({ store, key }: Run, commit: string, throttling: Throttlings) {
+  const conditions = conditionsOf(throttling);
+  const samplesKey = key('measurements', commit, `samples-${conditions}.json`);
+  const marksKey = key('measurements', commit, 'marks.json');
   return {
     samples: async () => (await getJson<Sample[]>(store, samplesKey)) ?? [],
     async marks(): Promise<Marks> {
-      const { machine, marks = {} } = (await getJson<{ machine: string; marks: Marks }>(store, marksKey)) ?? {};
-      if (machine === machineId()) return marks;
-      return Object.fromEntries(Object.entries(marks).map(([metric, { commit }]) => [metric, { commit }]));
+      const stored = await getJson<{ conditions?: string; marks: Marks }>(store, marksKey);
+      if (stored?.conditions === conditions) return stored.marks;
+      return Object.fromEntries(
+        Object.entries(stored?.marks ?? {}).map(([metric, { commit }]) => [metric, { commit }]),
+      );
     },
-    facts: (source: string) => getJson<PageFacts>(store, factsKey(source)),
 
     /** Replaces the samples with the latest of one side of a log. */
     saveSamples(log: Sample[], side: SideName) {
@@ -46,13 +65,37 @@ export function knowledgeOf({ store, key }: Run, commit: string) {
       const stored = latest.map((sample): Sample => ({ ...sample, side: 'before', stage: 'stored' }));
       return putJson(store, samplesKey, stored);
     },
-    saveMarks: (marks: Marks) => putJson(store, marksKey, { machine: machineId(), marks }),
+    saveMarks: (marks: Marks) => putJson(store, marksKey, { conditions, marks }),
+  };
+}
+
+/** What is known of a commit's pages. */
+export function knowledgeOf({ store, key }: Run, commit: string) {
+  const file = (name: string) => key('measurements', commit, name);
+  const factsKey = (source: string) => file(`page-${digest(source)}.json`);
+  const habitsKey = (page: string) => file(`habits-${digest(page)}.json`);
+  const habits = async (page: string) => (await getJson<Habits>(store, habitsKey(page))) ?? {};
+  return {
+    habits,
+    addHabits: async (page: string, more: Habits) =>
+      putJson(store, habitsKey(page), { ...(await habits(page)), ...more }),
+    facts: (source: string) => getJson<PageFacts>(store, factsKey(source)),
     saveFacts: (source: string, facts: PageFacts) => putJson(store, factsKey(source), facts),
     async saveReport(source: string, html: string) {
       const reportKey = file(`lighthouse-${digest(source)}.html`);
       await store.put(reportKey, html);
       return reportKey;
     },
+  };
+}
+
+/** The controls whose responses are timed on a page: chosen once in a run, so that no candidate can choose others. */
+export function controlsOf({ store, key, config }: Run, page: string) {
+  const controlsKey = key('measurements', `controls-${digest(page)}.json`);
+  return {
+    /** Before the choice, how many to choose. */
+    read: async () => (await getJson<Control[]>(store, controlsKey)) ?? mostTried(config.behaviour.controls),
+    save: (controls: Control[]) => putJson(store, controlsKey, controls),
   };
 }
 

@@ -4,13 +4,14 @@ import { shortCommit } from '../../domain/text.ts';
 import type { Checkout } from '../confinement/types.ts';
 import type { Run } from '../run.ts';
 import { getJson, putJson } from '../store/store.ts';
-import { knowledgeOf, machineId } from './knowledge.ts';
+import { conditionsOf, knowledgeOf, type Throttlings } from './knowledge.ts';
 import type { FitnessSignal, Side } from './signal.ts';
 import { type Signals, signalOf } from './signals.ts';
 
 /** A measurement as it is stored: `replay(plan(setup), samples)` gives its result again. */
 interface SampleRecord<Setup> {
-  machine: string;
+  /** Missing in what the first release stored. */
+  conditions?: string;
   setup: Setup;
   samples: Sample[];
   seconds: number;
@@ -24,9 +25,31 @@ export interface Context {
 
 export interface Sampling extends Context {
   builds: Record<SideName, Checkout>;
+  throttling: Throttlings;
 }
 
-/** Builds both commits, then does the work with the machine to itself. */
+/** A sample has shown that simulated throttling would not do for a page. */
+class PaintedByScript extends Error {
+  readonly page: string;
+
+  constructor(page: string) {
+    super(`Script paints ${page}.`);
+    this.page = page;
+  }
+}
+
+/** Once either commit's page has needed applied throttling, both get it. */
+async function throttlingFor(run: Run, commits: Record<SideName, string>): Promise<Throttlings> {
+  const { pages = [], throttling: chosen } = run.config.fitness.lighthouse ?? {};
+  const found: Throttlings = {};
+  for (const page of pages) {
+    const habits = await Promise.all(Object.values(commits).map((commit) => knowledgeOf(run, commit).habits(page)));
+    found[page] = chosen ?? (habits.some(({ needsApplied }) => needsApplied) ? 'applied' : 'simulated');
+  }
+  return found;
+}
+
+/** Builds both commits, then does the work with the machine to itself. It begins anew if a page turns out to need applied throttling. */
 export async function onQuietMachine<Result>(
   context: Context,
   commits: Record<SideName, string>,
@@ -36,48 +59,60 @@ export async function onQuietMachine<Result>(
   await using before = await run.build(commits.before, signal);
   await using after = commits.after === commits.before ? undefined : await run.build(commits.after, signal);
   using _quiet = await run.machine.quiet(signal);
-  return await work({ ...context, builds: { before, after: after ?? before } });
+  let throttling = await throttlingFor(run, commits);
+  for (;;) {
+    try {
+      return await work({ ...context, builds: { before, after: after ?? before }, throttling });
+    } catch (error) {
+      if (!(error instanceof PaintedByScript)) throw error;
+      throttling = { ...throttling, [error.page]: 'applied' };
+    }
+  }
 }
 
 /** Opens each side of each signal when it is first sampled: a screen often needs only the candidate. */
-function sampler({ run, signals, builds, signal }: Sampling, stack: AsyncDisposableStack) {
+function sampler({ run, signals, builds, signal, throttling }: Sampling, stack: AsyncDisposableStack) {
   const opened = { before: new Map<FitnessSignal, Side>(), after: new Map<FitnessSignal, Side>() };
 
   async function read({ side, source, depth }: SampleRequest) {
     const fitness = signalOf(signals, source);
     const open = opened[side].get(fitness) ?? stack.use(await fitness.open(run, builds[side], signal));
     opened[side].set(fitness, open);
-    return open.sample(source, depth);
+    return open.sample(source, depth, throttling[source]);
   }
 
   return async (request: SampleRequest) => {
     const { commit } = builds[request.side];
-    const { values, report, ...facts } = await read(request).catch((error) => {
+    const { source, depth } = request;
+    const { values, report, paintedByScript, audits, warnings } = await read(request).catch((error) => {
       if (!(error instanceof PawlError) || commit === builds.after.commit) throw error;
       throw new PawlError(error.code, `On ${shortCommit(commit)}, the commit to compare with: ${error.message}`);
     });
-    if (request.depth === 'full') {
-      const { saveFacts, saveReport } = knowledgeOf(run, commit);
-      await saveFacts(request.source, { ...facts, reportKey: report && (await saveReport(request.source, report)) });
+    const { addHabits, saveFacts, saveReport } = knowledgeOf(run, commit);
+    if (paintedByScript) {
+      await addHabits(source, { needsApplied: true });
+      throw new PaintedByScript(source);
     }
+    if (depth === 'full')
+      await saveFacts(source, { audits, warnings, reportKey: report && (await saveReport(source, report)) });
     return values;
   };
 }
 
 /**
- * Gives a plan the samples that it asks for. Each is stored as it comes, so a retry on the same
- * machine goes on where the last attempt stopped.
+ * Gives a plan the samples that it asks for. Each is stored as it comes, so a retry under the same
+ * conditions goes on where the last attempt stopped.
  */
 export async function carryOut<Setup, Result>(
   sampling: Sampling,
   samplesKey: string,
   setup: Setup,
   plan: (setup: Setup) => Plan<Result>,
-): Promise<SampleRecord<Setup> & { result: Result }> {
+): Promise<SampleRecord<Setup> & { result: Result; throttling: Throttlings }> {
   const { run, signal } = sampling;
-  const machine = machineId();
+  const conditions = conditionsOf(sampling.throttling);
   const earlier = await getJson<SampleRecord<Setup>>(run.store, samplesKey);
-  const record = earlier?.machine === machine ? earlier : { machine, setup, samples: [], seconds: 0 };
+  const record = earlier?.conditions === conditions ? earlier : { conditions, setup, samples: [], seconds: 0 };
 
   await using sides = new AsyncDisposableStack();
   const sample = sampler(sampling, sides);
@@ -94,5 +129,5 @@ export async function carryOut<Setup, Result>(
     await putJson(run.store, samplesKey, record);
     step = steps.next(values);
   }
-  return { ...record, result: step.value };
+  return { ...record, result: step.value, throttling: sampling.throttling };
 }

@@ -1,4 +1,6 @@
 import type { Audit } from '../../domain/audits.ts';
+import type { Control } from '../../domain/behaviour/observation.ts';
+import type { Throttling } from '../../domain/measurement/results.ts';
 import type { Depth, Values } from '../../domain/measurement/samples.ts';
 import type { Checkout } from '../confinement/types.ts';
 import type { Run } from '../run.ts';
@@ -21,7 +23,7 @@ export interface Side extends AsyncDisposable {
    * A source is a configured page, or `command`. Throws an `unmeasurable` `PawlError` that names the cause if a number
    * is missing or the sample outlasts the signal's `timeout` key.
    */
-  sample(source: string, depth: Depth): Promise<Reading>;
+  sample(source: string, depth: Depth, throttling?: Throttling): Promise<Reading>;
 }
 
 export interface Reading {
@@ -32,4 +34,10 @@ export interface Reading {
   audits?: Audit[];
   /** From a full sample of a page: Lighthouse's own report, as HTML. */
   report?: string;
+  /** For how long a page stays active after its load. */
+  activeMs?: number;
+  /** From a full sample with simulated throttling: whether the largest paint waits for a script file. */
+  paintedByScript?: boolean;
+  /** From an input sample: the controls that were used. */
+  controls?: Control[];
 }

@@ -3,15 +3,21 @@ import { cancellationSignal } from '@temporalio/activity';
 import picomatch from 'picomatch';
 import { PawlError } from '../../domain/reasons.ts';
 import { printable, tail } from '../../domain/text.ts';
+import { trustFlag } from '../browser/host/certificate.ts';
 import { launchBrowser, whileAlive } from '../browser/launch.ts';
-import { readScript, runScript } from '../browser/script.ts';
-import { openTab, serveSite } from '../browser/site.ts';
+import { readScript } from '../browser/script.ts';
+import { openTab, runOnSite } from '../browser/site.ts';
 import type { Checkout } from '../confinement/types.ts';
 import { testMatcher } from '../gates/scope.ts';
 import { packageScriptsIn, scriptsRunBy } from '../gates/scripts.ts';
 import type { Run } from '../run.ts';
 
 export type Proof = 'test' | 'live';
+
+interface Attempt {
+  failure: string | undefined;
+  lackedHosts?: boolean;
+}
 
 async function commandFailure(run: Run, checkout: Checkout, command: string): Promise<string | undefined> {
   const timeoutMs = run.config.fusion.timeout;
@@ -21,38 +27,50 @@ async function commandFailure(run: Run, checkout: Checkout, command: string): Pr
   return `\`${command}\` ${ending}.\n${tail(printable(step.stdout + step.stderr).trim(), 2000)}`.trim();
 }
 
-async function journeyFailure(run: Run, checkout: Checkout, path: string): Promise<string | undefined> {
+async function followJourney(run: Run, checkout: Checkout, path: string): Promise<Attempt> {
   const script = await readScript(run, path, 'fusion.live');
   const signal = cancellationSignal();
-  await using site = await serveSite(run, checkout, signal);
-  await using browser = await launchBrowser();
+  const { hostSite } = await import('../browser/host/index.ts');
+  await using hosted = await hostSite(run, checkout, signal);
+  hosted.prepare({ paced: false, writes: true });
+  const { site } = hosted;
+  await using browser = await launchBrowser([trustFlag(site.cert)]);
   await using tab = await openTab(browser, site);
   using _cancel = addAbortListener(signal, () => void browser.close());
-  const failure = runScript(script, tab.page, site.origin, run.config.fusion.timeout).then(
+  const following = runOnSite(script, tab.page, site, run.config.fusion.timeout).then(
     () => undefined,
     (error) => {
       if (error instanceof PawlError) throw error;
       return `The journey ${path} failed: ${tail(run.confinement.mask(printable(String(error))), 2000)}`;
     },
   );
-  return await whileAlive(browser, failure).finally(() => signal.throwIfAborted());
+  const failure = await whileAlive(browser, following).finally(() => signal.throwIfAborted());
+  return { failure, lackedHosts: hosted.refused.size > 0 };
+}
+
+async function attempt(run: Run, commit: string, what: string | { journey: string }): Promise<Attempt> {
+  try {
+    await using checkout = await run.build(commit, cancellationSignal());
+    using _busy = await run.machine.busy(cancellationSignal());
+    if (typeof what === 'string') return { failure: await commandFailure(run, checkout, what) };
+    return await followJourney(run, checkout, what.journey);
+  } catch (error) {
+    // A project that does not build or start fails its proof.
+    const isProjects = error instanceof PawlError && ['check-failed', 'unmeasurable'].includes(error.code);
+    if (isProjects) return { failure: error.message };
+    throw error;
+  }
 }
 
 /** Runs the test or the live proof on a build of a commit, and says how it failed, if it did. */
 export async function proofFailure(run: Run, commit: string, proof: Proof): Promise<string | undefined> {
   const what = run.config.fusion[proof];
   if (!what) throw new PawlError('bad-config', `fusion.${proof} is not set.`);
-  try {
-    await using checkout = await run.build(commit, cancellationSignal());
-    using _busy = await run.machine.busy(cancellationSignal());
-    return await (typeof what === 'string'
-      ? commandFailure(run, checkout, what)
-      : journeyFailure(run, checkout, what.journey));
-  } catch (error) {
-    // A project that does not build or start fails its proof.
-    if (error instanceof PawlError && ['check-failed', 'unmeasurable'].includes(error.code)) return error.message;
-    throw error;
-  }
+  const { failure, lackedHosts } = await attempt(run, commit, what);
+  if (!failure || !lackedHosts) return failure;
+  // A draft may reach the hosts that the start does, and only a visit shows which those are.
+  await attempt(run, run.start, what);
+  return (await attempt(run, commit, what)).failure;
 }
 
 /** The files of a proof that a commit changes. The scope guard keeps most away, unless the config lets them through. */

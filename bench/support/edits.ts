@@ -6,18 +6,18 @@ import { PACKAGE_ROOT } from '../../activities/files.ts';
 import { RunRecord } from '../../domain/record.ts';
 import { realSite } from './sites.ts';
 
-/** Replaces the first `from` in a file. An empty `from` puts `to` at the start. */
-export interface Edit {
-  path: string;
-  from: string;
-  to: string;
+/** Replaces the first `from` in a file, or the whole file with bytes in Base64. */
+export type Edit = { path: string; from: string; to: string } | { path: string; base64: string };
+
+export async function applyEdit(dir: string, edit: Edit) {
+  const file = join(dir, edit.path);
+  if ('base64' in edit) return writeFile(file, edit.base64, 'base64');
+  const text = await readFile(file, 'utf8');
+  if (!text.includes(edit.from)) throw new Error(`${edit.path} does not hold ${edit.from}`);
+  await writeFile(file, text.replace(edit.from, edit.to));
 }
 
-export async function applyEdit(dir: string, { path, from, to }: Edit) {
-  const text = await readFile(join(dir, path), 'utf8');
-  if (!text.includes(from)) throw new Error(`${path} does not hold ${from}`);
-  await writeFile(join(dir, path), text.replace(from, to));
-}
+export const SITE = 'landing-page';
 
 const agentFor = (edits: Edit[]) => `import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -25,16 +25,15 @@ await (${applyEdit})('.', ${JSON.stringify(edits)}[process.env.PAWL_CANDIDATE - 
 `;
 
 /**
- * Runs the real `pawl evolve` on sb-admin-2, with a builder that makes these edits, one a candidate. All that decides
- * a verdict is at its default. The behaviour gate is off: it measures nothing.
+ * Runs the real `pawl evolve` on a real site, with a builder that makes these edits, one a candidate. All that decides
+ * a verdict is at its default. `seconds` is the whole command's time.
  */
-export async function evolveWith(edits: Edit[]): Promise<RunRecord> {
-  const { dir, page } = await realSite('sb-admin-2');
+export async function evolveWith(edits: Edit[]): Promise<RunRecord & { seconds: number }> {
+  const { dir, page } = await realSite(SITE);
   const home = await mkdtemp(join(tmpdir(), 'pawl-bench-'));
   const config = {
-    scope: { allow: ['index.html', 'css/**', 'js/**'] },
+    scope: { allow: ['index.html', 'css/**', 'js/**', 'assets/**'] },
     fitness: { lighthouse: { serve: '.', pages: [page] } },
-    behaviour: { enabled: false },
     agents: { edits: { kind: 'command', run: 'node agent.mjs' } },
     roles: { builder: ['edits'] },
     parallel: 1,
@@ -46,16 +45,18 @@ export async function evolveWith(edits: Edit[]): Promise<RunRecord> {
     await git`git init --quiet`;
     await git`git add --all --force`;
     await git`git -c user.name=bench -c user.email=bench@localhost commit --quiet --message Start`;
+    const began = performance.now();
     const { stdout } = await execa({
       env: { PAWL_HOME: home, PAWL_OFFLINE: '1', TEMPORAL_ADDRESS: undefined },
       stderr: 'inherit',
     })`${process.execPath} ${join(PACKAGE_ROOT, 'cli', 'pawl.js')} evolve --repo ${dir} --iterations ${edits.length} --json`;
+    const seconds = (performance.now() - began) / 1000;
     const record = RunRecord.parse(JSON.parse(stdout));
     // A candidate that never reached the browser would make pawl look fast and careful for nothing.
     const measured = record.candidates.filter(({ comparison }) => comparison?.samples);
     if (measured.length !== edits.length)
       throw new Error(`Only ${measured.length} of ${edits.length} candidates were measured.`);
-    return record;
+    return { ...record, seconds };
   } finally {
     await Promise.all([dir, home].map((path) => rm(path, { recursive: true, force: true })));
   }
@@ -65,5 +66,5 @@ export async function evolveWith(edits: Edit[]): Promise<RunRecord> {
 export function comment(number: number): Edit {
   const text = `Note ${number}`;
   if (number % 3 === 0) return { path: 'index.html', from: '</body>', to: `<!-- ${text} --></body>` };
-  return { path: number % 3 === 1 ? 'css/sb-admin-2.min.css' : 'js/sb-admin-2.min.js', from: '', to: `/* ${text} */` };
+  return { path: number % 3 === 1 ? 'css/styles.css' : 'js/scripts.js', from: '/*!', to: `/* ${text} *//*!` };
 }

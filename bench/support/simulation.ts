@@ -62,13 +62,15 @@ export const NOISES = {
 } satisfies Record<string, (random: Random) => () => Values>;
 
 const CONTENT = { bytes: 1_000_000 };
+const RESPONSE = { inpMs: 80 };
 const CATEGORIES = { accessibility: 90, 'best-practices': 96, seo: 91 };
 
 /** A site whose candidate adds `effect` to the metrics of its home page, and leaves other pages alone. */
 export const site =
   (timings: () => Values, effect: Values = {}): World =>
   ({ side, source, depth }) => {
-    const values: Values = { ...timings(), ...CONTENT, ...(depth === 'full' && CATEGORIES) };
+    const values: Values =
+      depth === 'input' ? RESPONSE : { ...timings(), ...CONTENT, ...(depth === 'full' && CATEGORIES) };
     if (side === 'before' || source !== '/') return values;
     return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, value + (effect[name] ?? 0)]));
   };

@@ -8,11 +8,18 @@ import { PACKAGE_ROOT } from '../../activities/files.ts';
 export const SITES = {
   'sb-admin-2': { spec: 'startbootstrap-sb-admin-2@4.1.4', folder: '.', page: '/index.html' },
   'admin-lte': { spec: 'admin-lte@2.3.11', folder: '.', page: '/index2.html' },
+  'landing-page': { spec: 'startbootstrap-landing-page@6.0.6', folder: 'dist', page: '/' },
+  grayscale: { spec: 'startbootstrap-grayscale@7.0.6', folder: 'dist', page: '/' },
+  agency: { spec: 'startbootstrap-agency@7.0.12', folder: 'dist', page: '/' },
   todomvc: { spec: 'todomvc@0.1.1', folder: 'examples/react', page: '/index.html' },
 };
 
+export type SiteName = keyof typeof SITES;
+
+export const isSiteName = (name: string): name is SiteName => Object.hasOwn(SITES, name);
+
 /** A fresh copy of a real site from npm, in a temp folder that the caller removes. */
-export async function realSite(name: keyof typeof SITES) {
+export async function realSite(name: SiteName) {
   const { spec, folder, page } = SITES[name];
   const cache = join(PACKAGE_ROOT, '.cache', 'sites');
   if (!existsSync(join(cache, name))) {

@@ -25,6 +25,9 @@ export function rankControls(controls: Control[], tried: Control[]): Control[] {
   return ranked.sort((a, b) => a.rank - b.rank).map(({ control }) => control);
 }
 
+/** How many controls may be tried to find so many that do something. */
+export const mostTried = (wanted: number) => 3 * wanted;
+
 /** A page below all of these loads several times as fast as a dashboard does. */
 const LIGHT = { items: 200, rules: 1000, scriptCharacters: 200_000 };
 const MORE_IF_LIGHT = 4;

@@ -1,7 +1,16 @@
-import { type Evidence, evidenceOf, isExact, marginOf, type Trial } from './evidence.ts';
-import { bySource, deepestOf, type Metric } from './metrics.ts';
-import { type Plan, type Sample, takePair } from './samples.ts';
-import { chanceOfSteadyGap, exceeds, shareAbove, shiftInterval } from './statistics.ts';
+import {
+  type Evidence,
+  evidenceOf,
+  isApart,
+  isExact,
+  leastGainOf,
+  marginOf,
+  mostGainOf,
+  type Trial,
+} from './evidence.ts';
+import { bySeries, deepestOf, isOnlyForWinners, type Metric, type Series } from './metrics.ts';
+import { type Plan, type Sample, take, takePair } from './samples.ts';
+import { chanceOfSeparation, chanceOfSteadyGap, exceeds, shareAbove, shiftInterval } from './statistics.ts';
 
 /**
  * Confirmation tests one gain, named beforehand by the screen, on fresh pairs. So the number of metrics and pages does
@@ -41,7 +50,10 @@ function risksAt(pairs: number, maxPairs: number): Risks {
 }
 
 /** A steady metric needs no ranks: fresh pairs rule out drift, and `chanceOfSteadyGap` rules out luck. */
-const STEADY = { pairs: 2, risk: 0.005 };
+const STEADY = { pairs: 2, risk: 0.0051 };
+
+/** The risk at which a guard is settled early, because every sample of one side beats every sample of the other. */
+const SEPARATION_RISK = 0.02;
 
 /**
  * Wald's lower bound for the walk of wins over pairs. Against a gain that wins 85% of all comparisons (θ = 0.35 above
@@ -61,9 +73,10 @@ function testGain(evidence: Evidence, maxPairs: number): 'improved' | 'unconfirm
   const pairs = paired.after.length;
   if (pairs < STEADY.pairs) return undefined;
   const large = exceeds(gain, tolerance);
-  if (steady && metric.nature !== 'timed' && chanceOfSteadyGap(before.length, after.length) <= STEADY.risk) {
+  // A timing jumps between levels, so a gap must be wide beside all that it has done in these samples.
+  const isSettled = metric.nature === 'timed' ? large && isApart(evidence) : steady;
+  if (isSettled && chanceOfSteadyGap(before.length, after.length) <= STEADY.risk)
     return large ? 'improved' : 'unconfirmed';
-  }
   const bounds = boundsOf(evidence, risksAt(pairs, maxPairs).gain);
   if (bounds && bounds[0] > 0 && large) return 'improved';
   const small = bounds && !exceeds(bounds[1], tolerance);
@@ -72,10 +85,17 @@ function testGain(evidence: Evidence, maxPairs: number): 'improved' | 'unconfirm
 
 /** A guard holds when its loss is shown to be within the margin. That no loss is significant is not enough. */
 function testGuard(evidence: Evidence, maxPairs: number): 'held' | 'regressed' | 'unproven' | undefined {
-  const { paired, gain, allowed, steady } = evidence;
+  const { metric, before, after, paired, gain, allowed, steady } = evidence;
   const pairs = paired.after.length;
   const fell = exceeds(-gain, allowed);
   if (isExact(evidence) || (steady && pairs >= STEADY.pairs)) return fell ? 'regressed' : 'held';
+  // Delays only add to a response, so one that is as quick as the incumbent's best cannot be luck.
+  if (metric.depth === 'input' && after.length > 0 && !exceeds(-leastGainOf(evidence), allowed)) return 'held';
+  if (metric.nature === 'timed' && pairs >= STEADY.pairs) {
+    const isRare = chanceOfSeparation(before.length, after.length) <= SEPARATION_RISK;
+    if (isRare && !exceeds(-leastGainOf(evidence), allowed)) return 'held';
+    if (isApart(evidence) && exceeds(-mostGainOf(evidence), allowed)) return 'regressed';
+  }
 
   const risks = risksAt(pairs, maxPairs);
   const last = pairs >= maxPairs;
@@ -89,19 +109,28 @@ function testGuard(evidence: Evidence, maxPairs: number): 'held' | 'regressed' |
   return last ? 'unproven' : undefined;
 }
 
+/** The screen passed this series over. One sample of the candidate mostly settles it. */
+function* glance({ source, depth }: Series, log: Sample[]): Plan<void> {
+  for (const side of ['before', 'after'] as const) {
+    const isKnown = log.some((each) => each.source === source && each.depth === depth && each.side === side);
+    if (!isKnown) yield* take(log, { side, source, depth, stage: 'screen' });
+  }
+}
+
 /** Takes pairs until the goal's gain, if there is a goal, is shown and all guards hold. Returns the first failure. */
 export function* confirm({ metrics, maxPairs }: Trial, log: Sample[], goal?: Metric): Plan<Finding | undefined> {
   // The goal's source goes first: if the gain is not real, the others need no samples.
   const tested = [...(goal ? [goal] : []), ...metrics.filter((metric) => metric !== goal && metric.role !== 'report')];
-  for (const [source, ofSource] of bySource(tested)) {
-    const open = new Set(ofSource);
+  for (const series of bySeries(tested)) {
+    if (isOnlyForWinners(series)) yield* glance(series, log);
+    const open = new Set(series.metrics);
     for (let pairs = 0; open.size > 0; pairs++) {
       for (const metric of open) {
         const outcome = (metric === goal ? testGain : testGuard)(evidenceOf(metric, log), maxPairs);
         if (outcome === 'held' || outcome === 'improved') open.delete(metric);
         else if (outcome) return { outcome, metric };
       }
-      if (open.size > 0) yield* takePair(log, source, deepestOf([...open]), pairs);
+      if (open.size > 0) yield* takePair(log, series.source, deepestOf([...open]), pairs);
     }
   }
   return undefined;

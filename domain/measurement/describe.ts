@@ -1,4 +1,4 @@
-import type { MetricChange, MetricSummary } from './results.ts';
+import type { MetricChange, MetricSummary, Throttling } from './results.ts';
 
 type Named = Pick<MetricSummary, 'source' | 'metric'>;
 
@@ -10,6 +10,7 @@ const RAW_METRICS = new Map<string, { label: string; unit?: string; scale?: numb
   ['lcpMs', { label: 'LCP', unit: ' ms' }],
   ['tbtMs', { label: 'TBT', unit: ' ms' }],
   ['speedIndexMs', { label: 'speed index', unit: ' ms' }],
+  ['inpMs', { label: 'INP', unit: ' ms' }],
   ['cls', { label: 'CLS' }],
   ['bytes', { label: 'size', unit: ' kB', scale: 1000 }],
 ]);
@@ -52,4 +53,11 @@ export function describeChange(metric: MetricChange): string {
   const doubt = low === high ? '' : `, 95% interval ${low} to ${high}`;
   const move = `${digits(metric, before)} → ${describeAmount(metric, after)}`;
   return `${metricLabel(metric)} ${move} (${signed(metric, change)}${doubt})`;
+}
+
+/** `Applied throttling for /app; simulated throttling for /, /about`. Empty where no page was measured. */
+export function describeThrottling(byPage: Record<string, Throttling> = {}): string {
+  const groups = Map.groupBy(Object.keys(byPage), (page) => byPage[page]);
+  const text = [...groups].map(([method, pages]) => `${method} throttling for ${pages.join(', ')}`).join('; ');
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }

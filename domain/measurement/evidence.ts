@@ -1,6 +1,6 @@
 import { amountOf, type Metric } from './metrics.ts';
 import type { Sample, SideName } from './samples.ts';
-import { median, noiseOf, range, shift } from './statistics.ts';
+import { exceeds, median, noiseOf, range, shift } from './statistics.ts';
 
 /** All that a verdict depends on, besides the samples that it asks for. */
 export interface Trial {
@@ -69,3 +69,20 @@ export const levelOf = (evidence: Evidence, side: SideName) =>
 /** A number that follows from the content and has never varied is settled by one sample. */
 export const isExact = ({ metric, steady, before, after }: Evidence) =>
   metric.nature === 'content' && steady && before.length > 0 && after.length > 0;
+
+/** Fewer samples say nothing of the spread. */
+const FEWEST_CALM = 3;
+
+/** The incumbent's samples all lie within the least gain that counts. */
+export const isCalm = ({ before, tolerance }: Evidence) =>
+  before.length >= FEWEST_CALM && !exceeds(range(before), tolerance);
+
+/** The candidate's worst sample against the incumbent's best. */
+export const leastGainOf = ({ before, after }: Evidence) => Math.min(...after) - Math.max(...before);
+
+/** The candidate's best sample against the incumbent's worst. */
+export const mostGainOf = ({ before, after }: Evidence) => Math.max(...after) - Math.min(...before);
+
+/** The two sides are clusters, with a gap between them that is wider than either. */
+export const isApart = (evidence: Evidence) =>
+  Math.max(leastGainOf(evidence), -mostGainOf(evidence)) > Math.max(range(evidence.before), range(evidence.after));

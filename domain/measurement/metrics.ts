@@ -32,7 +32,26 @@ export const amountOf = ({ absolute, relative }: Allowance, level: number) =>
 
 export const keyOf = ({ source, metric }: Pick<Metric, 'source' | 'metric'>) => `${metric} ${source}`;
 
-export const bySource = (metrics: Metric[]) => Map.groupBy(metrics, ({ source }) => source);
+/** The metrics that one kind of sample gives: a command's, a page's load's, or those of its response to input. */
+export interface Series {
+  source: string;
+  metrics: Metric[];
+  /** Its cheapest sample. */
+  depth: Exclude<Depth, 'full'>;
+}
 
-export const deepestOf = (metrics: Metric[]): Depth =>
-  metrics.some(({ depth }) => depth === 'full') ? 'full' : 'fast';
+export const cheapestOf = (depth: Depth): Series['depth'] => (depth === 'full' ? 'fast' : depth);
+
+/** In the order of their first metrics. */
+export const bySeries = (all: Metric[]): Series[] =>
+  [...Map.groupBy(all, ({ source, depth }) => `${cheapestOf(depth)} ${source}`).values()].map((metrics) => {
+    const { source, depth } = metrics[0] as Metric;
+    return { source, metrics, depth: cheapestOf(depth) };
+  });
+
+/** The response to input takes samples of its own. Unless it is a goal, they are spent only on a winner. */
+export const isOnlyForWinners = ({ depth, metrics }: Series) =>
+  depth === 'input' && metrics.every(({ role }) => role !== 'goal');
+
+/** The cheapest sample that has all these metrics of one series. */
+export const deepestOf = (metrics: Metric[]): Depth => metrics.find(({ depth }) => depth !== 'fast')?.depth ?? 'fast';

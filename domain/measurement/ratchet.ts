@@ -10,7 +10,7 @@ import { exceeds } from './statistics.ts';
  */
 interface Mark {
   commit: string;
-  /** Signed so that more is better. Absent if it was measured on another machine. */
+  /** Signed so that more is better. Absent if it was measured under other conditions. */
   level?: number;
 }
 
@@ -36,15 +36,17 @@ export function doubtsOf(marks: Marks, metrics: Metric[], log: Sample[], incumbe
 
 /** The marks once a comparison has been passed. A mark whose commit was measured again takes the new level. */
 export function advance(marks: Marks, metrics: Metric[], log: Sample[], commits: Record<SideName, string>): Marks {
-  const moved = metrics.map((metric) => {
-    const evidence = evidenceOf(metric, log);
-    const markOf = (side: SideName) => ({ commit: commits[side], level: levelOf(evidence, side) });
-    const earlier = marks[keyOf(metric)];
-    const best = earlier && earlier.commit !== commits.before ? earlier : markOf('before');
-    const mark = markOf('after');
-    // A mark that moved on luck would move down as often as up.
-    const beaten = best.level !== undefined && exceeds(mark.level - best.level, blurOf(evidence));
-    return [keyOf(metric), beaten ? mark : best];
-  });
+  const moved = metrics
+    .filter(({ role }) => role !== 'report')
+    .map((metric) => {
+      const evidence = evidenceOf(metric, log);
+      const markOf = (side: SideName) => ({ commit: commits[side], level: levelOf(evidence, side) });
+      const earlier = marks[keyOf(metric)];
+      const best = earlier && earlier.commit !== commits.before ? earlier : markOf('before');
+      const mark = markOf('after');
+      // A mark that moved on luck would move down as often as up.
+      const beaten = best.level !== undefined && exceeds(mark.level - best.level, blurOf(evidence));
+      return [keyOf(metric), beaten ? mark : best];
+    });
   return { ...marks, ...Object.fromEntries(moved) };
 }

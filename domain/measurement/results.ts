@@ -37,7 +37,13 @@ export const MetricChange = Metric.extend({
 });
 export type MetricChange = z.infer<typeof MetricChange>;
 
+/** Lighthouse simulates a slow phone from a fast load, or applies the slowness to the load itself. */
+export const THROTTLINGS = ['simulated', 'applied'] as const;
+export type Throttling = (typeof THROTTLINGS)[number];
+
 const Measurement = z.object({
+  /** By page. */
+  throttling: z.record(z.string(), z.enum(THROTTLINGS)).optional(),
   seconds: z.number(),
   /** The store key of the samples, with all else that the result can be recomputed from. */
   samplesKey: z.string().optional(),

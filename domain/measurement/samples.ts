@@ -1,8 +1,9 @@
 /**
  * A fast sample of a page has `performance` (0 to 100), `fcpMs`, `lcpMs`, `tbtMs`, `cls`, `speedIndexMs` and `bytes`.
- * A full one adds `accessibility`, `best-practices` and `seo`. A command has one depth, `fast`.
+ * A full one adds `accessibility`, `best-practices` and `seo`. An input sample is a visit of another kind, and has only
+ * `inpMs`. A command has one depth, `fast`.
  */
-export type Depth = 'fast' | 'full';
+export type Depth = 'fast' | 'full' | 'input';
 
 /** Finite numbers, by metric. */
 export type Values = Record<string, number>;

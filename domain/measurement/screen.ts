@@ -1,5 +1,5 @@
-import { type Evidence, evidenceOf, isExact, marginOf, type Trial } from './evidence.ts';
-import { bySource, deepestOf, type Metric } from './metrics.ts';
+import { type Evidence, evidenceOf, isCalm, isExact, marginOf, type Trial } from './evidence.ts';
+import { bySeries, cheapestOf, deepestOf, isOnlyForWinners, type Metric, type Series } from './metrics.ts';
 import { type Depth, type Plan, type Sample, type SideName, take } from './samples.ts';
 import { exceeds, median, shareAbove } from './statistics.ts';
 
@@ -10,7 +10,7 @@ import { exceeds, median, shareAbove } from './statistics.ts';
 type Screening =
   { outcome: 'promising'; metric: Metric } | { outcome: 'regressed'; metric: Metric } | { outcome: 'no-gain' };
 
-/** One sample may be an outlier, or a cold start. */
+/** One sample may be an outlier, unless the incumbent has shown that this machine makes none. */
 const FEWEST_SAMPLES = 2;
 const MOST_SAMPLES = 6;
 /** The bounds on `leadOf`. Two samples that beat every one of the incumbent's cross the upper. */
@@ -28,7 +28,12 @@ const leadOf = ({ before, after, tolerance }: Evidence) =>
 function outlookOf(evidence: Evidence): 'promising' | 'hopeless' | 'open' {
   const taken = evidence.after.length;
   const large = exceeds(evidence.gain, evidence.tolerance);
-  if (taken < FEWEST_SAMPLES && !isExact(evidence)) return 'open';
+  if (taken < FEWEST_SAMPLES && !isExact(evidence)) {
+    if (evidence.metric.nature !== 'timed' || !isCalm(evidence)) return 'open';
+    if (large) return 'promising';
+    // A sample that is clearly worse may be the rare outlier that hides a gain.
+    return exceeds(Math.abs(evidence.gain), evidence.tolerance / 2) ? 'open' : 'hopeless';
+  }
   if (evidence.steady) return large ? 'promising' : 'hopeless';
   const lead = leadOf(evidence);
   if (large && lead >= (taken < MOST_SAMPLES ? GO_ON : 0)) return 'promising';
@@ -47,31 +52,37 @@ const byPromise = (a: Evidence, b: Evidence) =>
   leadOf(b) / b.after.length - leadOf(a) / a.after.length ||
   b.gain / (b.noise + b.tolerance) - a.gain / (a.noise + a.tolerance);
 
-/** One source's part of the screen. */
-function sourceView(source: string, metrics: Metric[], log: Sample[]) {
-  const taken = (side: SideName) => log.filter((each) => each.source === source && each.side === side);
+/** One series' part of the screen. */
+function seriesView({ source, metrics, depth: cheapest }: Series, log: Sample[]) {
+  const holds = (sample: Sample) => sample.source === source && cheapestOf(sample.depth) === cheapest;
+  const taken = (side: SideName) => log.filter((each) => holds(each) && each.side === side);
   return {
-    source,
+    holds,
+    cheapest,
     count: (side: SideName) => taken(side).length,
     lacksFull: (side: SideName) => deepestOf(metrics) === 'full' && taken(side).every(({ depth }) => depth === 'fast'),
     sample: (side: SideName, depth: Depth) => take(log, { side, source, depth, stage: 'screen' }),
     evidence: () => metrics.map((metric) => evidenceOf(metric, log)),
   };
 }
-type SourceView = ReturnType<typeof sourceView>;
+type SeriesView = ReturnType<typeof seriesView>;
+
+const isQuiet = (evidence: Evidence) =>
+  evidence.steady || (evidence.metric.nature === 'timed' && (evidence.metric.role === 'report' || isCalm(evidence)));
 
 /** With too few stored samples, the incumbent's grow along with the candidate's. Three will do if nothing varies. */
-function* topUp({ count, lacksFull, sample, evidence }: SourceView): Plan<void> {
+function* topUp({ cheapest, count, lacksFull, sample, evidence }: SeriesView): Plan<void> {
   if (lacksFull('before')) yield* sample('before', 'full');
   while (count('before') < Math.min(2 * count('after') + 1, 7)) {
-    if (count('before') >= 3 && evidence().every(({ steady }) => steady)) return;
-    yield* sample('before', 'fast');
+    if (count('before') >= 3 && evidence().every(isQuiet)) return;
+    yield* sample('before', cheapest);
   }
 }
 
 /** Samples the candidate until a goal is promising, none can be, or a guard has clearly fallen. */
-function* explore(view: SourceView): Plan<Screening> {
-  let depth: Depth = 'fast';
+function* explore(view: SeriesView): Plan<Screening> {
+  // The first sample of a build waits in full and finds how its page paints, so it may as well have every metric.
+  let depth: Depth = view.lacksFull('after') ? 'full' : view.cheapest;
   for (;;) {
     yield* view.sample('after', depth);
     yield* topUp(view);
@@ -85,9 +96,7 @@ function* explore(view: SourceView): Plan<Screening> {
     const loss = lost.find(isExact) ?? (best ? undefined : lost[0]);
     if (loss && (isExact(loss) || loss.after.length >= FEWEST_SAMPLES))
       return { outcome: 'regressed', metric: loss.metric };
-    // The dear full sample is not spent on a candidate that seems about to lose anyway.
     if (loss) depth = loss.metric.depth;
-    else if (view.lacksFull('after')) depth = 'full';
     else if (best) return { outcome: 'promising', metric: best.metric };
     else if (open.length) depth = deepestOf(open);
     else return { outcome: 'no-gain' };
@@ -97,9 +106,9 @@ function* explore(view: SourceView): Plan<Screening> {
 /**
  * What looks like a loss may be a machine that has slowed. One fresh sample tells; if so, the stored ones are dropped.
  */
-function* screenSource(view: SourceView, log: Sample[]): Plan<Screening> {
+function* screenSeries(view: SeriesView, log: Sample[]): Plan<Screening> {
   const screening = yield* explore(view);
-  const isStored = ({ source, stage }: Sample) => source === view.source && stage === 'stored';
+  const isStored = (sample: Sample) => view.holds(sample) && sample.stage === 'stored';
   if (screening.outcome !== 'regressed' || !log.some(isStored)) return screening;
   if (isExact(evidenceOf(screening.metric, log))) return screening;
   yield* view.sample('before', screening.metric.depth);
@@ -112,8 +121,8 @@ function* screenSource(view: SourceView, log: Sample[]): Plan<Screening> {
 export function* screen(trial: Trial, log: Sample[]): Plan<Screening> {
   const promising = [];
   let otherwise: Screening = { outcome: 'no-gain' };
-  for (const [source, metrics] of bySource(trial.metrics)) {
-    const screening = yield* screenSource(sourceView(source, metrics, log), log);
+  for (const series of bySeries(trial.metrics).filter((each) => !isOnlyForWinners(each))) {
+    const screening = yield* screenSeries(seriesView(series, log), log);
     if (screening.outcome === 'no-gain') continue;
     const evidence = evidenceOf(screening.metric, log);
     if (screening.outcome === 'promising') promising.push(evidence);

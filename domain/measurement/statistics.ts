@@ -86,3 +86,7 @@ export function shiftInterval(before: number[], after: number[], risk: number): 
  * p = m / (m + n).
  */
 export const chanceOfSteadyGap = (m: number, n: number) => (m / (m + n)) ** m * (n / (m + n)) ** n;
+
+/** How often n samples all beat m others of the same distribution: 1 / C(m + n, n). */
+export const chanceOfSeparation = (m: number, n: number) =>
+  Array.from({ length: n }, (_, i) => (i + 1) / (m + i + 1)).reduce((product, factor) => product * factor, 1);

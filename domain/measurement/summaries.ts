@@ -1,7 +1,7 @@
 import { detectableGain } from './confirm.ts';
-import { type Evidence, isExact, levelOf, marginOf, signOf } from './evidence.ts';
+import { type Evidence, isApart, isExact, leastGainOf, levelOf, marginOf, signOf } from './evidence.ts';
 import type { MetricChange, MetricSummary } from './results.ts';
-import { exceeds, type Interval, median, shiftInterval } from './statistics.ts';
+import { chanceOfSeparation, exceeds, type Interval, median, shiftInterval } from './statistics.ts';
 
 /** Without rounding noise or a negative zero, which a record would show. */
 const tidy = (value: number) => Number(value.toPrecision(12)) + 0;
@@ -34,8 +34,17 @@ function intervalOf(evidence: Evidence): Interval | undefined {
   return ranked ?? (settled ? [gain, gain] : undefined);
 }
 
+/** Too few pairs for an interval. What every sample says, with the stored ones, still stands. */
+function statusOfFew(evidence: Evidence): MetricChange['status'] {
+  const { metric, before, after, gain, tolerance, allowed } = evidence;
+  const isRare = chanceOfSeparation(before.length, after.length) <= 0.025;
+  if (metric.nature !== 'timed' || !(isRare || metric.depth === 'input')) return 'undecided';
+  if (isRare && isApart(evidence) && exceeds(gain, tolerance)) return 'improved';
+  return exceeds(-leastGainOf(evidence), allowed) ? 'undecided' : 'held';
+}
+
 function statusOf(evidence: Evidence, interval?: Interval): MetricChange['status'] {
-  if (!interval) return 'undecided';
+  if (!interval) return statusOfFew(evidence);
   const [low, high] = interval;
   if (low > 0 && exceeds(evidence.gain, evidence.tolerance)) return 'improved';
   if (!exceeds(-low, marginOf(evidence))) return 'held';

@@ -1,7 +1,8 @@
-import { evidenceOf } from './evidence.ts';
-import { bySource, deepestOf, type Metric } from './metrics.ts';
+import { type Evidence, evidenceOf, isCalm, leastGainOf } from './evidence.ts';
+import { bySeries, deepestOf, isOnlyForWinners, type Metric } from './metrics.ts';
 import type { MetricChange, MetricSummary } from './results.ts';
 import { type Plan, type Sample, take, takePair } from './samples.ts';
+import { exceeds, range } from './statistics.ts';
 import { changeOf, summaryOf } from './summaries.ts';
 
 /** Measurements that decide nothing: a commit by itself, and a run's whole gain. */
@@ -9,33 +10,43 @@ import { changeOf, summaryOf } from './summaries.ts';
 /** Two full samples show whether the categories that follow from the content vary. */
 const FULL_SAMPLES = 2;
 
-/** Where nothing has varied after this many samples or pairs, more would say the same. */
-const ENOUGH_IF_STEADY = { samples: 5, pairs: 3 };
+/** Where nothing has varied after this many samples or pairs, more would say the same. A timing's interval takes four. */
+const ENOUGH = { samples: 5, pairs: 3, timedPairs: 4 };
 
-const allSteady = (metrics: Metric[], log: Sample[]) =>
-  metrics.every((metric) => metric.nature !== 'timed' && evidenceOf(metric, log).steady);
+const isTimed = ({ metric }: Evidence) => metric.nature === 'timed';
 
-/** The level and the noise of each metric, from up to `samples` samples a source. */
+const staysPut = (evidence: Evidence) =>
+  isTimed(evidence) ? evidence.metric.role === 'report' || isCalm(evidence) : evidence.steady;
+
+/** The level and the noise of each metric, from up to `samples` samples a series. */
 export function* survey(setup: { metrics: Metric[]; samples: number; maxPairs: number }): Plan<MetricSummary[]> {
-  const { metrics: all, samples, maxPairs } = setup;
+  const { samples, maxPairs } = setup;
+  const surveyed = bySeries(setup.metrics).filter((series) => !isOnlyForWinners(series));
   const log: Sample[] = [];
-  for (const [source, metrics] of bySource(all)) {
+  for (const { source, metrics, depth: cheapest } of surveyed) {
     for (let taken = 0; taken < samples; taken++) {
-      if (taken >= ENOUGH_IF_STEADY.samples && allSteady(metrics, log)) break;
-      const depth = taken < FULL_SAMPLES ? deepestOf(metrics) : 'fast';
+      if (taken >= ENOUGH.samples && metrics.every((metric) => staysPut(evidenceOf(metric, log)))) break;
+      const depth = taken < FULL_SAMPLES ? deepestOf(metrics) : cheapest;
       yield* take(log, { side: 'before', source, depth, stage: 'stored' });
     }
   }
-  return all.map((metric) => summaryOf(evidenceOf(metric, log), maxPairs));
+  return surveyed.flatMap(({ metrics }) => metrics.map((metric) => summaryOf(evidenceOf(metric, log), maxPairs)));
 }
 
-/** The change of each metric, from a number of pairs fixed beforehand, so that no selection inflates it. */
+function isSettled(evidence: Evidence, pairs: number): boolean {
+  const { metric, after, tolerance, allowed } = evidence;
+  if (metric.depth === 'input' && metric.role !== 'goal') return pairs > 0 && !exceeds(-leastGainOf(evidence), allowed);
+  if (!isTimed(evidence)) return pairs >= ENOUGH.pairs && evidence.steady;
+  return pairs >= ENOUGH.timedPairs && staysPut(evidence) && !exceeds(range(after), tolerance);
+}
+
+/** The change of each metric. When it ends does not depend on how large a gain is, so no selection inflates that. */
 export function* contrast({ metrics: all, pairs }: { metrics: Metric[]; pairs: number }): Plan<MetricChange[]> {
   const log: Sample[] = [];
-  for (const [source, metrics] of bySource(all)) {
+  for (const { source, metrics, depth } of bySeries(all)) {
     for (let taken = 0; taken < pairs; taken++) {
-      if (taken >= ENOUGH_IF_STEADY.pairs && allSteady(metrics, log)) break;
-      yield* takePair(log, source, taken ? 'fast' : deepestOf(metrics), taken);
+      if (metrics.every((metric) => isSettled(evidenceOf(metric, log), taken))) break;
+      yield* takePair(log, source, taken ? depth : deepestOf(metrics), taken);
     }
   }
   return all.map((metric) => changeOf(evidenceOf(metric, log)));

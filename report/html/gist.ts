@@ -7,7 +7,7 @@ import { ScanResult } from '../../domain/proposals/proposal.ts';
 import { Queued } from '../../domain/proposals/queued.ts';
 import { REASONS } from '../../domain/reasons.ts';
 import type { RunRecord } from '../../domain/record.ts';
-import { describeCounts } from '../../domain/status.ts';
+import { describeCounts, lostGuards } from '../../domain/status.ts';
 import { count, firstLine } from '../../domain/text.ts';
 import { offeredCandidate } from './evidence.ts';
 import { type Content, html } from './markup.ts';
@@ -30,13 +30,16 @@ const REVIEWED = {
   escalated: 'The reviewers leave this change to you',
 };
 
+function describeMove(metric: MetricChange): string {
+  const [before, after] = [metric.before, metric.after].map((value) => describeAmount(metric, value));
+  return `${titleOf(metric)} ${metric.change > 0 ? 'rose' : 'fell'} from ${before} to ${after}`;
+}
+
 function headlineOfGain(metrics: MetricChange[]): string {
   const moved = metrics.filter(hasMoved);
   const [gain, loss] = ['improved', 'regressed'].map((status) => moved.find((metric) => metric.status === status));
   if (!gain) return 'The final measurement shows no gain';
-  const [before, after] = [gain.before, gain.after].map((value) => describeAmount(gain, value));
-  const but = loss ? `, but ${titleOf(loss)} got worse` : '';
-  return `${titleOf(gain)} ${gain.change > 0 ? 'rose' : 'fell'} from ${before} to ${after}${but}`;
+  return describeMove(gain) + (loss ? `, but ${titleOf(loss)} got worse` : '');
 }
 
 function loopGist(record: RunRecord): Gist {
@@ -55,6 +58,11 @@ function loopGist(record: RunRecord): Gist {
   }
   const gains = (total ?? (candidates.length === 1 ? offered?.comparison : undefined))?.metrics;
   const figures = gains && gainTiles(gains);
+  const [lost] = lostGuards(total?.metrics ?? []);
+  if (lost) {
+    const lead = ['Each change passed by itself. Measured afresh, together they lose more than the margin. ', ending];
+    return { headline: `Worse than the start: ${describeMove(lost)}`, lead, figures };
+  }
   if (outcome === 'escalated' && offered)
     return { headline: 'A change that only you can judge', lead: `${REASONS[offered.reason.code]}.`, figures };
   if (!gains) return { headline: 'The total gain is not confirmed', lead: ending };

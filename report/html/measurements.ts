@@ -1,4 +1,4 @@
-import { COMMAND, describeAmount, metricLabel } from '../../domain/measurement/describe.ts';
+import { COMMAND, describeAmount, describeThrottling, metricLabel } from '../../domain/measurement/describe.ts';
 import type { MetricChange, MetricSummary } from '../../domain/measurement/results.ts';
 import type { Sample, SideName } from '../../domain/measurement/samples.ts';
 import { count } from '../../domain/text.ts';
@@ -148,13 +148,14 @@ export function measurementSections(view: View) {
       changeTable(total.metrics, view.samples.get(total.samplesKey ?? '')),
       facts(
         count(total.samples, 'fresh sample'),
+        describeThrottling(total.throttling),
         ...lighthouseLinks(view, baseline?.reports, ', before'),
         ...lighthouseLinks(view, total.reports, ', after'),
       ),
     ],
     baseline: baseline && [
       summaryTable(baseline.metrics, view.samples.get(baseline.samplesKey ?? '')),
-      facts(...lighthouseLinks(view, baseline.reports)),
+      facts(describeThrottling(baseline.throttling), ...lighthouseLinks(view, baseline.reports)),
     ],
   };
 }

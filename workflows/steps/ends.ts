@@ -1,8 +1,7 @@
 import { isCancellation } from '@temporalio/workflow';
 import { describeChange, describeSummary } from '../../domain/measurement/describe.ts';
-import type { Baseline } from '../../domain/measurement/results.ts';
+import type { Baseline, MetricChange } from '../../domain/measurement/results.ts';
 import { PawlError } from '../../domain/reasons.ts';
-import { describeGain } from '../../domain/status.ts';
 import { measureWork } from './activities.ts';
 import { checkCommit } from './attempt.ts';
 import { reasonOf } from './failures.ts';
@@ -25,17 +24,17 @@ export async function takeBaseline(run: RunState, options: { brief?: boolean } =
   return baseline;
 }
 
-/** Measures the best commit against the start, afresh, and says what was gained. A failure here loses no work. */
-export async function confirmTotal(run: RunState, best: string): Promise<string> {
+/** Measures the best commit against the start, afresh. A failure here loses no work, and gives no metrics. */
+export async function confirmTotal(run: RunState, best: string): Promise<MetricChange[] | undefined> {
   try {
     const work = measureWork('Measure the best commit against the start');
     const total = await dispensable(() => work.measureTotal({ run: run.id, best }));
     run.journal.found({ total });
     run.journal.note('total', total.metrics.map(describeChange).join('\n'));
-    return describeGain(total.metrics);
+    return total.metrics;
   } catch (error) {
     if (isCancellation(error)) throw error;
     run.journal.note('failed', `The total gain could not be measured. ${reasonOf(error).message}`);
-    return 'the total gain is not confirmed';
+    return undefined;
   }
 }

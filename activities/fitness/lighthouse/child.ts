@@ -1,13 +1,17 @@
-/** The process that holds the warm browser and runs Lighthouse, one sample at a time. */
+/** The process that holds the warm browser and runs Lighthouse, one sample at a time. Its argument is pawl's certificate. */
 import lighthouse from 'lighthouse';
 import type { Browser } from 'puppeteer-core';
 import { PawlError } from '../../../domain/reasons.ts';
+import { trustFlag } from '../../browser/host/certificate.ts';
 import { launchBrowser } from '../../browser/launch.ts';
 import { openTab } from '../../browser/site.ts';
 import { lighthouseFailure, namedFailure } from './failures.ts';
+import { sampleInput } from './input.ts';
 import { lighthouseConfig, skipCpuBenchmark } from './presets.ts';
 import type { Reply, SampleRequest } from './protocol.ts';
 import { toReading } from './reading.ts';
+import { isPaintedByScript } from './script-paint.ts';
+import { largestPaintOf, simulateFromThreadTime } from './trace.ts';
 import { HELPERS, whileIntact } from './vitals.ts';
 import { createWatchdog } from './watchdog.ts';
 
@@ -43,11 +47,12 @@ async function forgetFavicons(browser: Browser) {
 }
 
 /** A failure leaves the tab open: closing it under a running Lighthouse could crash this process before it replies. */
-async function runLighthouse(browser: Browser, { site, page, device, depth }: SampleRequest) {
-  const config = await lighthouseConfig(device, depth);
+async function runLighthouse(browser: Browser, request: SampleRequest) {
+  const { site, page } = request;
+  const config = await lighthouseConfig(request);
   const tab = await openTab(browser, site);
   await forgetFavicons(browser);
-  const { artifact, alarm } = createWatchdog(tab.page);
+  const { artifact, alarm } = createWatchdog(tab.page, config.settings?.cpuQuietThresholdMs === 0);
   const artifacts = [artifact, ...(config.artifacts ?? [])];
   const result = await Promise.race([
     alarm.then((code) => Promise.reject(namedFailure(page, code))),
@@ -65,11 +70,17 @@ async function sample(browser: Browser, request: SampleRequest, cold: boolean): 
   try {
     // On a machine without a usable GPU, a new browser may replace that process by itself.
     if (cold) await whileIntact(browser, request.page, HELPERS.network, () => warmUp(browser, request));
-    const result = await whileIntact(browser, request.page, HELPERS.networkAndGpu, () =>
-      runLighthouse(browser, request),
-    );
+    const intact = <Result>(work: () => Promise<Result>) =>
+      whileIntact(browser, request.page, HELPERS.networkAndGpu, work);
+    if (request.depth === 'input')
+      return { kind: 'reading', reading: await intact(() => sampleInput(browser, request)) };
+    const result = await intact(() => runLighthouse(browser, request));
     finished = true;
-    return { kind: 'reading', reading: await toReading(result, request) };
+    const reading = await toReading(result, request);
+    const area = largestPaintOf(result.artifacts.Trace.traceEvents) ?? 0;
+    if (request.probesPaint && result.artifacts.Scripts.some(({ url }) => url.startsWith('http')))
+      reading.paintedByScript = await intact(() => isPaintedByScript(browser, request, area));
+    return { kind: 'reading', reading };
   } catch (error) {
     return failure(error, !finished);
   }
@@ -78,7 +89,7 @@ async function sample(browser: Browser, request: SampleRequest, cold: boolean): 
 async function main() {
   // Puppeteer's defaults that a page could notice, and that the `lighthouse` command does not have.
   const ignoreDefaultArgs = ['--disable-popup-blocking', '--hide-scrollbars'];
-  const browser = await launchBrowser([], { defaultViewport: null, ignoreDefaultArgs });
+  const browser = await launchBrowser([trustFlag(process.argv[2] ?? '')], { defaultViewport: null, ignoreDefaultArgs });
   browser.once('disconnected', () => die('The browser died.'));
   let samples = 0;
   process.on('message', (request: SampleRequest) =>
@@ -90,4 +101,5 @@ async function main() {
 process.once('disconnect', () => process.exit());
 if (!process.connected) process.exit();
 skipCpuBenchmark();
+simulateFromThreadTime();
 await main().catch((error) => reply(failure(error, true)));

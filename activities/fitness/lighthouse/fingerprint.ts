@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { isHidden, resolveInside } from '../../browser/static.ts';
+import { isHidden, resolveInside } from '../../browser/host/folder.ts';
+import { ruleFilesOf } from '../../browser/host/rule-files.ts';
 import type { Checkout } from '../../confinement/types.ts';
 import { digestOfFile } from '../../digest.ts';
 import type { Run } from '../../run.ts';
@@ -32,7 +33,7 @@ async function* served(root: string, dir: string, name = '', seen = new Set([dir
 const isAmong = (paths: Set<string>, path: string): boolean =>
   path !== '.' && (paths.has(path) || isAmong(paths, dirname(path)));
 
-/** Equal for two builds of one run only if `serve` holds the same bytes under the same names. */
+/** Equal for two builds of one run only if `serve` holds the same bytes under the same names, with the same rules for the host. */
 export async function fingerprintFolder(run: Run, build: Checkout, serve: string): Promise<string | undefined> {
   const dir = await resolveInside(build.root, join(build.dir, serve));
   if (!dir || !(await stat(dir)).isDirectory()) return undefined;
@@ -48,6 +49,8 @@ export async function fingerprintFolder(run: Run, build: Checkout, serve: string
   };
   const entries = await Array.fromAsync(served(build.root, dir));
   const hash = createHash('sha256').update(run.start);
+  for (const [kind, file] of Object.entries(await ruleFilesOf(build, serve)))
+    if (file) hash.update(kind + (await digestOfFile(file)));
   for (let at = 0; at < entries.length; at += READS_AT_ONCE) {
     hash.update((await Promise.all(entries.slice(at, at + READS_AT_ONCE).map(describe))).join());
     await breathe();

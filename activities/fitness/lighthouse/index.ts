@@ -1,7 +1,11 @@
+import type { Throttling } from '../../../domain/measurement/results.ts';
+import type { Depth } from '../../../domain/measurement/samples.ts';
 import { PawlError } from '../../../domain/reasons.ts';
-import { serveSite, siteConfig } from '../../browser/site.ts';
+import { siteConfig } from '../../browser/site.ts';
+import { controlsOf, knowledgeOf } from '../knowledge.ts';
 import type { FitnessSignal, Reading } from '../signal.ts';
 import { fingerprintFolder } from './fingerprint.ts';
+import type { SampleRequest } from './protocol.ts';
 import { createSampler } from './sampler.ts';
 
 /** On pawl's own static server this audit faults only that server, which no change to the site can mend. */
@@ -20,25 +24,54 @@ export function createLighthouseSignal(): FitnessSignal {
     },
 
     async open(run, build, signal) {
-      const { device, start, timeout } = siteConfig(run);
-      const site = await serveSite(run, build, signal);
+      const config = siteConfig(run);
+      const { hostSite } = await import('../../browser/host/index.ts');
+      const hosted = await hostSite(run, build, signal);
+      const known = knowledgeOf(run, build.commit);
       const mask = (text: string) => run.confinement.mask(text);
       const visited = new Set<string>();
+
+      async function take(request: Omit<SampleRequest, 'site' | 'device' | 'coldServer'>): Promise<Reading> {
+        const { page, depth, throttling } = request;
+        const coldServer = config.start !== undefined && !visited.has(page);
+        visited.add(page);
+        // Applied throttling is a pace of its own.
+        hosted.prepare({ paced: depth !== 'input' && throttling === 'simulated', writes: depth !== 'input' });
+        const whole = { ...request, site: hosted.site, device: config.device, coldServer };
+        const reading = await sampler.sample(whole, config.timeout, signal).catch((error) => {
+          throw error instanceof PawlError ? new PawlError(error.code, mask(error.message)) : error;
+        });
+        return masked(reading, mask);
+      }
+
+      async function sampleInput(page: string, throttling: Throttling): Promise<Reading> {
+        const { read, save } = controlsOf(run, page);
+        const controls = await read();
+        const activeMs = (await known.habits(page)).activeMs?.simulated;
+        const reading = await take({ page, depth: 'input', throttling, activeMs, controls });
+        if (!Array.isArray(controls)) await save(reading.controls ?? []);
+        return reading;
+      }
+
+      async function sampleLoad(page: string, depth: Depth, throttling: Throttling): Promise<Reading> {
+        const { activeMs } = await known.habits(page);
+        const isFirst = activeMs?.[throttling] === undefined;
+        const probesPaint = isFirst && depth === 'full' && throttling === 'simulated' && !config.throttling;
+        const request = { page, depth, throttling, activeMs: activeMs?.[throttling], probesPaint };
+        const fetched = hosted.fetches();
+        const first = await take(request);
+        // A file that came from its real host came at another pace than it will from the recording.
+        const reading = hosted.fetches() > fetched ? await take(request) : first;
+        if (isFirst && depth === 'full' && !reading.paintedByScript)
+          await known.addHabits(page, { activeMs: { ...activeMs, [throttling]: reading.activeMs } });
+        const audits = reading.audits?.filter(({ id }) => config.start || id !== ABOUT_THE_HOST);
+        return { ...reading, audits, warnings: [...hosted.warnings.map(mask), ...reading.warnings] };
+      }
+
       return {
-        async sample(page, depth) {
-          const coldServer = start !== undefined && !visited.has(page);
-          visited.add(page);
-          const reading = await sampler
-            .sample({ site, page, device, depth, coldServer }, timeout, signal)
-            .catch((error) => {
-              throw error instanceof PawlError ? new PawlError(error.code, mask(error.message)) : error;
-            });
-          return masked(
-            { ...reading, audits: reading.audits?.filter(({ id }) => start || id !== ABOUT_THE_HOST) },
-            mask,
-          );
-        },
-        [Symbol.asyncDispose]: () => site[Symbol.asyncDispose](),
+        sample: (page, depth, throttling = 'simulated') =>
+          depth === 'input' ? sampleInput(page, throttling) : sampleLoad(page, depth, throttling),
+        [Symbol.asyncDispose]: () => hosted[Symbol.asyncDispose](),
       };
     },
 

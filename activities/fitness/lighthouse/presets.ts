@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
-import { type Config, defaultConfig, desktopConfig, Gatherer, traceCategories } from 'lighthouse';
-import Trace from 'lighthouse/core/gather/gatherers/trace.js';
+import { type Config, defaultConfig, desktopConfig, Gatherer } from 'lighthouse';
+import { defaultSettings, nonSimulatedSettingsOverrides } from 'lighthouse/core/config/constants.js';
 import { pageFunctions } from 'lighthouse/core/lib/page-functions.js';
-import type { SiteConfig } from '../../../config/lighthouse.ts';
 import { Audit } from '../../../domain/audits.ts';
-import type { Depth } from '../../../domain/measurement/samples.ts';
+import type { SampleRequest } from './protocol.ts';
+import { MetricsTrace } from './trace.ts';
 
 export const CATEGORIES = Audit.shape.category.options;
 
@@ -42,30 +42,6 @@ const ADVICE = [
   'unsized-images',
 ];
 
-/** Trace categories that are recorded only so that a trace can be opened in DevTools, or for audits of source code. */
-const UNREAD_EVENTS = /rundown|timeline\.frame|latencyInfo|webdx/;
-
-/**
- * Chrome takes the emulated screen's resize for an input, and Lighthouse then drops a layout shift that comes about half
- * a second into the load. Nobody touches these pages, so every shift counts.
- */
-class UntouchedTrace extends Trace {
-  override getArtifact() {
-    const trace = super.getArtifact();
-    for (const { name, args } of trace.traceEvents) {
-      if (name === 'LayoutShift' && args.data) args.data.had_recent_input = false;
-    }
-    return trace;
-  }
-}
-
-class MetricsTrace extends UntouchedTrace {
-  override async startSensitiveInstrumentation({ driver }: Parameters<Trace['startSensitiveInstrumentation']>[0]) {
-    const categories = traceCategories.filter((category) => !UNREAD_EVENTS.test(category)).join();
-    await driver.defaultSession.sendCommand('Tracing.start', { categories, transferMode: 'ReturnAsStream' });
-  }
-}
-
 /** A gatherer with an empty artifact, such as one that Lighthouse demands and no score reads. */
 export class Nothing extends Gatherer {
   override meta: Gatherer['meta'] = { supportedModes: ['navigation'] };
@@ -73,7 +49,7 @@ export class Nothing extends Gatherer {
 }
 
 const FULL_ARTIFACTS = defaultConfig.artifacts?.map((artifact) =>
-  artifact.id === 'Trace' ? { ...artifact, gatherer: UntouchedTrace } : artifact,
+  artifact.id === 'Trace' ? { ...artifact, gatherer: MetricsTrace } : artifact,
 );
 
 const FAST_ARTIFACTS = [
@@ -107,14 +83,39 @@ async function selection(ids: readonly string[], extras: string[]): Promise<Conf
   };
 }
 
-/** Stock Lighthouse with its own waits, throttling and scoring, less the work that no score depends on. */
-export async function lighthouseConfig(device: SiteConfig['device'], depth: Depth): Promise<Config> {
+/** Lighthouse waits this long after the load, the first paint, the last request and the last long task. */
+const STOCK_WAIT_MS = {
+  simulated: defaultSettings.pauseAfterLoadMs,
+  applied: nonSimulatedSettingsOverrides.pauseAfterLoadMs,
+};
+
+/** The stock waits, unless a sample with those has shown that this build's page comes to rest sooner. */
+function waitsOf({ throttling, activeMs = Number.POSITIVE_INFINITY }: SampleRequest) {
+  const stock = STOCK_WAIT_MS[throttling];
+  const pause = Math.min(stock, Math.ceil(1.5 * activeMs + 50));
+  const isShort = pause < stock;
+  return {
+    pauseAfterFcpMs: pause,
+    pauseAfterLoadMs: pause,
+    networkQuietThresholdMs: pause,
+    cpuQuietThresholdMs: isShort ? 0 : stock,
+  };
+}
+
+/** Stock Lighthouse with its own throttling and scoring, less the work that no score depends on. */
+export async function lighthouseConfig(request: SampleRequest): Promise<Config> {
+  const { device, depth, throttling } = request;
+  const waits = waitsOf(request);
+  // With applied throttling, Lighthouse raises each wait to these, and has no setting against it.
+  Object.assign(nonSimulatedSettingsOverrides, waits);
   const full = depth === 'full';
   return {
     ...(await (full ? selection(CATEGORIES, [METRICS.bytes, ...ADVICE]) : selection(['performance'], [METRICS.bytes]))),
     artifacts: full ? FULL_ARTIFACTS : FAST_ARTIFACTS,
     settings: {
       ...(device === 'desktop' && desktopConfig.settings),
+      ...waits,
+      throttlingMethod: throttling === 'applied' ? 'devtools' : 'simulate',
       output: full ? 'html' : [],
       disableFullPageScreenshot: true,
       // Each sample has a context of its own, which is blank already.

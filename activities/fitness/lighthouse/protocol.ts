@@ -1,4 +1,6 @@
 import type { SiteConfig } from '../../../config/lighthouse.ts';
+import type { Control } from '../../../domain/behaviour/observation.ts';
+import type { Throttling } from '../../../domain/measurement/results.ts';
 import type { Depth } from '../../../domain/measurement/samples.ts';
 import type { Reason } from '../../../domain/reasons.ts';
 import type { Site } from '../../browser/site.ts';
@@ -10,8 +12,15 @@ export interface SampleRequest {
   page: string;
   device: SiteConfig['device'];
   depth: Depth;
+  throttling: Throttling;
   /** The site's server has not served this page yet, and may be slow the first time. */
   coldServer: boolean;
+  /** How long this build's page stays active after its load, if an earlier sample has shown that. */
+  activeMs?: number | undefined;
+  /** Whether to find out if script paints the page. */
+  probesPaint?: boolean;
+  /** For an `input` sample: the controls to use, or how many to choose. */
+  controls?: Control[] | number;
 }
 
 export type Reply =

@@ -6,6 +6,7 @@ import { failingAudits } from './audits.ts';
 import { lighthouseFailure, namedFailure, redirectFailure, statusFailure } from './failures.ts';
 import { CATEGORIES, METRICS } from './presets.ts';
 import type { SampleRequest } from './protocol.ts';
+import { activeMsOf, largestPaintOf } from './trace.ts';
 
 const MOST_NAMED = 10;
 
@@ -75,14 +76,12 @@ export async function toReading({ lhr, artifacts, report }: RunnerResult, reques
   // Lighthouse hands on a gatherer's error in place of its artifact.
   if (artifacts.Trace instanceof Error) throw new Error(`The browser gave no trace: ${artifacts.Trace.message}`);
   // Where Chrome saw no largest paint, Lighthouse makes one up from another event, and the page scores as if instant.
-  const hasLargestPaint = artifacts.Trace.traceEvents.some(({ name }) =>
-    /LargestContentfulPaint::Candidate/i.test(name),
-  );
-  if (!hasLargestPaint) throw namedFailure(page, 'NO_LCP');
+  if (largestPaintOf(artifacts.Trace.traceEvents) === undefined) throw namedFailure(page, 'NO_LCP');
 
   return {
     values: valuesOf(lhr, request),
     warnings: warningsOf(lhr, requests, request),
+    activeMs: activeMsOf(artifacts.Trace.traceEvents),
     ...(depth === 'full' && { audits: failingAudits(lhr, page, site.origin), report: String(report) }),
   };
 }

@@ -15,9 +15,9 @@ const SAMPLES_A_PROCESS = 300;
 /** How often a sample is taken before a mishap counts against the page. */
 const TRIES = 3;
 
-function startChild() {
+function startChild(cert: string) {
   // In a group of its own, Ctrl-C reaches only the worker, which then cancels in good order.
-  const child = fork(siblingModule(import.meta.url, 'child'), {
+  const child = fork(siblingModule(import.meta.url, 'child'), [cert], {
     execArgv: [],
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
@@ -70,7 +70,7 @@ export function createSampler(idleMs = IDLE_MS) {
 
   async function exchange(request: SampleRequest, timeoutMs: number, signal: AbortSignal): Promise<Reply> {
     if (!child?.isAlive() || child.samples >= SAMPLES_A_PROCESS) await close();
-    const current = child ?? startChild();
+    const current = child ?? startChild(request.site.cert);
     child = current;
     if (current.samples++ === 0) {
       const reply = await current.next(AbortSignal.any([signal, AbortSignal.timeout(START_MS)]));

@@ -6,6 +6,7 @@ import { Nothing } from './presets.ts';
 export const LOOK_EVERY_MS = 2500;
 const HUNG_AFTER_MS = 10_000;
 const BLANK_AFTER_MS = 5000;
+const LONGEST_DRAIN_MS = 1000;
 
 type Trouble = 'NO_FCP' | 'PAGE_HUNG';
 
@@ -38,6 +39,11 @@ async function followLoad(page: Page) {
     hasBegun: () => mainFrame !== undefined,
     /** Settles once the page has had a moment free. A navigation that cuts it short is as good a sign of life. */
     ping: () => session.send('Runtime.evaluate', { expression: '0' }).catch(() => 'navigated'),
+    /** A short wait must not cut off a file that a busy machine delivers late. */
+    async drain() {
+      for (const end = performance.now() + LONGEST_DRAIN_MS; requests.size > 0 && performance.now() < end; )
+        await sleep(10);
+    },
     staysBlank: () =>
       reached.has('load') &&
       !reached.has('firstContentfulPaint') &&
@@ -61,16 +67,22 @@ async function watch(load: Awaited<ReturnType<typeof followLoad>>, signal: Abort
  * wait for. It can only refuse a page; it never ends a load that is then scored. As a gatherer it watches just the
  * load: afterwards Lighthouse's own scripts may keep a large page busy for long.
  */
-export function createWatchdog(page: Page) {
+export function createWatchdog(page: Page, waitsShort: boolean) {
   const { promise: alarm, resolve, reject } = Promise.withResolvers<Trouble>();
   const loaded = new AbortController();
 
   class Watchdog extends Nothing {
+    #load: Awaited<ReturnType<typeof followLoad>> | undefined;
+
     override async startInstrumentation() {
-      const load = await followLoad(page);
-      watch(load, loaded.signal).then(resolve, (error) => loaded.signal.aborted || reject(error));
+      this.#load = await followLoad(page);
+      watch(this.#load, loaded.signal).then(resolve, (error) => loaded.signal.aborted || reject(error));
     }
-    override stopSensitiveInstrumentation = () => loaded.abort();
+    /** It comes before the trace's end, which a task that is under way would miss. */
+    override async stopSensitiveInstrumentation() {
+      if (waitsShort) await this.#load?.drain().then(this.#load.ping);
+      loaded.abort();
+    }
   }
   return { alarm, artifact: { id: 'Watchdog', gatherer: Watchdog, alwaysGather: true } };
 }

@@ -1,5 +1,5 @@
 import { compareLooks, compareUses, confirmed, isSerious, matchVisits } from '../../../domain/behaviour/compare.ts';
-import { nameControl, rankControls } from '../../../domain/behaviour/controls.ts';
+import { mostTried, nameControl, rankControls } from '../../../domain/behaviour/controls.ts';
 import { compareCloaking, type Pair } from '../../../domain/behaviour/loading.ts';
 import type { Control, Difference, Look, Originals, Use } from '../../../domain/behaviour/observation.ts';
 import { type Bitmap, comparePixels } from '../../../domain/behaviour/pixels.ts';
@@ -8,9 +8,6 @@ import type { Device } from './devices.ts';
 import { look, type Pictured, TALLEST_SCREENSHOT, use } from './observe.ts';
 import { decode, sideBySide } from './pictures.ts';
 import type { Recorded, Side, Stage } from './stage.ts';
-
-/** Controls that may turn out to do nothing, for each one that is wanted. */
-const TRIES_PER_CONTROL = 3;
 
 const PLACES = { desktop: 'on a desktop', phone: 'on a phone', lighthouse: 'under Lighthouse' };
 
@@ -139,8 +136,8 @@ export function inspectPage(stage: Stage, path: string) {
     const ranked = rankControls(original.controls, triedElsewhere);
     const pending: Promise<void>[] = [];
     let tried = 0;
-    while (pending.length < most && tried < Math.min(ranked.length, most * TRIES_PER_CONTROL)) {
-      const next = ranked.slice(tried, most * TRIES_PER_CONTROL);
+    while (pending.length < most && tried < Math.min(ranked.length, mostTried(most))) {
+      const next = ranked.slice(tried, mostTried(most));
       const used = await stage.recorded([path, device, next], (tab, epoch) =>
         use(tab, { path, device, epoch, variation: 0 }, next, true),
       );

@@ -1,7 +1,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import type { Look } from '../../../domain/behaviour/observation.ts';
-import { servableFile } from '../../browser/static.ts';
+import { servableFile } from '../../browser/host/folder.ts';
 import type { Checkout } from '../../confinement/types.ts';
 import { digestOfFile } from '../../digest.ts';
 

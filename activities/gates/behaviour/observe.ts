@@ -150,14 +150,14 @@ async function operate(
   }
   const target = before.controls[before.index];
   if (!target) return { effects: undefined, items: [], rules: [] };
-  const { scrolled, ...point } = await reach(before.index);
+  const { scrolled, x, y } = await reach(before.index);
   await visit.run(({ probes }) => probes.deeds.splice(0));
   const known = visit.traffic.requests.length;
 
   if (control.use === 'choose')
     await visit.run(({ inventory }, index: number) => inventory.chooseNext(index), before.index);
-  else if (touch) await visit.touch(point, 'touchEnd');
-  else await tab.page.mouse.click(point.x, point.y);
+  else if (touch) await visit.touch({ x, y }, 'touchEnd');
+  else await tab.page.mouse.click(x, y);
   if (control.use === 'type') {
     await visit.run(({ clock }) => clock.frame());
     await tab.page.keyboard.type('a1');

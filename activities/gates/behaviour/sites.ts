@@ -7,8 +7,8 @@ import type { BehaviourFinding, BehaviourResult } from '../../../domain/behaviou
 import { listed } from '../../../domain/behaviour/wording.ts';
 import { PawlError } from '../../../domain/reasons.ts';
 import { printable } from '../../../domain/text.ts';
-import { readScript, runScript, type Script } from '../../browser/script.ts';
-import { siteConfig } from '../../browser/site.ts';
+import { readScript, type Script } from '../../browser/script.ts';
+import { runOnSite, siteConfig } from '../../browser/site.ts';
 import type { Checkout } from '../../confinement/types.ts';
 import type { Run } from '../../run.ts';
 import type { Device } from './devices.ts';
@@ -77,7 +77,7 @@ async function compareCode(stage: Stage, pages: Inspection[]) {
 async function followJourney(stage: Stage, journey: Script): Promise<BehaviourFinding[]> {
   const failure = (side: Side) =>
     stage
-      .inTab(side, ({ page, origin }) => runScript(journey, page, origin))
+      .inTab(side, (tab) => runOnSite(journey, tab.page, tab))
       .then(
         () => undefined,
         (error) => {
@@ -85,15 +85,18 @@ async function followJourney(stage: Stage, journey: Script): Promise<BehaviourFi
           throw error;
         },
       );
+  if ((await failure('candidate')) === undefined) return [];
+  const failedBefore = await failure('original');
+  if (failedBefore !== undefined) {
+    throw new PawlError(
+      'bad-config',
+      `The journey ${journey.path} fails on the starting commit too: ${failedBefore}. Mend it, or take it out of behaviour.journeys.`,
+    );
+  }
+  // Only now may the candidate reach the hosts that the original uses on this journey alone.
   const failed = await failure('candidate');
   if (failed === undefined) return [];
-  const failedBefore = await failure('original');
-  if (failedBefore === undefined)
-    return [{ severity: 'broken', kind: 'journey', page: journey.path, message: `The journey fails: ${failed}` }];
-  throw new PawlError(
-    'bad-config',
-    `The journey ${journey.path} fails on the starting commit too: ${failedBefore}. Mend it, or take it out of behaviour.journeys.`,
-  );
+  return [{ severity: 'broken', kind: 'journey', page: journey.path, message: `The journey fails: ${failed}` }];
 }
 
 /** Compares a built candidate with the built original. Pictures go below the store key `folder`. */

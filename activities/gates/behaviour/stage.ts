@@ -4,13 +4,14 @@ import { tmpdir } from 'node:os';
 import pLimit from 'p-limit';
 import type { LoadedScript } from '../../../domain/behaviour/observation.ts';
 import { PawlError } from '../../../domain/reasons.ts';
+import { ownCertificate, trustFlag } from '../../browser/host/certificate.ts';
+import { type Hosted, hostSite } from '../../browser/host/index.ts';
 import { launchBrowser, whileAlive } from '../../browser/launch.ts';
-import { openTab, type Site, serveSite } from '../../browser/site.ts';
+import { openTab, type Site } from '../../browser/site.ts';
 import type { Checkout } from '../../confinement/types.ts';
 import { assertRoom } from '../../disk.ts';
 import type { Run } from '../../run.ts';
 import { getJson, putJson } from '../../store/store.ts';
-import { guardRequests } from './guard.ts';
 import type { Pictured } from './observe.ts';
 import type { Tab } from './visit.ts';
 
@@ -43,39 +44,36 @@ export class VisitError extends Error {
 /** One browser, both sites, and the original's recording. */
 export async function openStage(run: Run, checkouts: Record<Side, Checkout>, signal: AbortSignal) {
   await using stack = new AsyncDisposableStack();
-  const sites: Partial<Record<Side, Promise<Site & AsyncDisposable>>> = {};
+  const sites: Partial<Record<Side, Promise<Hosted>>> = {};
   stack.defer(async () => {
     await Promise.allSettled(Object.values(sites).map(async (site) => (await site)[Symbol.asyncDispose]()));
   });
-  const browser = stack.use(await launchBrowser(FLAGS));
-  const guard = await guardRequests(browser);
+  const browser = stack.use(await launchBrowser([...FLAGS, trustFlag((await ownCertificate()).cert)]));
   const sources = new Map<string, string>();
 
   const signsIn = run.config.fitness.lighthouse?.login !== undefined;
-  // The guard is down during a login, so nothing else may be open then.
+  // During a login a page may write to other hosts, so nothing else may be open then.
   const limit = pLimit(signsIn ? 1 : LANES);
-  const key = (...parts: string[]) => run.key('behaviour', 'original', ...parts);
+  const key = (...parts: string[]) => run.key('behaviour', 'hosted-original', ...parts);
 
   /** Served on first use: a recorded original may never be needed. */
   async function siteOf(side: Side): Promise<Site> {
     // A stage that has closed must start no server.
     if (!browser.connected) throw new Error('The browser has gone.');
-    sites[side] ??= serveSite(run, checkouts[side], signal);
-    const site = await sites[side];
-    guard.trust(site.origin);
-    return site;
+    sites[side] ??= hostSite(run, checkouts[side], signal);
+    return (await sites[side]).site;
   }
 
   async function attempt<Seen>(site: Site, work: (tab: Tab) => Promise<Seen>): Promise<Seen> {
     signal.throwIfAborted();
-    await using tab = await (signsIn ? guard.lifted(() => openTab(browser, site)) : openTab(browser, site));
+    await using tab = await openTab(browser, site);
     const { promise: stopped, reject } = Promise.withResolvers<never>();
     using _timer = setTimeout(
       () => reject(new Error(`it was still busy after ${VISIT_TIMEOUT_MS / 1000} s`)),
       VISIT_TIMEOUT_MS,
     );
     using _listener = addAbortListener(signal, () => reject(signal.reason));
-    return await Promise.race([work({ page: tab.page, origin: site.origin, sources }), stopped]);
+    return await Promise.race([work({ page: tab.page, origin: site.origin, cert: site.cert, sources }), stopped]);
   }
 
   /** Does `work` in a fresh tab, and once more if that fails. */

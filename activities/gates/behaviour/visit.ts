@@ -20,6 +20,7 @@ export interface Conditions {
 export interface Tab {
   page: Page;
   origin: string;
+  cert: string;
   /** The text of scripts, by hash. A visit adds those that it meets. */
   sources: Map<string, string>;
 }

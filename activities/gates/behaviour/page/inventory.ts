@@ -217,10 +217,13 @@ export function createInventory(probes: Probes) {
         const { left, top, width, height } = element.getClientRects()[0] ?? element.getBoundingClientRect();
         return { x: left + width / 2, y: top + height / 2 };
       };
-      const { x, y } = middle();
-      if (!element.contains(document.elementFromPoint(x, y)))
-        element.scrollIntoView({ block: 'center', behavior: 'instant' });
-      return { ...middle(), scrolled: scrollY };
+      const isFree = () => {
+        const { x, y } = middle();
+        const hit = (element.getRootNode() as Document).elementFromPoint(x, y);
+        return element.contains(hit) || hit?.closest('label')?.control === element;
+      };
+      if (!isFree()) element.scrollIntoView({ block: 'center', behavior: 'instant' });
+      return { ...middle(), isFree: isFree(), scrolled: scrollY };
     },
 
     chooseNext(index: number) {

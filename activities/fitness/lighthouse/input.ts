@@ -1,0 +1,117 @@
+import { throttling } from 'lighthouse/core/config/constants.js';
+import type { Browser } from 'puppeteer-core';
+import { findControl, rankControls } from '../../../domain/behaviour/controls.ts';
+import type { Control } from '../../../domain/behaviour/observation.ts';
+import { openTab } from '../../browser/site.ts';
+import { becomeDevice } from '../../gates/behaviour/devices.ts';
+import { createInventory, type Inventory } from '../../gates/behaviour/page/inventory.ts';
+import { installProbes, type Probes } from '../../gates/behaviour/page/probes.ts';
+import type { Reading } from '../signal.ts';
+import { unmeasurable } from './failures.ts';
+import type { SampleRequest } from './protocol.ts';
+
+const SLOWDOWN = {
+  mobile: throttling.mobileSlow4G.cpuSlowdownMultiplier,
+  desktop: throttling.desktopDense4G.cpuSlowdownMultiplier,
+};
+const LONGEST_SETTLING_MS = 5000;
+
+/**
+ * Runs in the page: keeps the longest time from an input until the main thread has made the frame that answers it.
+ * Chrome's own figure adds the time to draw that frame, which without a GPU says more of the machine than of the page.
+ */
+function watchResponses() {
+  let slowest = 0;
+  const [now, onFrame, post] = [
+    performance.now.bind(performance),
+    requestAnimationFrame,
+    scheduler.postTask.bind(scheduler),
+  ] as const;
+  // Ahead of the page's timers: work that it has put off until after the frame is no part of the response.
+  const frame = () => new Promise<void>((done) => onFrame(() => post(done, { priority: 'user-blocking' })));
+  const timeIt = async ({ timeStamp }: Event) => {
+    await frame();
+    slowest = Math.max(slowest, now() - timeStamp);
+  };
+  for (const type of ['pointerdown', 'pointerup', 'click', 'keydown', 'keyup', 'input'])
+    addEventListener(type, timeIt, { capture: true, passive: true });
+  return { frame, slowest: () => frame().then(() => slowest) };
+}
+
+interface Instruments {
+  probes: Probes;
+  inventory: Inventory;
+  responses: ReturnType<typeof watchResponses>;
+}
+declare const __pawl: Instruments;
+
+async function openPage(browser: Browser, { site, page: path, device, activeMs = 1000 }: SampleRequest) {
+  const { page, ...tab } = await openTab(browser, site);
+  const session = await page.createCDPSession();
+  await becomeDevice(session, { name: 'lighthouse', form: device, obeysViewport: true });
+  await page.evaluateOnNewDocument(`if (window === top) {
+    const responses = (${watchResponses})();
+    const probes = (${installProbes})(false);
+    Object.defineProperty(window, '__pawl', { value: { responses, probes, inventory: (${createInventory})(probes) } });
+  }`);
+  page.on('dialog', (dialog) => dialog.dismiss().catch(() => {}));
+
+  async function load() {
+    await page.goto('about:blank');
+    await page.goto(site.origin + path, { timeout: 0 });
+    const idle = { idleTime: Math.min(activeMs, 1000), timeout: LONGEST_SETTLING_MS };
+    await page.waitForNetworkIdle(idle).catch(() => {});
+    await page.evaluate(() => __pawl.probes.stay());
+  }
+  const controls = () => page.evaluate(() => __pawl.inventory.take().controls);
+
+  /** Where on the screen a control is, unless it is not there or something covers it. */
+  async function reach(control: Control) {
+    const index = findControl(control, await controls());
+    const point = index < 0 ? undefined : await page.evaluate((at) => __pawl.inventory.reach(at), index);
+    return point?.isFree ? { ...point, index } : undefined;
+  }
+
+  /** Only the response runs slowed down: finding the control is pawl's own work. */
+  async function operate({ use }: Control, { x, y, index }: { x: number; y: number; index: number }) {
+    await page.evaluate(() => __pawl.responses.frame());
+    await session.send('Emulation.setCPUThrottlingRate', { rate: SLOWDOWN[device] });
+    if (use === 'choose') await page.evaluate((at) => __pawl.inventory.chooseNext(at), index);
+    else if (device === 'desktop') await page.mouse.click(x, y);
+    else await page.touchscreen.tap(x, y);
+    if (use === 'type') await page.keyboard.type('a1\n');
+    const slowest = await page.evaluate(() => __pawl.responses.slowest());
+    await session.send('Emulation.setCPUThrottlingRate', { rate: 1 });
+    return slowest;
+  }
+
+  return { ...tab, load, controls, reach, operate };
+}
+
+/**
+ * Uses a page's controls one after another, in real time, and gives the slowest response. The page is loaded again only
+ * where one control has hidden the next.
+ */
+export async function sampleInput(browser: Browser, request: SampleRequest): Promise<Reading> {
+  const { page: path, controls: wanted = 0 } = request;
+  try {
+    await using page = await openPage(browser, request);
+    await page.load();
+    const controls = Array.isArray(wanted) ? wanted : rankControls(await page.controls(), []).slice(0, wanted);
+    const used: Control[] = [];
+    let slowest = 0;
+    let isFresh = true;
+    for (const control of controls) {
+      let place = await page.reach(control);
+      if (!place && !isFresh) place = await page.load().then(() => page.reach(control));
+      isFresh = !place;
+      if (!place) continue;
+      slowest = Math.max(slowest, await page.operate(control, place));
+      used.push(control);
+    }
+    return { values: { inpMs: Math.round(slowest) }, warnings: [], controls: used };
+  } catch (error) {
+    if (!browser.connected) throw error;
+    throw unmeasurable(path, `its controls could not be used: ${(error as Error).message}`);
+  }
+}
