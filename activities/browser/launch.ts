@@ -56,6 +56,7 @@ async function launchOnce(flags: string[], options: Options): Promise<Browser> {
       ...options,
       executablePath,
       pipe: true,
+      issuesEnabled: false,
       args: [...CLOSED_NETWORK_FLAGS, profile, ...flags],
       env: { PATH: process.env.PATH, HOME: home, TMPDIR: home, LANG: 'en_US.UTF-8' },
       downloadBehavior: { policy: 'deny' },

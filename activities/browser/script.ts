@@ -48,6 +48,10 @@ async function load({ path, source }: Script) {
   }
 }
 
+/** Throws `bad-config` for a script that is not there or cannot be loaded. */
+export const checkScript = async (run: Run, path: string, key: string) =>
+  void (await load(await readScript(run, path, key)));
+
 /** Holds, for all that a script sets off, the way to fail that script. */
 const failScript = new AsyncLocalStorage<(error: unknown) => void>();
 

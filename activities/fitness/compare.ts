@@ -1,19 +1,23 @@
 import { metricsOf } from '../../config/fitness.ts';
+import type { Notice } from '../../domain/events.ts';
 import type { Trial } from '../../domain/measurement/evidence.ts';
 import type { Metric } from '../../domain/measurement/metrics.ts';
 import { advance, doubtsOf, type Marks } from '../../domain/measurement/ratchet.ts';
 import type { Comparison } from '../../domain/measurement/results.ts';
 import { holdGuards, judge } from '../../domain/measurement/rule.ts';
 import type { Plan, Sample, SideName } from '../../domain/measurement/samples.ts';
-import { PawlError, REASONS, type Reason } from '../../domain/reasons.ts';
+import { REASONS, type Reason } from '../../domain/reasons.ts';
 import { shortCommit } from '../../domain/text.ts';
 import type { Run } from '../run.ts';
 import { ensureStartIsKnown } from './baseline.ts';
+import { flakinessOf } from './flakiness.ts';
 import { factsByPage, knowledgeOf, reportsOf, type Throttlings, timingsOf } from './knowledge.ts';
-import { type Context, carryOut, onQuietMachine, type Sampling } from './sampling.ts';
+import { type Context, carryOut, isUnmeasurable, onQuietMachine, retriesOf, type Sampling } from './sampling.ts';
 import { signalOf } from './signals.ts';
 
 type Commits = Record<SideName, string>;
+
+type Compared = Comparison & { notices?: Notice[] };
 
 const unmeasured = (reason: Reason): Comparison => ({ keep: false, reason, metrics: [], samples: 0, seconds: 0 });
 
@@ -53,7 +57,8 @@ async function againstIncumbent(sampling: Sampling, candidate: number) {
   const incumbent = timingsOf(sampling.run, sampling.builds.before.commit, sampling.throttling);
   const played = await play(sampling, candidate, metrics, await incumbent.samples(), judge);
   await incumbent.saveSamples(played.result.log, 'before');
-  return played;
+  const flaky = played.result.keep ? await flakinessOf(sampling, played.failures) : undefined;
+  return flaky ? { ...played, result: { ...played.result, keep: false, reason: flaky } } : played;
 }
 
 interface Winner {
@@ -77,7 +82,7 @@ async function handOver(run: Run, { before, after }: Commits, { metrics, log, ma
   }
 }
 
-async function decide(context: Context, candidate: number, commits: Commits): Promise<Comparison> {
+async function decide(context: Context, candidate: number, commits: Commits): Promise<Compared> {
   const { run } = context;
   await ensureStartIsKnown(context);
   const main = await onQuietMachine(context, commits, (sampling) => againstIncumbent(sampling, candidate));
@@ -85,7 +90,15 @@ async function decide(context: Context, candidate: number, commits: Commits): Pr
   const { log, ...verdict } = main.result;
   const { samplesKey, seconds, setup, throttling } = main;
   const reports = await reportsOf(run, commits.after);
-  const comparison = { ...verdict, samples: main.samples.length, seconds, samplesKey, reports, throttling };
+  const comparison = {
+    ...verdict,
+    samples: main.samples.length,
+    seconds,
+    samplesKey,
+    reports,
+    throttling,
+    notices: retriesOf(main.failures),
+  };
   if (!verdict.keep) return comparison;
 
   const earlier = await timingsOf(run, commits.before, throttling).marks();
@@ -95,6 +108,7 @@ async function decide(context: Context, candidate: number, commits: Commits): Pr
     const held = await onQuietMachine(context, pair, (sampling) => play(sampling, candidate, guards, [], holdGuards));
     comparison.samples += held.samples.length;
     comparison.seconds += held.seconds;
+    comparison.notices.push(...retriesOf(held.failures));
     const { reason } = held.result;
     if (reason) {
       const message = `Small losses have added up since ${shortCommit(best)}: ${reason.message}`;
@@ -107,8 +121,8 @@ async function decide(context: Context, candidate: number, commits: Commits): Pr
 }
 
 /** A candidate that cannot be measured is discarded, and the run goes on. */
-export const compareCommits = (context: Context, candidate: number, commits: Commits): Promise<Comparison> =>
+export const compareCommits = (context: Context, candidate: number, commits: Commits): Promise<Compared> =>
   decide(context, candidate, commits).catch((error) => {
-    if (error instanceof PawlError && error.code === 'unmeasurable') return unmeasured(error.reason);
+    if (isUnmeasurable(error)) return unmeasured(error.reason);
     throw error;
   });

@@ -1,6 +1,7 @@
 import { cancellationSignal } from '@temporalio/activity';
 import { metricsOf } from '../../config/fitness.ts';
-import type { Comparison, Total } from '../../domain/measurement/results.ts';
+import type { Notice } from '../../domain/events.ts';
+import type { Total } from '../../domain/measurement/results.ts';
 import { contrast } from '../../domain/measurement/surveys.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { shortCommit } from '../../domain/text.ts';
@@ -8,7 +9,7 @@ import type { Services } from '../run.ts';
 import { ensureStartIsKnown, measureBaseline } from './baseline.ts';
 import { compareCommits } from './compare.ts';
 import { reportsOf } from './knowledge.ts';
-import { type Context, carryOut, onQuietMachine } from './sampling.ts';
+import { type Context, carryOut, onQuietMachine, retriesOf } from './sampling.ts';
 import { createSignals } from './signals.ts';
 
 export function createFitnessActivities(services: Services) {
@@ -25,24 +26,30 @@ export function createFitnessActivities(services: Services) {
       return measureBaseline(await open(input.run), input.brief);
     },
 
-    async compare(input: { run: string; candidate: number; before: string; after: string }): Promise<Comparison> {
+    async compare(input: { run: string; candidate: number; before: string; after: string }) {
       return compareCommits(await open(input.run), input.candidate, { before: input.before, after: input.after });
     },
 
-    async measureTotal(input: { run: string; best: string }): Promise<Total> {
+    async measureTotal(input: { run: string; best: string }): Promise<Total & { notices?: Notice[] }> {
       const context = await open(input.run);
       const { run } = context;
       const setup = { metrics: metricsOf(run.config.fitness), pairs: run.config.fitness.samples.total };
       const samplesKey = run.key('measurements', `total-${shortCommit(input.best)}.json`);
       await ensureStartIsKnown(context);
       return onQuietMachine(context, { before: run.start, after: input.best }, async (sampling) => {
-        const { result, samples, seconds, throttling } = await carryOut(sampling, samplesKey, setup, contrast);
+        const { result, samples, seconds, throttling, failures } = await carryOut(
+          sampling,
+          samplesKey,
+          setup,
+          contrast,
+        );
         return {
           metrics: result,
           samples: samples.length,
           seconds,
           samplesKey,
           throttling,
+          notices: retriesOf(failures),
           reports: await reportsOf(run, input.best),
         };
       });

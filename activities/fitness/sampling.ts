@@ -1,6 +1,7 @@
+import type { Notice } from '../../domain/events.ts';
 import { type Plan, replay, type Sample, type SampleRequest, type SideName } from '../../domain/measurement/samples.ts';
 import { PawlError } from '../../domain/reasons.ts';
-import { shortCommit } from '../../domain/text.ts';
+import { count, shortCommit } from '../../domain/text.ts';
 import type { Checkout } from '../confinement/types.ts';
 import type { Run } from '../run.ts';
 import { getJson, putJson } from '../store/store.ts';
@@ -8,12 +9,30 @@ import { conditionsOf, knowledgeOf, type Throttlings } from './knowledge.ts';
 import type { FitnessSignal, Side } from './signal.ts';
 import { type Signals, signalOf } from './signals.ts';
 
+export interface Failure extends Pick<SampleRequest, 'side' | 'source'> {
+  message: string;
+}
+
+/** In a row. A candidate that has never given a number gets one try less, since each may run to its timeout. */
+const TRIES = 3;
+
+export const retriesOf = (failures: Failure[] = []): Notice[] =>
+  [...Map.groupBy(failures, ({ message }) => message)].map(([message, { length }]) => ({
+    code: 'retry',
+    message: `${count(length, 'sample')} failed, and had another try. ${message}`,
+  }));
+
+export const isUnmeasurable = (error: unknown): error is PawlError =>
+  error instanceof PawlError && error.code === 'unmeasurable';
+
 /** A measurement as it is stored: `replay(plan(setup), samples)` gives its result again. */
 interface SampleRecord<Setup> {
   /** Missing in what the first release stored. */
   conditions?: string;
   setup: Setup;
   samples: Sample[];
+  /** The samples that failed and were taken again. */
+  failures?: Failure[];
   seconds: number;
 }
 
@@ -71,7 +90,7 @@ export async function onQuietMachine<Result>(
 }
 
 /** Opens each side of each signal when it is first sampled: a screen often needs only the candidate. */
-function sampler({ run, signals, builds, signal, throttling }: Sampling, stack: AsyncDisposableStack) {
+export function sampler({ run, signals, builds, signal, throttling }: Sampling, stack: AsyncDisposableStack) {
   const opened = { before: new Map<FitnessSignal, Side>(), after: new Map<FitnessSignal, Side>() };
 
   async function read({ side, source, depth }: SampleRequest) {
@@ -83,18 +102,14 @@ function sampler({ run, signals, builds, signal, throttling }: Sampling, stack: 
 
   return async (request: SampleRequest) => {
     const { commit } = builds[request.side];
-    const { source, depth } = request;
+    const { source } = request;
     const { values, report, paintedByScript, audits, warnings } = await read(request).catch((error) => {
       if (!(error instanceof PawlError) || commit === builds.after.commit) throw error;
       throw new PawlError(error.code, `On ${shortCommit(commit)}, the commit to compare with: ${error.message}`);
     });
-    const { addHabits, saveFacts, saveReport } = knowledgeOf(run, commit);
-    if (paintedByScript) {
-      await addHabits(source, { needsApplied: true });
-      throw new PaintedByScript(source);
-    }
-    if (depth === 'full')
-      await saveFacts(source, { audits, warnings, reportKey: report && (await saveReport(source, report)) });
+    if (paintedByScript) throw new PaintedByScript(source);
+    const { saveFacts, saveReport } = knowledgeOf(run, commit);
+    if (audits) await saveFacts(source, { audits, warnings, reportKey: report && (await saveReport(source, report)) });
     return values;
   };
 }
@@ -112,16 +127,31 @@ export async function carryOut<Setup, Result>(
   const { run, signal } = sampling;
   const conditions = conditionsOf(sampling.throttling);
   const earlier = await getJson<SampleRecord<Setup>>(run.store, samplesKey);
-  const record = earlier?.conditions === conditions ? earlier : { conditions, setup, samples: [], seconds: 0 };
+  const record: SampleRecord<Setup> =
+    earlier?.conditions === conditions ? earlier : { conditions, setup, samples: [], seconds: 0 };
 
   await using sides = new AsyncDisposableStack();
   const sample = sampler(sampling, sides);
+
+  async function sampleOrRetry(request: SampleRequest) {
+    const { side, source } = request;
+    const hasWorked = side === 'before' || record.samples.some((each) => each.side === side && each.source === source);
+    for (let left = hasWorked ? TRIES : TRIES - 1; ; left--) {
+      try {
+        return await sample(request);
+      } catch (error) {
+        if (!isUnmeasurable(error) || left === 1) throw error;
+        record.failures = [...(record.failures ?? []), { side, source, message: error.message }];
+      }
+    }
+  }
+
   const steps = plan(record.setup);
   let step = replay(steps, record.samples);
   while (!step.done) {
     signal.throwIfAborted();
     const began = performance.now();
-    const values = await sample(step.value);
+    const values = await sampleOrRetry(step.value);
     // An attempt that was given up, as after a machine's sleep, may have timed that sleep.
     signal.throwIfAborted();
     record.samples.push({ ...step.value, values });

@@ -30,13 +30,13 @@ export interface Reading {
   values: Values;
   /** What the user should know though it stops nothing, such as files that the page names and that are missing. */
   warnings: string[];
-  /** From a full sample of a page: the audits that it failed. */
+  /** From a build's first full sample of a page: the audits that it failed. */
   audits?: Audit[];
-  /** From a full sample of a page: Lighthouse's own report, as HTML. */
+  /** From that sample too: Lighthouse's own report, as HTML. */
   report?: string;
   /** For how long a page stays active after its load. */
   activeMs?: number;
-  /** From a full sample with simulated throttling: whether the largest paint waits for a script file. */
+  /** From one simulated sample of each build: whether its largest paint waits for a script file. */
   paintedByScript?: boolean;
   /** From an input sample: the controls that were used. */
   controls?: Control[];

@@ -25,8 +25,7 @@ export async function openGate(original: string, keys: object) {
   } as unknown as Run;
   return {
     run,
-    check: (after: string, { before = original, signal = new AbortController().signal } = {}) =>
-      checkCommit(run, before, after, signal),
+    check: (after: string, { signal = new AbortController().signal } = {}) => checkCommit(run, after, signal),
     [Symbol.asyncDispose]: () => rm(home, { recursive: true, force: true }),
   };
 }

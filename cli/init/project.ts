@@ -73,18 +73,27 @@ export function inspectProject(repository: Repository): Project {
   const folder = SITE_FOLDERS.find((name) => existsSync(join(project, name, 'index.html')));
   // A page at the top, with no generator, is a site that is served as it is committed.
   const builds = scripts.build !== undefined && (generator !== undefined || folder !== '.');
-  if (!builds) {
-    if (!folder) return { checks: [], pages: ['/'], otherPages: [] };
-    const others = globSync('*.html', { cwd: join(project, folder) }).filter((name) => name !== 'index.html');
-    return { checks: [], site: { serve: folder }, pages: ['/'], otherPages: others.sort().map((name) => `/${name}`) };
-  }
   const { name, setup } = packageManager(repository, declared);
   const hasTests = scripts.test !== undefined && !scripts.test.includes('no test specified');
+  const checks = hasTests ? [`${name} run test`] : [];
+  if (!builds) {
+    const hasPackages = Object.keys({ ...dependencies, ...devDependencies }).length > 0;
+    if (!folder) return { setup: hasTests || hasPackages ? setup : undefined, checks, pages: ['/'], otherPages: [] };
+    const loadsPackages = readFileSync(join(project, folder, 'index.html'), 'utf8').includes('node_modules/');
+    const others = globSync('*.html', { cwd: join(project, folder) }).filter((page) => page !== 'index.html');
+    return {
+      setup: hasTests || (hasPackages && loadsPackages) ? setup : undefined,
+      checks,
+      site: { serve: folder },
+      pages: ['/'],
+      otherPages: others.sort().map((page) => `/${page}`),
+    };
+  }
   const output = folder === undefined || folder === 'src' || folder === 'public' ? 'dist' : folder;
   return {
     setup,
     build: `${name} run build`,
-    checks: hasTests ? [`${name} run test`] : [],
+    checks,
     site: generator ? GENERATORS[generator] : folder ? { serve: output } : undefined,
     pages: ['/'],
     otherPages: [],

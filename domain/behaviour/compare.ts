@@ -70,15 +70,3 @@ export function conclude(all: BehaviourFinding[]): Pick<BehaviourResult, 'verdic
   const worst = sorted[0]?.severity ?? 'noted';
   return { verdict: worst === 'noted' ? 'passed' : worst, findings };
 }
-
-/** What the best commit already had, a person has approved. It does not hold up each candidate that is built on it. */
-export const excuse = (findings: BehaviourFinding[], accepted: BehaviourFinding[]) =>
-  conclude(
-    findings.map((finding) =>
-      finding.severity === 'unverified' &&
-      finding.kind !== 'bounds' &&
-      accepted.some(({ message }) => message === finding.message)
-        ? { ...finding, severity: 'noted' }
-        : finding,
-    ),
-  );

@@ -1,4 +1,4 @@
-import { type Evidence, evidenceOf, isCalm, isExact, marginOf, type Trial } from './evidence.ts';
+import { type Evidence, evidenceOf, isCalm, isExact, leastGainOf, marginOf, type Trial } from './evidence.ts';
 import { bySeries, cheapestOf, deepestOf, isOnlyForWinners, type Metric, type Series } from './metrics.ts';
 import { type Depth, type Plan, type Sample, type SideName, take } from './samples.ts';
 import { exceeds, median, shareAbove } from './statistics.ts';
@@ -32,7 +32,9 @@ function outlookOf(evidence: Evidence): 'promising' | 'hopeless' | 'open' {
     if (evidence.metric.nature !== 'timed' || !isCalm(evidence)) return 'open';
     if (large) return 'promising';
     // A sample that is clearly worse may be the rare outlier that hides a gain.
-    return exceeds(Math.abs(evidence.gain), evidence.tolerance / 2) ? 'open' : 'hopeless';
+    const isAlike =
+      !exceeds(leastGainOf(evidence), evidence.tolerance / 2) && !exceeds(-evidence.gain, evidence.tolerance);
+    return isAlike ? 'hopeless' : 'open';
   }
   if (evidence.steady) return large ? 'promising' : 'hopeless';
   const lead = leadOf(evidence);
@@ -45,6 +47,12 @@ const looksLost = (evidence: Evidence, level = median(evidence.before)) =>
   evidence.metric.role !== 'report' &&
   evidence.after.length > 0 &&
   exceeds(level - Math.max(...evidence.after), marginOf(evidence));
+
+/** Beside a calm incumbent, a loss of so many margins is no outlier. */
+const FAR_OFF = 5;
+
+const isFarOff = (evidence: Evidence) =>
+  evidence.metric.nature === 'timed' && isCalm(evidence) && exceeds(-evidence.gain, FAR_OFF * marginOf(evidence));
 
 /** The likeliest to be confirmed comes first: a gain without noise, then the clearest, then the largest. */
 const byPromise = (a: Evidence, b: Evidence) =>
@@ -81,7 +89,7 @@ function* topUp({ cheapest, count, lacksFull, sample, evidence }: SeriesView): P
 
 /** Samples the candidate until a goal is promising, none can be, or a guard has clearly fallen. */
 function* explore(view: SeriesView): Plan<Screening> {
-  // The first sample of a build waits in full and finds how its page paints, so it may as well have every metric.
+  // The first sample of a build is a long one anyway, and with every metric it is often the only one.
   let depth: Depth = view.lacksFull('after') ? 'full' : view.cheapest;
   for (;;) {
     yield* view.sample('after', depth);
@@ -94,7 +102,7 @@ function* explore(view: SeriesView): Plan<Screening> {
 
     // A noisy loss beside a promising gain is left to the fresh pairs.
     const loss = lost.find(isExact) ?? (best ? undefined : lost[0]);
-    if (loss && (isExact(loss) || loss.after.length >= FEWEST_SAMPLES))
+    if (loss && (isExact(loss) || isFarOff(loss) || loss.after.length >= FEWEST_SAMPLES))
       return { outcome: 'regressed', metric: loss.metric };
     if (loss) depth = loss.metric.depth;
     else if (best) return { outcome: 'promising', metric: best.metric };

@@ -1,4 +1,5 @@
 import type { Candidate } from '../../domain/candidate.ts';
+import { describeThrottling } from '../../domain/measurement/describe.ts';
 import { REASONS, type Reason } from '../../domain/reasons.ts';
 import { clip, count, firstLine, shortCommit } from '../../domain/text.ts';
 import { describeSpend } from '../../domain/usage.ts';
@@ -26,7 +27,7 @@ export function patchOf(view: View, key: string | undefined, most = Infinity) {
 function measured(view: View, candidate: Candidate) {
   const { comparison } = candidate;
   if (!comparison?.metrics.length) return undefined;
-  const { metrics, samples, samplesKey, seconds, reports } = comparison;
+  const { metrics, samples, samplesKey, seconds, reports, throttling } = comparison;
   const most = shareOf(view, candidate, 'metricRows');
   const shown =
     metrics.length > most
@@ -38,6 +39,7 @@ function measured(view: View, candidate: Candidate) {
     facts(
       shown.length < metrics.length && `${shown.length} of ${metrics.length} metrics`,
       samplesKey ? html`<a href="${view.link(samplesKey)}">${taken}</a>` : taken,
+      describeThrottling(throttling),
       ...lighthouseLinks(view, reports),
     ),
   ];

@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
+import { noise } from '../lighthouse/support.ts';
 import { git, pawlAt, repository } from '../support/pawl.ts';
 
-const padding = 'x'.repeat(20_000);
+const padding = () => noise(10_000);
 const PAGE = `<!doctype html><html lang="en"><title>Shop</title>
-<style>.dialog { --theme: "${padding}" }</style>
+<style>.dialog { --theme: "${padding()}" }</style>
 <h1>Shop</h1>
-<p data-legal="${padding}">Returns are free.</p>
+<p data-legal="${padding()}">Returns are free.</p>
 `;
 
 /** Deletes a paragraph, then a style rule. Asked for a repair, it repeats what it was told and gives up. */

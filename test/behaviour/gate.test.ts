@@ -91,13 +91,13 @@ test('sends no request that changes data on another host', async () => {
   expect(new Set(received)).toEqual(new Set(['GET']));
 });
 
-test('does not hold against a candidate what the best commit already lacked', async () => {
+test('holds a deletion against each candidate that has it, however many had it before', async () => {
   const styled = (css) => site(`<style>${css}</style><p>Text</p>`);
   await using gate = await openGate(styled('.a { top: 0 } p { margin: 0 }'), keys());
   const best = styled('p { margin: 0 }');
 
   expect((await gate.check(best)).verdict).toBe('unverified');
-  expect((await gate.check(styled('p{margin:0}'), { before: best })).verdict).toBe('passed');
+  expect((await gate.check(styled('p{margin:0}'))).verdict).toBe('unverified');
 });
 
 test('does not pass a page that outgrows what a visit records', async () => {

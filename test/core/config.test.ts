@@ -88,6 +88,12 @@ describe('init', () => {
     });
   });
 
+  test('installs and tests a project that has no build', async () => {
+    const repo = repository({ 'package.json': '{"scripts":{"test":"node --test"}}', 'package-lock.json': '{}' });
+    await pawl.run(['init', '--repo', repo]);
+    expect((await loadConfig(repo, undefined, [])).config).toMatchObject({ setup: 'npm ci', checks: ['npm run test'] });
+  });
+
   test('never overwrites a config', async () => {
     const repo = repository({ 'index.html': '', 'pawl.yaml': '# mine' });
     expect((await pawl.run(['init', '--repo', repo])).exitCode).toBe(2);

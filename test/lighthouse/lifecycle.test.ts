@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { findBrowser } from '../../activities/browser/find.ts';
 import { sweepBrowserHomes } from '../../activities/browser/homes.ts';
+import { ownCertificate } from '../../activities/browser/host/certificate.ts';
 import { launchBrowser } from '../../activities/browser/launch.ts';
 import { createSampler } from '../../activities/fitness/lighthouse/sampler.ts';
 import { folder, writeFiles } from '../support/files.ts';
@@ -13,6 +14,7 @@ import { processesWith } from '../support/processes.ts';
 import { html } from './support.ts';
 
 const SOON = { timeout: 60_000 };
+const { cert } = await ownCertificate();
 const never = new AbortController().signal;
 
 // The browser's command line names its profile, so a temp folder of the test's own tells its browsers from any other.
@@ -39,7 +41,14 @@ async function site(onStall = () => {}) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const origin = `http://127.0.0.1:${server.address().port}`;
   return {
-    request: (page) => ({ site: { origin, proxy: origin }, page, device: 'mobile', depth: 'fast', coldServer: false }),
+    request: (page) => ({
+      site: { origin, ports: [server.address().port], proxy: origin, cert },
+      page,
+      device: 'mobile',
+      depth: 'fast',
+      throttling: 'simulated',
+      coldServer: false,
+    }),
     [Symbol.dispose]: () => server.close().closeAllConnections(),
   };
 }

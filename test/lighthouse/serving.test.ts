@@ -1,26 +1,22 @@
-import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
-import { get } from 'node:http';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
+import { hostSite } from '../../activities/browser/host/index.ts';
 import { runScript } from '../../activities/browser/script.ts';
-import { serveSite } from '../../activities/browser/site.ts';
 import { redirectFailure } from '../../activities/fitness/lighthouse/failures.ts';
 import { createLighthouseSignal } from '../../activities/fitness/lighthouse/index.ts';
 import { folder } from '../support/files.ts';
-import { checkoutOf, runWith } from './support.ts';
+import { ask as askHost, checkoutOf, runWith } from './support.ts';
 
-/** Unlike `fetch`, this sends the path as it is written. */
-async function ask({ origin }, path, headers = {}) {
-  const [response] = await once(get(origin, { path, headers }), 'response');
-  return [response.statusCode, response.headers.location ?? (await text(response))];
+async function ask(hosted, path, sent = {}) {
+  const { status, headers, body } = await askHost(hosted, path, sent);
+  return [status, headers.location ?? String(body)];
 }
 
 describe('a static folder', () => {
   test('is served as a static host would', async () => {
     const files = { 'dist/index.html': 'home', 'dist/docs/index.html': 'docs', 'dist/größe #1%.html': 'size' };
-    await using site = await serveSite(runWith({ serve: 'dist' }), checkoutOf(files));
+    await using site = await hostSite(runWith({ serve: 'dist' }), checkoutOf(files));
     expect(await ask(site, '/?a=1')).toEqual([200, 'home']);
     expect(await ask(site, '/docs?a=1')).toEqual([301, '/docs/?a=1']);
     expect(await ask(site, '//docs')).toEqual([301, '/docs/']);
@@ -46,7 +42,7 @@ describe('a static folder', () => {
       'lib.js': '../node_modules/.pnpm/lib.js',
     };
     for (const [name, target] of Object.entries(links)) symlinkSync(target, join(checkout.dir, 'dist', name));
-    await using site = await serveSite(runWith({ serve: 'dist' }), checkout);
+    await using site = await hostSite(runWith({ serve: 'dist' }), checkout);
 
     for (const path of [
       '/out.txt',
@@ -65,10 +61,7 @@ describe('a static folder', () => {
   });
 
   test('answers routes with the fallback, but not missing scripts', async () => {
-    await using site = await serveSite(
-      runWith({ serve: '.', fallback: 'app.html' }),
-      checkoutOf({ 'app.html': 'app' }),
-    );
+    await using site = await hostSite(runWith({ serve: '.', fallback: 'app.html' }), checkoutOf({ 'app.html': 'app' }));
     expect(await ask(site, '/users/j.doe', { accept: 'text/html' })).toEqual([200, 'app']);
     expect((await ask(site, '/main.js', { accept: '*/*' }))[0]).toBe(404);
   });
@@ -78,7 +71,7 @@ describe('a static folder', () => {
     [{ serve: '.', fallback: 'app.html' }, 'unmeasurable', /no file app\.html/],
     [{ serve: '.', login: 'login.js' }, 'bad-config', /login\.js, which is not in the starting commit/],
   ])('%j is refused with the cause', async (config, code, message) => {
-    const serving = serveSite(runWith(config), checkoutOf({ 'login.js': '' }));
+    const serving = hostSite(runWith(config), checkoutOf({ 'login.js': '' }));
     await expect(serving).rejects.toMatchObject({ code, message: expect.stringMatching(message) });
   });
 });
@@ -139,6 +132,7 @@ describe('the fingerprint', () => {
     expect(await differs({ 'site/index.html': 'b' }, keys)).toBe(true);
     expect(await differs({ 'site/new.css': '' }, keys)).toBe(true);
     expect(await differs({ 'shared/logo.svg': 'b' }, keys)).toBe(true);
+    expect(await differs({ 'vercel.json': '{}' }, keys)).toBe(true);
   });
 
   test('of a server cannot be known', async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { hostSite } from '../../activities/browser/host/index.ts';
 import { launchBrowser } from '../../activities/browser/launch.ts';
-import { serveFolder } from '../../activities/browser/static.ts';
+import { runWith } from '../lighthouse/support.ts';
 import { folder } from '../support/files.ts';
 import { apply, page } from './support.ts';
 
@@ -21,7 +22,8 @@ const SITE = {
 };
 
 async function visit(browser, dir, { withSheets }) {
-  await using server = await serveFolder({ dir, root: dir });
+  await using hosted = await hostSite(runWith({ serve: '.', host: { https: false } }), { dir, root: dir });
+  const server = hosted.site;
   const tab = await browser.newPage();
   await tab.setRequestInterception(true);
   tab.on('request', (request) => {

@@ -1,7 +1,8 @@
 import { cpSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../activities/files.ts';
+import { folder } from '../support/files.ts';
 import { commit, pawlAt, repository } from '../support/pawl.ts';
 
 const pawl = pawlAt();
@@ -94,4 +95,24 @@ test('the benchmark example gives its verdicts', async () => {
       console.log(JSON.stringify({ ms, sourceBytes: String(topWords).length }));`,
   });
   expect(codes(await evolve(repo, 5))).toEqual(['within-noise', 'improved', 'check-failed', 'scope', 'regression']);
+});
+
+test('a total that has lost a guard says so first, and is escalated', async () => {
+  // The loss shows only once the builder has been called again, when the first candidate is long kept.
+  const late = join(folder(), 'late');
+  const bench = 'echo METRIC ms=100; echo METRIC score=10\n';
+  const winner = `echo METRIC ms=50; [ -e ${late} ] && echo METRIC score=5 || echo METRIC score=10`;
+  const edit = `if [ $PAWL_CANDIDATE = 1 ]; then echo '${winner}' > src/app; else touch ${late}; fi`;
+  const metrics = { ms: { goal: 'min' }, score: { goal: 'max' } };
+  const record = await evolve(project(bench, metrics, edit, { confinement: { write: [dirname(late)] } }), 2);
+
+  expect(record).toMatchObject({ outcome: 'escalated', counts: { kept: 1 }, approval: { state: 'waiting' } });
+  expect(record.approval.title).toMatch(/^worse than the start: score 10 → 5/);
+  expect(pawl.stored(`runs/${record.id}/report.html`)).toContain('<h1>Worse than the start: score fell from 10 to 5');
+});
+
+test('a journey that is not there ends the run before a builder is called', async () => {
+  const more = { fitness: { lighthouse: { serve: 'src' } }, behaviour: { journeys: 'jorney.js' } };
+  const record = await pawl.json(['evolve', '--repo', project('', {}, 'true', more)], 2);
+  expect(record).toMatchObject({ candidates: [], failure: { message: expect.stringContaining('jorney.js') } });
 });

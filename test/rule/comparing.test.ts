@@ -1,3 +1,5 @@
+import { hash } from 'node:crypto';
+import { cpus, hostname } from 'node:os';
 import { expect, test } from 'vitest';
 import { compareCommits } from '../../activities/fitness/compare.ts';
 import { createSignals } from '../../activities/fitness/signals.ts';
@@ -105,7 +107,7 @@ test('an interrupted comparison resumes, but only on the same machine, and its v
   const record = await getJson(project.run.store, comparison.samplesKey);
   expect(replay(judge(record.setup), record.samples).value.reason).toEqual(comparison.reason);
 
-  await putJson(project.run.store, comparison.samplesKey, { ...record, machine: 'another' });
+  await putJson(project.run.store, comparison.samplesKey, { ...record, conditions: 'other' });
   const again = await project.compare(after, { command });
   expect(taken).toBe(comparison.samples + again.samples);
 });
@@ -132,4 +134,51 @@ test('a site that serves the same bytes is not measured, though a command beside
     keep: true,
     metrics: [{ metric: 'ms' }],
   });
+});
+
+/** A benchmark that fails on the calls for which `fails` holds, counted in a folder that it may write. */
+function flaky() {
+  const counter = folder();
+  const script = (ms, fails) => ({
+    'bench.sh': `echo >>${counter}/n; n=$(wc -l <${counter}/n); [ $((${fails})) = 1 ] && { echo busy >&2; exit 1; }; echo METRIC ms=${ms}`,
+  });
+  return { script, config: { fitness, confinement: { write: [counter] } } };
+}
+
+test('a sample that fails is taken again and noted, whichever side it is of', async () => {
+  const { script, config } = flaky();
+  await using project = await startRun(script(100, 'n % 5 == 1'), config);
+  expect(await project.compare(await project.change(script(50, 'n % 5 == 1')))).toMatchObject({
+    keep: true,
+    notices: expect.arrayContaining([{ code: 'retry', message: expect.stringContaining('busy') }]),
+  });
+});
+
+test('a winner that makes its benchmark fail now and then is not kept', async () => {
+  const { script, config } = flaky();
+  await using project = await startRun(script(100, '0'), config);
+  expect(await project.compare(await project.change(script(50, 'n % 3 == 1')))).toMatchObject({
+    keep: false,
+    reason: { code: 'unmeasurable', message: expect.stringContaining('fail now and then') },
+  });
+});
+
+test('samples and levels that the first release stored meet no new ones', async () => {
+  await using project = await startRun(prints(100));
+  const after = await project.change(prints(50));
+  const { store, key, start } = project.run;
+  const old = [1, 1, 1].map((ms) => ({
+    side: 'before',
+    source: 'command',
+    depth: 'fast',
+    stage: 'stored',
+    values: { ms },
+  }));
+  const machine = hash('sha256', `${hostname()} ${cpus().length} ${cpus()[0].model}`).slice(0, 12);
+  await putJson(store, key('measurements', start, `samples-${machine}.json`), old);
+  const begun = key('candidates', 1, `samples-${start.slice(0, 10)}-${after.slice(0, 10)}.json`);
+  await putJson(store, begun, { machine, setup: { metrics: [], maxPairs: 30, stored: old }, samples: old, seconds: 1 });
+
+  expect(await project.compare(after)).toMatchObject({ keep: true, samplesKey: begun });
+  expect(JSON.stringify(await getJson(store, begun))).not.toContain('"ms":1}');
 });

@@ -15,8 +15,11 @@ const CATEGORIES = { accessibility: 98, 'best-practices': 100, seo: 90 };
 const still =
   (before, after) =>
   ({ side, depth }) => {
-    const values = { ...PAGE, ...CATEGORIES, ...before, ...(side === 'after' && after) };
-    return Object.fromEntries(Object.entries(values).filter(([name]) => depth === 'full' || name in PAGE));
+    const values = { ...PAGE, ...CATEGORIES, inpMs: 80, ...before, ...(side === 'after' && after) };
+    if (depth === 'input') return { inpMs: values.inpMs };
+    return Object.fromEntries(
+      Object.entries(values).filter(([name]) => name in PAGE || (depth === 'full' && name in CATEGORIES)),
+    );
   };
 
 const scores = { performance: { goal: 'max', tolerance: 1 }, accessibility: { goal: 'max', tolerance: 1 } };
@@ -74,10 +77,27 @@ test('a guard earns no keep, and a reported metric has no veto', () => {
   expect(simulate(still({}, { performance: 90, cls: 0.5 })).keep).toBe(true);
 });
 
-test('a clear loser costs no full sample', () => {
-  const depths = (after) => simulator(pages(1))(still({}, after)).samples.map(({ depth }) => depth);
-  expect(depths({ bytes: 2_000_000 })).toEqual(['fast']);
-  expect(depths({ performance: 60 })).toEqual(['fast', 'fast', 'fast']);
+describe('beside a steady incumbent', () => {
+  const depths = (after, metrics = {}) => {
+    const { samples, reason } = simulator({ lighthouse: { serve: '.', metrics } })(still({}, after));
+    return [reason.code, samples.map(({ depth }) => depth).join(' ')];
+  };
+
+  test('a no-op or a loser takes one sample of its own, and none of input', () => {
+    expect(depths({})).toEqual(['within-noise', 'full']);
+    expect(depths({ bytes: 2_000_000 })).toEqual(['regression', 'full']);
+    expect(depths({ performance: 60 })).toEqual(['regression', 'full fast']);
+  });
+
+  test('a gain takes two fresh pairs, and then its response to input is timed', () => {
+    expect(depths({ performance: 88 })).toEqual(['improved', 'full fast fast fast fast input input']);
+    expect(depths({ bytes: 400_000, inpMs: 480 })[0]).toBe('regression');
+  });
+
+  test('a quicker response earns a keep only on request', () => {
+    expect(depths({ inpMs: 10 })[0]).toBe('within-noise');
+    expect(depths({ inpMs: 10 }, { inpMs: { role: 'goal' } })[0]).toBe('improved');
+  });
 });
 
 describe('when the machine has changed since the stored samples', () => {

@@ -28,8 +28,9 @@ export async function takeBaseline(run: RunState, options: { brief?: boolean } =
 export async function confirmTotal(run: RunState, best: string): Promise<MetricChange[] | undefined> {
   try {
     const work = measureWork('Measure the best commit against the start');
-    const total = await dispensable(() => work.measureTotal({ run: run.id, best }));
+    const { notices = [], ...total } = await dispensable(() => work.measureTotal({ run: run.id, best }));
     run.journal.found({ total });
+    run.journal.noteAll(notices);
     run.journal.note('total', total.metrics.map(describeChange).join('\n'));
     return total.metrics;
   } catch (error) {

@@ -77,7 +77,9 @@ export class Trial extends Attempt {
     const { run, number, entry } = this;
     const sides = { run: run.id, candidate: number, before: best, after: this.change.commit };
     await run.steering.unpaused();
-    entry.comparison = await measureWork(`#${number}: measure`).compare(sides);
+    const { notices = [], ...comparison } = await measureWork(`#${number}: measure`).compare(sides);
+    run.journal.noteAll(notices.map((notice) => ({ ...notice, candidate: number })));
+    entry.comparison = comparison;
     const { keep, reason } = entry.comparison;
     if (!keep) return discarded(reason);
     if (!run.config.fitness.lighthouse || !run.config.behaviour.enabled) return { verdict: 'kept', reason };

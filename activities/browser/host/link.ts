@@ -4,7 +4,7 @@ const LATENCY_MS = 40;
 /** 10 Mbit/s. */
 const FIRST_BYTES_PER_MS = 1250;
 /** As in TCP's slow start, the rate grows while the link is in use. */
-const DOUBLES_EVERY_MS = 200;
+const DOUBLES_EVERY_MS = 100;
 const SLICE_BYTES = 16_384;
 
 export type Link = ReturnType<typeof createLink>;

@@ -38,7 +38,12 @@ function redirectRule({ host, path, to, status, force, query, conditions }: z.in
     const source = isPlaceholder ? `(?<${value.slice(1)}>.*)` : RegExp.escape(value);
     return { type: 'query', key, value: new RegExp(`^${source}$`), wanted: true };
   });
-  const route = { to: to.replace(/:(\w+)/g, (whole, name) => placeholders.get(name) ?? whole), status, force };
+  const route = {
+    to: to.replace(/:(\w+)/g, (whole, name) => placeholders.get(name) ?? whole),
+    status,
+    force,
+    dropsQuery: asked.length > 0,
+  };
   if (cookie === undefined) return [{ path: pattern, conditions: asked, route }];
   return [cookie].flat().map((key) => ({
     path: pattern,

@@ -20,6 +20,8 @@ export interface Rule {
     status?: number;
     /** Whether it applies although the site has something at that path. */
     force: boolean;
+    /** Otherwise the request's query goes along, unless `to` has one. */
+    dropsQuery?: boolean;
   };
 }
 
@@ -79,9 +81,9 @@ function createMatcher(rules: Rule[]): (ask: Ask) => Rule[] | 'too slow' {
 export function following(rules: Rule[], site: Answerer, outside: Answerer): Answerer {
   const matching = createMatcher(rules);
 
-  async function take({ to, status = 200 }: Route, ask: Ask): Promise<Answer> {
+  async function take({ to, status = 200, dropsQuery }: Route, ask: Ask): Promise<Answer> {
     const url = new URL(to ?? ask.url, ask.url);
-    url.search ||= ask.url.search;
+    if (!dropsQuery) url.search ||= ask.url.search;
     const isOwn = url.origin === ask.url.origin;
     if (status >= 300 && status < 400)
       return { status, headers: { location: isOwn ? url.href.slice(url.origin.length) : url.href } };

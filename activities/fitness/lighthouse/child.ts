@@ -11,7 +11,7 @@ import { lighthouseConfig, skipCpuBenchmark } from './presets.ts';
 import type { Reply, SampleRequest } from './protocol.ts';
 import { toReading } from './reading.ts';
 import { isPaintedByScript } from './script-paint.ts';
-import { largestPaintOf, simulateFromThreadTime } from './trace.ts';
+import { largestPaintOf, loadsScripts, simulateFromThreadTime } from './trace.ts';
 import { HELPERS, whileIntact } from './vitals.ts';
 import { createWatchdog } from './watchdog.ts';
 
@@ -77,9 +77,12 @@ async function sample(browser: Browser, request: SampleRequest, cold: boolean): 
     const result = await intact(() => runLighthouse(browser, request));
     finished = true;
     const reading = await toReading(result, request);
-    const area = largestPaintOf(result.artifacts.Trace.traceEvents) ?? 0;
-    if (request.probesPaint && result.artifacts.Scripts.some(({ url }) => url.startsWith('http')))
-      reading.paintedByScript = await intact(() => isPaintedByScript(browser, request, area));
+    const { traceEvents } = result.artifacts.Trace;
+    if (request.probesPaint) {
+      const area = largestPaintOf(traceEvents) ?? 0;
+      reading.paintedByScript =
+        loadsScripts(traceEvents) && (await intact(() => isPaintedByScript(browser, request, area)));
+    }
     return { kind: 'reading', reading };
   } catch (error) {
     return failure(error, !finished);

@@ -54,16 +54,20 @@ export function createLighthouseSignal(): FitnessSignal {
       }
 
       async function sampleLoad(page: string, depth: Depth, throttling: Throttling): Promise<Reading> {
-        const { activeMs } = await known.habits(page);
+        const { activeMs, needsApplied } = await known.habits(page);
         const isFirst = activeMs?.[throttling] === undefined;
-        const probesPaint = isFirst && depth === 'full' && throttling === 'simulated' && !config.throttling;
-        const request = { page, depth, throttling, activeMs: activeMs?.[throttling], probesPaint };
+        // Most candidates lose on their first sample, and how their pages paint is then of no interest.
+        const isOfInterest = !isFirst || build.commit === run.start;
+        const probesPaint =
+          isOfInterest && needsApplied === undefined && throttling === 'simulated' && !config.throttling;
+        const advises = depth === 'full' && (isFirst || !(await known.facts(page)));
+        const request = { page, depth, throttling, activeMs: activeMs?.[throttling], probesPaint, advises };
         const fetched = hosted.fetches();
         const first = await take(request);
         // A file that came from its real host came at another pace than it will from the recording.
         const reading = hosted.fetches() > fetched ? await take(request) : first;
-        if (isFirst && depth === 'full' && !reading.paintedByScript)
-          await known.addHabits(page, { activeMs: { ...activeMs, [throttling]: reading.activeMs } });
+        if (isFirst) await known.addHabits(page, { activeMs: { ...activeMs, [throttling]: reading.activeMs } });
+        if (probesPaint) await known.addHabits(page, { needsApplied: reading.paintedByScript });
         const audits = reading.audits?.filter(({ id }) => config.start || id !== ABOUT_THE_HOST);
         return { ...reading, audits, warnings: [...hosted.warnings.map(mask), ...reading.warnings] };
       }

@@ -48,16 +48,19 @@ export class Nothing extends Gatherer {
   override getArtifact = () => [];
 }
 
-const FULL_ARTIFACTS = defaultConfig.artifacts?.map((artifact) =>
-  artifact.id === 'Trace' ? { ...artifact, gatherer: MetricsTrace } : artifact,
+/** Recording coverage slows a page's scripts. Stock Lighthouse does it, so its blocking time includes that. */
+const COVERAGE = { id: 'JsUsage', gatherer: 'js-usage', alwaysGather: true };
+const TRACE = { id: 'Trace', gatherer: MetricsTrace };
+
+const FULL_ARTIFACTS = defaultConfig.artifacts?.map(
+  (artifact) => [COVERAGE, TRACE].find(({ id }) => id === artifact.id) ?? artifact,
 );
 
 const FAST_ARTIFACTS = [
   { id: 'DevtoolsLog', gatherer: 'devtools-log' },
-  { id: 'Trace', gatherer: MetricsTrace },
+  TRACE,
   { id: 'SourceMaps', gatherer: Nothing },
-  // Recording coverage slows a page's scripts. Stock Lighthouse does it, so its blocking time includes that.
-  { id: 'JsUsage', gatherer: 'js-usage', alwaysGather: true },
+  COVERAGE,
 ];
 
 /** An audit builds its `meta` anew on each read, and a run reads it thousands of times. This builds it once. */
@@ -104,19 +107,19 @@ function waitsOf({ throttling, activeMs = Number.POSITIVE_INFINITY }: SampleRequ
 
 /** Stock Lighthouse with its own throttling and scoring, less the work that no score depends on. */
 export async function lighthouseConfig(request: SampleRequest): Promise<Config> {
-  const { device, depth, throttling } = request;
+  const { device, depth, throttling, advises } = request;
   const waits = waitsOf(request);
   // With applied throttling, Lighthouse raises each wait to these, and has no setting against it.
   Object.assign(nonSimulatedSettingsOverrides, waits);
   const full = depth === 'full';
   return {
-    ...(await (full ? selection(CATEGORIES, [METRICS.bytes, ...ADVICE]) : selection(['performance'], [METRICS.bytes]))),
+    ...(await selection(full ? CATEGORIES : ['performance'], [METRICS.bytes, ...(advises ? ADVICE : [])])),
     artifacts: full ? FULL_ARTIFACTS : FAST_ARTIFACTS,
     settings: {
       ...(device === 'desktop' && desktopConfig.settings),
       ...waits,
       throttlingMethod: throttling === 'applied' ? 'devtools' : 'simulate',
-      output: full ? 'html' : [],
+      output: advises ? 'html' : [],
       disableFullPageScreenshot: true,
       // Each sample has a context of its own, which is blank already.
       skipAboutBlank: true,

@@ -17,6 +17,8 @@ export interface SampleRequest {
   coldServer: boolean;
   /** How long this build's page stays active after its load, if an earlier sample has shown that. */
   activeMs?: number | undefined;
+  /** Whether a full sample also gives the failing audits and the report. Once for each build is enough. */
+  advises?: boolean;
   /** Whether to find out if script paints the page. */
   probesPaint?: boolean;
   /** For an `input` sample: the controls to use, or how many to choose. */

@@ -60,7 +60,7 @@ function warningsOf(result: Result, requests: Requests, { page, site }: SampleRe
 
 /** What a finished Lighthouse run says about the page that was asked for. Throws if it says nothing usable. */
 export async function toReading({ lhr, artifacts, report }: RunnerResult, request: SampleRequest): Promise<Reading> {
-  const { page, site, depth } = request;
+  const { page, site, advises } = request;
   const log = artifacts.DevtoolsLog ?? artifacts.DevtoolsLogError ?? [];
   const requests = await NetworkRecords.request(log, { computedCache: new Map() });
   const documents = requests.filter(({ resourceType }) => resourceType === 'Document');
@@ -82,6 +82,6 @@ export async function toReading({ lhr, artifacts, report }: RunnerResult, reques
     values: valuesOf(lhr, request),
     warnings: warningsOf(lhr, requests, request),
     activeMs: activeMsOf(artifacts.Trace.traceEvents),
-    ...(depth === 'full' && { audits: failingAudits(lhr, page, site.origin), report: String(report) }),
+    ...(advises && { audits: failingAudits(lhr, page, site.origin), report: String(report) }),
   };
 }

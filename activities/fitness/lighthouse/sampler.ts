@@ -1,5 +1,6 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { getCompileCacheDir } from 'node:module';
 import { PawlError } from '../../../domain/reasons.ts';
 import { tail } from '../../../domain/text.ts';
 import { siblingModule } from '../../files.ts';
@@ -19,6 +20,7 @@ function startChild(cert: string) {
   // In a group of its own, Ctrl-C reaches only the worker, which then cancels in good order.
   const child = fork(siblingModule(import.meta.url, 'child'), [cert], {
     execArgv: [],
+    env: { ...process.env, NODE_COMPILE_CACHE: getCompileCacheDir() },
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
   });

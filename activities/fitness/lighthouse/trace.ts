@@ -79,3 +79,6 @@ export function largestPaintOf(events: Events): number | undefined {
   const paints = events.filter(({ name }) => /LargestContentfulPaint::Candidate/i.test(name));
   return paints.length > 0 ? Math.max(...paints.map(({ args }) => args.data?.size ?? 0)) : undefined;
 }
+
+export const loadsScripts = (events: Events) =>
+  events.some(({ name, args }) => name === 'ResourceSendRequest' && args.data?.resourceType === 'Script');
