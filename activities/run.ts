@@ -2,6 +2,7 @@ import type { Config } from '../config/schema.ts';
 import type { Checkout, Confinement } from './confinement/types.ts';
 import type { Mirror } from './git/mirror.ts';
 import type { Repository } from './git/repository.ts';
+import type { GitView } from './git/view.ts';
 import type { Store } from './store/store.ts';
 
 /** What every activity of one run works with. An activity takes the run's id, and opens this. */
@@ -11,6 +12,8 @@ export interface Run {
   /** The user's repository, as it was when the run began. */
   repository: Repository;
   mirror: Mirror;
+  /** The ignore rules, attributes, filters and tags of the user's git, as they were then. */
+  gitView(): Promise<GitView>;
   /** The commit that the run began on. */
   start: string;
   store: Store;
@@ -21,6 +24,8 @@ export interface Run {
   scratch: string;
   /** A clean checkout with its dependencies and nothing built. For the holder alone, until disposed. */
   checkout(commit: string, signal?: AbortSignal): Promise<DraftCheckout>;
+  /** The same of the start, which all its holders share. No step may write to it. */
+  startCheckout(signal?: AbortSignal): Promise<Checkout & AsyncDisposable>;
   /** A checkout after a clean build, reused while this worker has it. Throws `check-failed`. Take it outside any lock. */
   build(commit: string, signal?: AbortSignal): Promise<Checkout & AsyncDisposable>;
   /** The paths that differ between two commits, relative to the project's folder. */

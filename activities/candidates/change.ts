@@ -3,6 +3,8 @@ import type { Change } from '../../domain/candidate.ts';
 import { type ChangedFile, scopeViolation } from '../../domain/scope.ts';
 import { clip, firstLine } from '../../domain/text.ts';
 import { scopeObjection } from '../gates/scope.ts';
+import { listChanges } from '../git/changes.ts';
+import { applyFilters } from '../git/filters.ts';
 import type { Git } from '../git/git.ts';
 import { inProject } from '../git/repository.ts';
 import type { Run } from '../run.ts';
@@ -10,15 +12,6 @@ import type { Run } from '../run.ts';
 const KINDS: Record<string, ChangedFile['kind']> = { '000000': 'deleted', '120000': 'symlink', '160000': 'submodule' };
 const SHORTEST_SECRET = 16;
 const EXCERPT = { characters: 20_000, line: 400 };
-
-/** One entry a path, with no renames, so that both ends of one are checked. */
-async function changedFiles(git: Git, base: string, commit: string) {
-  const fields = await git.fields(['diff-tree', '-r', '-z', '--no-renames', base, commit]);
-  return Array.from({ length: fields.length / 2 }, (_, index) => {
-    const [, mode = '', , blob = ''] = (fields[2 * index] as string).split(' ');
-    return { path: fields[2 * index + 1] as string, kind: KINDS[mode] ?? 'file', blob };
-  });
-}
 
 /** The diff, one character a byte, and its size: that text, plus each binary file that it brings. */
 export async function measureDiff(git: Git, base: string, commit: string, mostBytes: number) {
@@ -73,23 +66,32 @@ const excerptOf = (diff: string) =>
 export const patchBetween = (git: Git, base: string, commit: string) =>
   git.bytes(['diff-tree', '-p', '--binary', '--full-index', base, commit]);
 
+export interface Draft {
+  candidate: number;
+  base: string;
+  tree: string;
+  summary: string;
+  /** It comes from a commit, so the user's filters have done their work on it. */
+  isFiltered?: boolean;
+}
+
 /**
  * Turns a tree into a candidate's change: one commit on `base`, its patch in the store, and the scope guard's opinion.
- * Undefined if the tree is that of `base`. A change that is too large, or holds a secret, stays out of the store.
+ * Undefined if the tree is that of `base`. A change that is too large, or holds a secret or what a filter should have
+ * encoded, stays out of the store.
  */
-export async function commitChange(
-  run: Run,
-  draft: { candidate: number; base: string; tree: string; summary: string },
-): Promise<Change | undefined> {
+export async function commitChange(run: Run, draft: Draft): Promise<Change | undefined> {
   const { git } = run.mirror;
-  const { base, tree, candidate } = draft;
+  const { base, candidate } = draft;
+  const { tree, refusal } = draft.isFiltered ? { tree: draft.tree } : await applyFilters(run, base, draft.tree);
   const { scope } = run.config;
-  const entries = await changedFiles(git, base, tree);
+  const entries = await listChanges(git, ['diff-tree', base, tree]);
   if (entries.length === 0) return undefined;
   const tooMany = entries.length > scope.maxFiles;
   const files: ChangedFile[] = [];
-  for (const { path, kind, blob } of entries) {
-    const linkTarget = kind === 'symlink' && !tooMany ? await git.text(['cat-file', 'blob', blob]) : undefined;
+  for (const { path, after } of entries) {
+    const kind = KINDS[after.mode] ?? 'file';
+    const linkTarget = kind === 'symlink' && !tooMany ? await git.text(['cat-file', 'blob', after.id]) : undefined;
     files.push({ path: inProject(run.repository.subdir, path), kind, linkTarget });
   }
   const mostBytes = scope.maxMegabytes * 1e6;
@@ -97,13 +99,13 @@ export async function commitChange(
   const leaks = addsSecret(diff, run.confinement.mask);
   const violation = leaks
     ? 'It writes a secret into a file.'
-    : scopeViolation(files, bytes, { ...scope, objection: scopeObjection(run.config) });
+    : (refusal ?? scopeViolation(files, bytes, { ...scope, objection: scopeObjection(run.config) }));
 
   const summary = firstLine(run.confinement.mask(draft.summary)) || `Candidate ${candidate}`;
   const message = `${clip(summary, 72)}\n\nCandidate ${candidate} of the pawl run ${run.id}.\n`;
   const commit = await git.text(['commit-tree', tree, '-p', base], { input: message });
   const change = { commit, base, summary, files: files.length, fingerprint: fingerprintOf(diff || commit), violation };
-  if (leaks || bytes > mostBytes) return change;
+  if (leaks || refusal || bytes > mostBytes) return change;
 
   await run.mirror.share(commit, base);
   const patch = run.key('candidates', candidate, `${commit.slice(0, 12)}.patch`);

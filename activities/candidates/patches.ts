@@ -9,7 +9,7 @@ import { complaint } from '../git/failures.ts';
 import { patchOfRef } from '../git/repository.ts';
 import type { Run, Services } from '../run.ts';
 import { once } from '../store/store.ts';
-import { commitChange, patchBetween } from './change.ts';
+import { commitChange, type Draft, patchBetween } from './change.ts';
 
 export type Applied = { change: Change } | { change?: undefined; reason: Reason };
 
@@ -44,17 +44,12 @@ async function applyPatch(run: Run, base: string, readings: Reading[]): Promise<
   return { error: tail(errors[0] ?? '', 1000) };
 }
 
-async function changeFrom(
-  run: Run,
-  candidate: number,
-  base: string,
-  summary: string,
-  readings: Reading[],
-): Promise<Applied> {
+async function changeFrom(run: Run, draft: Omit<Draft, 'tree'>, readings: Reading[]): Promise<Applied> {
+  const { base } = draft;
   const applied = await applyPatch(run, base, readings);
   if ('error' in applied)
     return { reason: { code: 'conflict', message: `It does not apply to ${shortCommit(base)}: ${applied.error}` } };
-  const change = await commitChange(run, { candidate, base, tree: applied.tree, summary });
+  const change = await commitChange(run, { ...draft, tree: applied.tree });
   return change ? { change } : { reason: { code: 'empty', message: `It changes nothing in ${shortCommit(base)}.` } };
 }
 
@@ -93,13 +88,15 @@ async function importGiven(run: Run, given: { patch?: string; ref?: string }): P
   // A patch holds a binary file twice, old and new, in five bytes for four. Past this, none is worth reading.
   const mostBytes = 20e6 + 3e6 * maxMegabytes;
   const oversized = { reason: { code: 'scope', message: tooLarge(maxMegabytes) } } as const;
+  const first = { candidate: 1, base: start };
   if (given.ref) {
     const { patch, summary } = await patchOfRef(repository, given.ref, mostBytes);
-    return patch ? changeFrom(run, 1, start, summary, [{ patch }]) : oversized;
+    return patch ? changeFrom(run, { ...first, summary, isFiltered: true }, [{ patch }]) : oversized;
   }
   const path = resolve(repository.project, given.patch ?? '');
   const file = await readPatchFile(path, mostBytes);
-  return file ? changeFrom(run, 1, start, `Apply ${basename(path)}`, readingsOf(file, repository.subdir)) : oversized;
+  const summary = `Apply ${basename(path)}`;
+  return file ? changeFrom(run, { ...first, summary }, readingsOf(file, repository.subdir)) : oversized;
 }
 
 export const createPatchActivities = ({ openRun }: Services) => ({
@@ -115,7 +112,7 @@ export const createPatchActivities = ({ openRun }: Services) => ({
     return once(run.store, run.key('candidates', candidate, `rebase-${change.commit}-${onto}.json`), async () => {
       await run.mirror.ensure(change.commit);
       const patch = await patchBetween(run.mirror.git, change.base, change.commit);
-      return changeFrom(run, candidate, onto, change.summary, [{ patch }]);
+      return changeFrom(run, { candidate, base: onto, summary: change.summary, isFiltered: true }, [{ patch }]);
     });
   },
 });

@@ -1,79 +1,74 @@
 import { existsSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { PawlError } from '../../domain/reasons.ts';
-import type { Checkout, Confinement } from '../confinement/types.ts';
-import { scriptsRunBy } from '../gates/scripts.ts';
-import type { Mirror } from '../git/mirror.ts';
-import type { Machine } from '../run.ts';
-import type { RunContext } from '../runs/context.ts';
-import { once, type Store } from '../store/store.ts';
-import { type Copied, removeInside } from './copied.ts';
-import { dependencyCache, dependencyKey } from './dependencies.ts';
-import type { Pool, Slot } from './pool.ts';
+import { once } from '../store/store.ts';
+import { removeInside } from './copied.ts';
+import type { Install } from './install-cache.ts';
+import { createInstaller } from './installer.ts';
+import { type Contents, holds, type Slot } from './pool.ts';
 import { stampAt } from './scratch.ts';
+import { type Dependencies, slotsOf } from './slots.ts';
 import { runStep } from './step.ts';
 
-interface Dependencies {
-  context: RunContext;
-  mirror: Mirror;
-  confinement: Confinement;
-  machine: Machine;
-  pool: Pool;
-  store: Store;
-  cacheDir: string;
-  copied: Copied;
+interface Order {
+  commit: string;
+  wanted?: Contents;
+  obtain(slot: Slot): Promise<Install> | undefined;
+  prepare(slot: Slot, install?: Install): Promise<void>;
 }
+
+const isFailedStep = (error: unknown) => error instanceof PawlError && error.code === 'check-failed';
 
 /** How one run gets a commit checked out, installed and built. */
 export function createCheckouts(dependencies: Dependencies) {
-  const { context, mirror, confinement, machine, pool, store, cacheDir, copied } = dependencies;
-  const { config, repository } = context;
+  const { context, mirror, confinement, machine, pool, store } = dependencies;
+  const { id: run, config, repository } = context;
+  const { head } = repository;
   const tools = { config, confinement, machine };
-  const cache = dependencyCache(cacheDir, machine);
-  const fromRoot = (path: string) => posix.join(repository.subdir, path);
+  const slots = slotsOf(dependencies);
+  const installer = config.setup ? createInstaller(dependencies, slots, config.setup) : undefined;
   const served = config.fitness.lighthouse?.serve;
+  /** What the latest draft was made on, and so what candidates will be measured against. */
+  let latestBase = head;
 
-  const checkoutOf = (slot: Slot, commit: string): Checkout => ({
-    commit,
-    root: slot.root,
-    dir: join(slot.root, repository.subdir),
-    readable: [join(mirror.dir, 'objects')],
-    downloads: slot.dependencies?.downloads,
-  });
-
-  /** A clean checkout with its dependencies. */
-  async function prepare(slot: Slot, commit: string, signal?: AbortSignal) {
-    const { setup } = config;
-    slot.built = undefined;
-    await mirror.ensure(repository.head, commit);
-    if (!setup) {
-      slot.dependencies = undefined;
-      return slot.reset(commit);
-    }
-    const scripts = scriptsRunBy([setup], {}).map(fromRoot);
-    const keyOf = (of: string) => dependencyKey(mirror, of, [repository.head, repository.subdir, setup], scripts);
-    const key = await keyOf(commit);
-    const install = async () => {
-      // What other commits will share is installed from the user's code, never from a candidate's.
-      const source = key === (await keyOf(repository.head)) ? repository.head : commit;
-      await slot.reset(source);
-      // It gets folders, such as submodules, but no single file: those hold secrets, and builders see what setup makes.
-      const folders = await copied.folders();
-      await copied.bring(folders, checkoutOf(slot, source));
-      await runStep(tools, 'setup', setup, checkoutOf(slot, source), signal);
-      for (const path of folders) await removeInside(slot.root, join(slot.root, fromRoot(path)));
-      const output = config.build && served !== undefined ? fromRoot(served) : undefined;
-      return (await slot.untracked()).filter((path) => path !== output);
-    };
-    await cache.fill(key, slot, install, signal);
-    await cache.resetWith(key, slot, commit, signal);
+  /** A slot that `prepare` has worked on, with the install that `obtain` gave, which lasts as long as the lease. */
+  async function lease({ commit, wanted, obtain, prepare }: Order) {
+    await mirror.ensure(head, commit);
+    // A measurement has two sides, and another candidate may be under way beside it.
+    const request = { mirror, run, wanted, needed: [head, latestBase], least: config.parallel > 1 ? 3 : 2 };
+    await using stack = new AsyncDisposableStack();
+    let install: Install | undefined;
+    const { slot } = stack.use(
+      await pool.lease(request, async (own) => {
+        install = stack.use(await obtain(own));
+        await prepare(own, install);
+      }),
+    );
+    const held = stack.move();
+    const checkout = slots.checkoutOf(slot, commit, install?.downloads);
+    return { slot, install, checkout: { ...checkout, [Symbol.asyncDispose]: () => held.disposeAsync() } };
   }
 
-  async function buildIn(slot: Slot, commit: string, without: string[], signal?: AbortSignal) {
-    await prepare(slot, commit, signal);
-    const checkout = checkoutOf(slot, commit);
+  const resetWith = (
+    slot: Slot,
+    commit: string,
+    install: Install | undefined,
+    use: 'draft' | 'build',
+    signal?: AbortSignal,
+  ) => (installer && install ? installer.resetWith(slot, commit, install, use, signal) : slots.reset(slot, commit));
+
+  async function buildIn(
+    slot: Slot,
+    commit: string,
+    install: Install | undefined,
+    without: string[],
+    signal?: AbortSignal,
+  ) {
+    await resetWith(slot, commit, install, 'build', signal);
+    const checkout = slots.checkoutOf(slot, commit, install?.downloads);
     for (const path of without) await removeInside(slot.root, join(slot.root, path));
-    await copied.bring(config.copy, checkout);
+    await slots.bring(slot, config.copy, checkout);
     if (config.build) await runStep(tools, 'build', config.build, checkout, signal);
   }
 
@@ -82,45 +77,79 @@ export function createCheckouts(dependencies: Dependencies) {
    * stale output nor an edit to it is measured. To find them, the start is built once without any of them.
    */
   function generatedFiles(slot: Slot, signal?: AbortSignal): Promise<string[]> {
-    return once(store, `runs/${context.id}/generated.json`, async () => {
+    return once(store, `runs/${run}/generated.json`, async () => {
       if (!config.build || served === undefined || served === '.') return [];
-      await mirror.ensure(repository.head);
-      const list = ['ls-tree', '-r', '-z', '--name-only', repository.head, '--', fromRoot(served)];
+      const list = ['ls-tree', '-r', '-z', '--name-only', head, '--', slots.fromRoot(served)];
       const committed = await mirror.git.fields(list);
       if (committed.length === 0) return [];
+      using install = await installer?.obtain(slot, head, signal);
       // A build that fails without them reads them as sources; what it had made by then still counts.
-      await buildIn(slot, repository.head, committed, signal).catch((error) => {
+      await buildIn(slot, head, install, committed, signal).catch((error) => {
         if (!(error instanceof PawlError)) throw error;
       });
       return committed.filter((path) => existsSync(join(slot.root, path)));
     });
   }
 
-  function leaseBuild(commit: string, signal?: AbortSignal) {
-    const build = `${context.id} ${commit}`;
-    return pool.lease({ mirror, purpose: 'build', build }, async (slot) => {
-      const stamp = stampAt(join(slot.home, 'built'));
-      // What a check, a server or a benchmark wrote would favour or burden this side alone, so that means a new build.
-      if (slot.built === build && (await stamp.changed(slot.root, [''], ['.git']))?.length === 0) return;
-      await buildIn(slot, commit, await generatedFiles(slot, signal), signal);
-      await stamp.set();
-      slot.built = build;
+  /** A slot with these contents: one that still has them, or else one that `make` has put them into. */
+  async function leaseContents(wanted: Contents, make: Order['prepare'], signal?: AbortSignal) {
+    const { commit } = wanted;
+    const { checkout } = await lease({
+      commit,
+      wanted,
+      obtain: (slot) => installer?.obtain(slot, commit, signal),
+      async prepare(slot, install) {
+        const stamp = stampAt(join(slot.home, 'built'));
+        // What a check, a server or a benchmark wrote would favour or burden this side alone, so that means a new build.
+        if (holds(slot, wanted) && (await stamp.changed(slot.root, [''], ['.git']))?.length === 0) return;
+        await make(slot, install);
+        await stamp.set();
+        slot.contents = wanted;
+      },
     });
+    return checkout;
   }
+
+  const inTurn = pLimit(1);
+  let shared: { checkout: Awaited<ReturnType<typeof leaseContents>>; holders: number } | undefined;
 
   return {
     async checkout(commit: string, signal?: AbortSignal) {
-      const { slot, ...lease } = await pool.lease({ mirror, purpose: 'draft' }, (own) => prepare(own, commit, signal));
-      return {
-        ...checkoutOf(slot, commit),
-        ...lease,
-        capture: () => slot.capture([...config.copy.map(fromRoot), ...(slot.dependencies?.paths ?? [])]),
-      };
+      latestBase = commit;
+      const { slot, install, checkout } = await lease({
+        commit,
+        obtain: (own) =>
+          installer?.obtain(own, commit, signal).catch((error) => {
+            if (commit === head || !isFailedStep(error)) throw error;
+            // An agent that is to repair what makes `setup` fail needs a checkout too.
+            return installer.obtain(own, head, signal);
+          }),
+        prepare: (own, obtained) => resetWith(own, commit, obtained, 'draft', signal),
+      });
+      const made = install?.output.paths ?? [];
+      return { ...checkout, capture: () => slot.capture(commit, [...config.copy.map(slots.fromRoot), ...made]) };
     },
 
-    async build(commit: string, signal?: AbortSignal) {
-      const { slot, ...lease } = await leaseBuild(commit, signal);
-      return { ...checkoutOf(slot, commit), ...lease };
+    startCheckout: (signal?: AbortSignal) =>
+      inTurn(async () => {
+        const make = (slot: Slot, install?: Install) => resetWith(slot, head, install, 'draft', signal);
+        shared ??= { checkout: await leaseContents({ run, commit: head, isBuilt: false }, make, signal), holders: 0 };
+        const own = shared;
+        own.holders++;
+        return {
+          ...own.checkout,
+          async [Symbol.asyncDispose]() {
+            if (--own.holders > 0) return;
+            shared = undefined;
+            await own.checkout[Symbol.asyncDispose]();
+          },
+        };
+      }),
+
+    build(commit: string, signal?: AbortSignal) {
+      const make = async (slot: Slot, install?: Install) =>
+        buildIn(slot, commit, install, await generatedFiles(slot, signal), signal);
+      return leaseContents({ run, commit, isBuilt: true }, make, signal);
     },
   };
 }

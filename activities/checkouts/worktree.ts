@@ -1,62 +1,140 @@
-import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { gitIn, WITHOUT_USER_CONFIG } from '../git/git.ts';
+import { copyFile, link, mkdir, readFile, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { within } from '../confinement/paths.ts';
+import { removeTree } from '../files.ts';
+import { isPlainFile, listChanges, setEntries } from '../git/changes.ts';
+import { type Git, gitIn, WITHOUT_USER_CONFIG } from '../git/git.ts';
 import type { Mirror } from '../git/mirror.ts';
+import { type GitView, writeGitDir } from '../git/view.ts';
 
 /** A pattern for just this path. It is never a plain name: git takes an ignored file's name for a wish to add it. */
 const asPattern = (path: string) => path.replace(/^[ -~]|[\\*?[ ]/g, '\\$&');
 
+/** What a work tree is reset to. */
+export interface Source {
+  commit: string;
+  view: GitView;
+  /** Left out if the commit does not continue the view's history. It fills a folder with that history's objects. */
+  fetchHistory?(dir: string): Promise<void>;
+}
+
 export type Worktree = Awaited<ReturnType<typeof createWorktree>>;
 
+/** `git clean` passes over whatever is named `.git`, and over pipes and sockets. */
+async function removeUnseen(root: string, spared: string[]) {
+  const unseen = '( -name .git -o ! -type f ! -type d ! -type l ) -prune -print0'.split(' ');
+  const { stdout } = await execa('find', ['.', ...unseen], { cwd: root, reject: false });
+  for (const path of stdout.split('\0').slice(0, -1))
+    if (!spared.some((other) => within(path, `./${other}`))) await removeTree(join(root, path));
+}
+
+async function haveSameBytes(one: Buffer, other: Buffer) {
+  const haveSameSize = (await stat(one)).size === (await stat(other)).size;
+  return haveSameSize && (await readFile(one)).equals(await readFile(other));
+}
+
 /**
- * A work tree of the mirror. Its index lies outside it, and pawl never lets git read the `.git` inside it, so
+ * A work tree of the mirror. pawl's git has its index and settings outside it, and never reads the `.git` inside it, so
  * nothing that untrusted code writes there, such as a hook or a filter, runs with pawl's rights.
  */
 export async function createWorktree(mirror: Mirror, home: string) {
   const root = join(home, 'tree');
   const index = join(home, 'index');
+  const settings = join(home, 'git');
+  const history = join(home, 'history');
+  const objects = join(mirror.dir, 'objects');
   await mkdir(root, { recursive: true });
-  const git = gitIn(root, { ...WITHOUT_USER_CONFIG, GIT_DIR: mirror.dir, GIT_WORK_TREE: root, GIT_INDEX_FILE: index });
+  const git = gitIn(root, {
+    ...WITHOUT_USER_CONFIG,
+    GIT_DIR: settings,
+    GIT_OBJECT_DIRECTORY: objects,
+    GIT_WORK_TREE: root,
+    GIT_INDEX_FILE: index,
+  });
+  let last: Source | undefined;
+  let heldHistory: string | undefined;
 
-  /** A repository for the agent's own use: it may look at a diff, or commit. */
-  async function furnishGitDir(commit: string) {
-    const gitDir = join(root, '.git');
-    const format = commit.length === 64 ? '[extensions]\nobjectFormat = sha256\n' : '';
-    const files = {
-      HEAD: `ref: refs/heads/main\n`,
-      'refs/heads/main': `${commit}\n`,
-      shallow: `${commit}\n`,
-      'objects/info/alternates': `${join(mirror.dir, 'objects')}\n`,
-      config: `[core]\nrepositoryFormatVersion = ${format ? 1 : 0}\n[user]\nname = pawl\nemail = pawl@localhost\n${format}`,
-    };
-    await rm(gitDir, { recursive: true, force: true });
-    for (const [name, content] of Object.entries(files)) {
-      await mkdir(dirname(join(gitDir, name)), { recursive: true });
-      await writeFile(join(gitDir, name), content);
+  /** git writes only the files whose content differs, although attributes decide how every file is written. */
+  async function changesAttributes({ commit, view }: Source) {
+    if (!last) return false;
+    if (JSON.stringify(last.view.attributes) !== JSON.stringify(view.attributes)) return true;
+    if (last.commit === commit) return false;
+    return (await mirror.git.ask(['diff-tree', '-r', last.commit, commit, '--', '*.gitattributes'])) !== '';
+  }
+
+  /** A repository for the steps' own use: they may look at a diff, ask for a version, or commit. */
+  async function furnishGitDir({ commit, view, fetchHistory }: Source) {
+    const wanted = fetchHistory && view.history;
+    if (wanted && heldHistory !== wanted.id) {
+      await fetchHistory(history);
+      heldHistory = wanted.id;
     }
-    await copyFile(index, join(gitDir, 'index'));
+    const shallow = wanted ? wanted.shallow : `${commit}\n`;
+    await writeGitDir(join(root, '.git'), {
+      view,
+      commit,
+      objects: wanted ? [objects, history] : [objects],
+      files: { 'packed-refs': wanted?.tags ?? '', ...(shallow && { shallow }) },
+    });
+    await copyFile(index, join(root, '.git', 'index'));
+  }
+
+  /**
+   * git takes a file for changed if it would store it otherwise than the commit has it, as with one that had CRLF
+   * before an attribute made it text. One that is still as it was checked out is no part of the change.
+   */
+  async function unstageUntouched(staging: Git, commit: string) {
+    const changes = await listChanges(staging, ['diff-index', '--cached', commit], 'latin1');
+    const modified = changes.filter(({ before, after }) => isPlainFile(before) && before.mode === after.mode);
+    if (modified.length === 0) return;
+    await using original = mirror.scratchFile();
+    const input = Buffer.from(modified.map(({ path }) => `${path}\0`).join(''), 'latin1');
+    await git.text(['checkout-index', `--prefix=${original.path}/`, '-z', '--stdin'], { input });
+    const untouched = [];
+    for (const { path, before } of modified) {
+      const below = (dir: string) => Buffer.concat([Buffer.from(`${dir}/`), Buffer.from(path, 'latin1')]);
+      if (await haveSameBytes(below(root), below(original.path))) untouched.push({ ...before, path });
+    }
+    await setEntries(staging, untouched);
   }
 
   return {
     home,
     root,
     git,
+    /** Where the `.git` inside it finds its objects. */
+    readable: [objects, history],
 
-    /** Makes it a clean checkout of `commit`, but for the `spared` paths. It writes only the files that differ. */
-    async reset(commit: string, spared: string[] = []) {
+    /** Makes it a clean checkout, but for the `spared` paths. It writes only the files that differ. */
+    async reset(source: Source, spared: string[] = []) {
+      const { commit, view } = source;
       // A git that was killed leaves this, and nobody else works here.
       await rm(`${index}.lock`, { force: true });
-      await git.text(['-c', 'checkout.workers=0', 'read-tree', '-u', '--reset', commit]);
+      const [isStale] = await Promise.all([changesAttributes(source), removeUnseen(root, spared)]);
+      if (isStale) await rm(index);
+      if (last?.view !== view) await writeGitDir(settings, { view, commit, objects: [] });
+      // First, so that no attributes that a step has left decide how a file is written.
       await git.text(['clean', '-ffdxq', ...spared.map((path) => `--exclude=/${asPattern(path)}`)]);
-      await furnishGitDir(commit);
+      await git.text(['-c', 'checkout.workers=0', '-c', 'core.fileMode=true', 'read-tree', '-u', '--reset', commit]);
+      await furnishGitDir(source);
+      last = source;
     },
 
     /** The tree of all that is here now, committed by the agent or not, without ignored files and `leftOut`. */
-    async capture(leftOut: string[]) {
+    async capture(commit: string, leftOut: string[]) {
+      // The index stays that of the commit, so the next reset writes anew all that was touched. A copy would have a
+      // new time, and git would then miss what changed in the second of the checkout.
+      await using staged = mirror.scratchFile();
+      await link(index, staged.path);
+      const staging = git.with({ GIT_INDEX_FILE: staged.path });
       const excluded = ['**/node_modules', ...leftOut.map(asPattern)].flatMap((glob) => [glob, `${glob}/**`]);
-      await git.text(['add', '--all', '--', ...excluded.map((glob) => `:(exclude,glob)${glob}`)]);
-      return git.text(['write-tree']);
+      await staging.text(['add', '--all', '--', ...excluded.map((glob) => `:(exclude,glob)${glob}`)]);
+      await unstageUntouched(staging, commit);
+      return await staging.text(['write-tree']);
     },
+
+    tracked: () => git.fields(['ls-files', '-z']),
 
     /** What is here and not in the commit; a whole folder is one entry. */
     untracked: async () =>

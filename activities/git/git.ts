@@ -128,8 +128,8 @@ export async function createBare(dir: string, commit: string): Promise<void> {
 }
 
 /** Copies the objects of these revisions, without touching a ref, `FETCH_HEAD` or a hook on either side. */
-export async function copyObjects(from: Git, to: Git, revisions: string[]): Promise<void> {
-  const packing = from.spawn(['pack-objects', '--revs', '--stdout', '--quiet', '--delta-base-offset'], {
+export async function copyObjects(from: Git, to: Git, revisions: string[], options: string[] = []): Promise<void> {
+  const packing = from.spawn(['pack-objects', '--revs', '--stdout', '--quiet', '--delta-base-offset', ...options], {
     input: `${revisions.join('\n')}\n`,
     buffer: { stdout: false },
   });

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { appendFile, rm, writeFile } from 'node:fs/promises';
+import { appendFile, readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
+import { removeTree, unlessMissing } from '../files.ts';
 import { lock } from '../locks.ts';
 import { folderStore } from '../store/folder.ts';
 import type { Store } from '../store/store.ts';
@@ -59,9 +60,10 @@ export async function openMirror({ dir, store, prefix, scratch }: Place, start: 
   const remember = (commit: string) => writeRef(refOf(commit), commit);
   const markRootless = (commit: string) => appendFile(join(dir, 'shallow'), `${commit}\n`);
 
+  /** A free path, for a file or a folder. */
   function scratchFile() {
     const path = join(scratch, `file-${randomUUID()}`);
-    return { path, [Symbol.asyncDispose]: () => rm(path, { force: true }) };
+    return { path, [Symbol.asyncDispose]: () => removeTree(path) };
   }
 
   /** Puts a commit of the mirror's into the store, where every worker finds it. */
@@ -105,6 +107,10 @@ export async function openMirror({ dir, store, prefix, scratch }: Place, start: 
     scratchFile,
     share,
     ensure,
+
+    /** Whether it was taken without its parents. */
+    isRootless: async (commit: string) =>
+      (await unlessMissing(readFile(join(dir, 'shallow'), 'utf8')))?.includes(commit) ?? false,
 
     async point(ref: string, commit: string) {
       await ensure(commit);

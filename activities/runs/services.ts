@@ -9,10 +9,11 @@ import { claimScratch } from '../checkouts/scratch.ts';
 import { createConfinement } from '../confinement/index.ts';
 import { mirrorPlaces, openMirror } from '../git/mirror.ts';
 import { inProject } from '../git/repository.ts';
+import { type GitView, PLAIN_VIEW, viewKey } from '../git/view.ts';
 import { checkedLockDir, machineLocks } from '../locks.ts';
 import type { Run, Services } from '../run.ts';
 import { storeKeyVariables } from '../store/settings.ts';
-import type { Store } from '../store/store.ts';
+import { getJson, type Store } from '../store/store.ts';
 import { readContext, repositoryKey } from './context.ts';
 
 const RUNS_KEPT_OPEN = 100;
@@ -50,9 +51,16 @@ export async function createServices(home: string, store: Store): Promise<Servic
       tempRoot: scratch,
     });
     const cacheDir = join(home, 'dependencies');
+    // A run is open before its view is stored.
+    let view: GitView | undefined;
+    async function gitView() {
+      view ??= await getJson<GitView>(store, viewKey(id));
+      return view ?? PLAIN_VIEW;
+    }
     return {
       ...context,
-      ...createCheckouts({ context, mirror, confinement, machine, pool, store, cacheDir, copied }),
+      ...createCheckouts({ context, mirror, confinement, machine, pool, store, cacheDir, copied, gitView }),
+      gitView,
       start: repository.head,
       store,
       mirror,
