@@ -85,7 +85,14 @@ export async function commitChange(run: Run, draft: Draft): Promise<Change | und
   const { base, candidate } = draft;
   const { tree, refusal } = draft.isFiltered ? { tree: draft.tree } : await applyFilters(run, base, draft.tree);
   const { scope } = run.config;
-  const entries = await listChanges(git, ['diff-tree', base, tree]);
+  const summary = firstLine(run.confinement.mask(draft.summary)) || `Candidate ${candidate}`;
+  const message = `${clip(summary, 72)}\n\nCandidate ${candidate} of the pawl run ${run.id}.\n`;
+  const mostBytes = scope.maxMegabytes * 1e6;
+  const [entries, { diff, bytes, textPatch }, commit] = await Promise.all([
+    listChanges(git, ['diff-tree', base, tree]),
+    measureDiff(git, base, tree, mostBytes),
+    git.text(['commit-tree', tree, '-p', base], { input: message }),
+  ]);
   if (entries.length === 0) return undefined;
   const tooMany = entries.length > scope.maxFiles;
   const files: ChangedFile[] = [];
@@ -94,22 +101,20 @@ export async function commitChange(run: Run, draft: Draft): Promise<Change | und
     const linkTarget = kind === 'symlink' && !tooMany ? await git.text(['cat-file', 'blob', after.id]) : undefined;
     files.push({ path: inProject(run.repository.subdir, path), kind, linkTarget });
   }
-  const mostBytes = scope.maxMegabytes * 1e6;
-  const { diff, bytes, textPatch } = await measureDiff(git, base, tree, mostBytes);
   const leaks = addsSecret(diff, run.confinement.mask);
   const violation = leaks
     ? 'It writes a secret into a file.'
     : (refusal ?? scopeViolation(files, bytes, { ...scope, objection: scopeObjection(run.config) }));
 
-  const summary = firstLine(run.confinement.mask(draft.summary)) || `Candidate ${candidate}`;
-  const message = `${clip(summary, 72)}\n\nCandidate ${candidate} of the pawl run ${run.id}.\n`;
-  const commit = await git.text(['commit-tree', tree, '-p', base], { input: message });
   const change = { commit, base, summary, files: files.length, fingerprint: fingerprintOf(diff || commit), violation };
   if (leaks || refusal || bytes > mostBytes) return change;
 
-  await run.mirror.share(commit, base);
   const patch = run.key('candidates', candidate, `${commit.slice(0, 12)}.patch`);
-  await run.store.put(patch, textPatch ?? (await patchBetween(git, base, commit)));
-  await run.store.put(`${patch}.excerpt`, run.confinement.mask(excerptOf(Buffer.from(diff, 'latin1').toString())));
+  const whole = textPatch ?? (await patchBetween(git, base, commit));
+  await Promise.all([
+    run.mirror.share(commit, base),
+    run.store.put(patch, whole),
+    run.store.put(`${patch}.excerpt`, run.confinement.mask(excerptOf(Buffer.from(diff, 'latin1').toString()))),
+  ]);
   return { ...change, patch };
 }

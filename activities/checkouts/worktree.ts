@@ -1,4 +1,4 @@
-import { copyFile, link, mkdir, readFile, rm, stat } from 'node:fs/promises';
+import { copyFile, link, lstat, mkdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { within } from '../confinement/paths.ts';
@@ -21,12 +21,23 @@ export interface Source {
 
 export type Worktree = Awaited<ReturnType<typeof createWorktree>>;
 
-/** `git clean` passes over whatever is named `.git`, and over pipes and sockets. */
-async function removeUnseen(root: string, spared: string[]) {
-  const unseen = '( -name .git -o ! -type f ! -type d ! -type l ) -prune -print0'.split(' ');
-  const { stdout } = await execa('find', ['.', ...unseen], { cwd: root, reject: false });
-  for (const path of stdout.split('\0').slice(0, -1))
-    if (!spared.some((other) => within(path, `./${other}`))) await removeTree(join(root, path));
+const NOTABLE = '( -name .git -o ! -type f ! -type d ! -type l -o -name .gitattributes -type f ) -prune -print0';
+
+/**
+ * Removes what `git clean` passes over: whatever is named `.git`, pipes and sockets. The same walk finds the files of
+ * attributes, and it resolves to their names and contents.
+ */
+async function sweep(root: string, spared: string[]): Promise<string[]> {
+  const { stdout } = await execa('find', ['.', ...NOTABLE.split(' ')], { cwd: root, reject: false });
+  const attributes = [];
+  for (const path of stdout.split('\0').slice(0, -1).sort()) {
+    if (path === './.git' || spared.some((other) => within(path, `./${other}`))) continue;
+    const whole = join(root, path);
+    if (path.endsWith('/.gitattributes') && (await lstat(whole)).isFile())
+      attributes.push(path, await readFile(whole, 'latin1'));
+    else await removeTree(whole);
+  }
+  return attributes;
 }
 
 async function haveSameBytes(one: Buffer, other: Buffer) {
@@ -52,16 +63,9 @@ export async function createWorktree(mirror: Mirror, home: string) {
     GIT_WORK_TREE: root,
     GIT_INDEX_FILE: index,
   });
-  let last: Source | undefined;
+  /** What the last reset went by. `attributes` is the text of all of them. */
+  let last: { view: GitView; attributes: string } | undefined;
   let heldHistory: string | undefined;
-
-  /** git writes only the files whose content differs, although attributes decide how every file is written. */
-  async function changesAttributes({ commit, view }: Source) {
-    if (!last) return false;
-    if (JSON.stringify(last.view.attributes) !== JSON.stringify(view.attributes)) return true;
-    if (last.commit === commit) return false;
-    return (await mirror.git.ask(['diff-tree', '-r', last.commit, commit, '--', '*.gitattributes'])) !== '';
-  }
 
   /** A repository for the steps' own use: they may look at a diff, ask for a version, or commit. */
   async function furnishGitDir({ commit, view, fetchHistory }: Source) {
@@ -77,17 +81,17 @@ export async function createWorktree(mirror: Mirror, home: string) {
       objects: wanted ? [objects, history] : [objects],
       files: { 'packed-refs': wanted?.tags ?? '', ...(shallow && { shallow }) },
     });
-    await copyFile(index, join(root, '.git', 'index'));
   }
 
   /**
    * git takes a file for changed if it would store it otherwise than the commit has it, as with one that had CRLF
    * before an attribute made it text. One that is still as it was checked out is no part of the change.
    */
-  async function unstageUntouched(staging: Git, commit: string) {
+  async function untouchedEntries(staging: Git, commit: string) {
+    if (!last?.attributes && last?.view.core.autocrlf !== 'input') return [];
     const changes = await listChanges(staging, ['diff-index', '--cached', commit], 'latin1');
     const modified = changes.filter(({ before, after }) => isPlainFile(before) && before.mode === after.mode);
-    if (modified.length === 0) return;
+    if (modified.length === 0) return [];
     await using original = mirror.scratchFile();
     const input = Buffer.from(modified.map(({ path }) => `${path}\0`).join(''), 'latin1');
     await git.text(['checkout-index', `--prefix=${original.path}/`, '-z', '--stdin'], { input });
@@ -96,7 +100,7 @@ export async function createWorktree(mirror: Mirror, home: string) {
       const below = (dir: string) => Buffer.concat([Buffer.from(`${dir}/`), Buffer.from(path, 'latin1')]);
       if (await haveSameBytes(below(root), below(original.path))) untouched.push({ ...before, path });
     }
-    await setEntries(staging, untouched);
+    return untouched;
   }
 
   return {
@@ -111,14 +115,17 @@ export async function createWorktree(mirror: Mirror, home: string) {
       const { commit, view } = source;
       // A git that was killed leaves this, and nobody else works here.
       await rm(`${index}.lock`, { force: true });
-      const [isStale] = await Promise.all([changesAttributes(source), removeUnseen(root, spared)]);
-      if (isStale) await rm(index);
       if (last?.view !== view) await writeGitDir(settings, { view, commit, objects: [] });
       // First, so that no attributes that a step has left decide how a file is written.
-      await git.text(['clean', '-ffdxq', ...spared.map((path) => `--exclude=/${asPattern(path)}`)]);
-      await git.text(['-c', 'checkout.workers=0', '-c', 'core.fileMode=true', 'read-tree', '-u', '--reset', commit]);
-      await furnishGitDir(source);
-      last = source;
+      if (last) await git.text(['clean', '-ffdxq', ...spared.map((path) => `--exclude=/${asPattern(path)}`)]);
+      const readTree = ['-c', 'checkout.workers=0', '-c', 'core.fileMode=true', 'read-tree', '-u', '--reset', commit];
+      await git.text(readTree);
+      const [committed] = await Promise.all([sweep(root, spared), furnishGitDir(source)]);
+      const attributes = [view.attributes.user, view.attributes.repository, ...committed].filter(Boolean).join('\0');
+      // git wrote only the files whose content differs, although attributes decide how every file is written.
+      if (last && last.attributes !== attributes) await rm(index).then(() => git.text(readTree));
+      await copyFile(index, join(root, '.git', 'index'));
+      last = { view, attributes };
     },
 
     /** The tree of all that is here now, committed by the agent or not, without ignored files and `leftOut`. */
@@ -130,7 +137,9 @@ export async function createWorktree(mirror: Mirror, home: string) {
       const staging = git.with({ GIT_INDEX_FILE: staged.path });
       const excluded = ['**/node_modules', ...leftOut.map(asPattern)].flatMap((glob) => [glob, `${glob}/**`]);
       await staging.text(['add', '--all', '--', ...excluded.map((glob) => `:(exclude,glob)${glob}`)]);
-      await unstageUntouched(staging, commit);
+      const [tree, untouched] = await Promise.all([staging.text(['write-tree']), untouchedEntries(staging, commit)]);
+      if (untouched.length === 0) return tree;
+      await setEntries(staging, untouched);
       return await staging.text(['write-tree']);
     },
 
