@@ -1,8 +1,6 @@
-import { copyFile, link, lstat, mkdir, readFile, rm, stat } from 'node:fs/promises';
+import { copyFile, link, mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { execa } from 'execa';
-import { within } from '../confinement/paths.ts';
-import { removeTree } from '../files.ts';
+import { removeTree, unlessMissing } from '../files.ts';
 import { isPlainFile, listChanges, setEntries } from '../git/changes.ts';
 import { type Git, gitIn, WITHOUT_USER_CONFIG } from '../git/git.ts';
 import type { Mirror } from '../git/mirror.ts';
@@ -21,23 +19,22 @@ export interface Source {
 
 export type Worktree = Awaited<ReturnType<typeof createWorktree>>;
 
-const NOTABLE = '( -name .git -o ! -type f ! -type d ! -type l -o -name .gitattributes -type f ) -prune -print0';
-
 /**
  * Removes what `git clean` passes over: whatever is named `.git`, pipes and sockets. The same walk finds the files of
  * attributes, and it resolves to their names and contents.
  */
-async function sweep(root: string, spared: string[]): Promise<string[]> {
-  const { stdout } = await execa('find', ['.', ...NOTABLE.split(' ')], { cwd: root, reject: false });
-  const attributes = [];
-  for (const path of stdout.split('\0').slice(0, -1).sort()) {
-    if (path === './.git' || spared.some((other) => within(path, `./${other}`))) continue;
-    const whole = join(root, path);
-    if (path.endsWith('/.gitattributes') && (await lstat(whole)).isFile())
-      attributes.push(path, await readFile(whole, 'latin1'));
-    else await removeTree(whole);
+async function sweep(root: string, spared: Set<string>, folder = ''): Promise<string[]> {
+  const below: Promise<string[]>[] = [];
+  for (const entry of (await unlessMissing(readdir(join(root, folder), { withFileTypes: true }))) ?? []) {
+    const { name } = entry;
+    const path = folder + name;
+    if (spared.has(path)) continue;
+    if (name === '.git' || entry.isFIFO() || entry.isSocket()) below.push(removeTree(join(root, path)).then(() => []));
+    else if (entry.isDirectory()) below.push(sweep(root, spared, `${path}/`));
+    else if (name === '.gitattributes' && entry.isFile())
+      below.push(readFile(join(root, path), 'latin1').then((text) => [path, text]));
   }
-  return attributes;
+  return (await Promise.all(below)).flat();
 }
 
 async function haveSameBytes(one: Buffer, other: Buffer) {
@@ -120,7 +117,7 @@ export async function createWorktree(mirror: Mirror, home: string) {
       if (last) await git.text(['clean', '-ffdxq', ...spared.map((path) => `--exclude=/${asPattern(path)}`)]);
       const readTree = ['-c', 'checkout.workers=0', '-c', 'core.fileMode=true', 'read-tree', '-u', '--reset', commit];
       await git.text(readTree);
-      const [committed] = await Promise.all([sweep(root, spared), furnishGitDir(source)]);
+      const [committed] = await Promise.all([sweep(root, new Set(['.git', ...spared])), furnishGitDir(source)]);
       const attributes = [view.attributes.user, view.attributes.repository, ...committed].filter(Boolean).join('\0');
       // git wrote only the files whose content differs, although attributes decide how every file is written.
       if (last && last.attributes !== attributes) await rm(index).then(() => git.text(readTree));
