@@ -8,7 +8,7 @@ import { unlessMissing } from '../files.ts';
 import { type Git, gitIn } from './git.ts';
 
 /** What a filter does: rewrite a file as it is added, also as it is checked out, or both through a standing process. */
-export type FilterKind = 'clean' | 'clean-and-smudge' | 'process';
+type FilterKind = 'clean' | 'clean-and-smudge' | 'process';
 
 export interface GitView {
   /** The user's ignore file, then the repository's, which overrides it. */

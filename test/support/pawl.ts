@@ -35,7 +35,7 @@ export function git(cwd, ...args) {
 
 export function commit(repo, files, message = 'Change') {
   git(writeFiles(repo, files), 'add', '--all');
-  git(repo, 'commit', '--allow-empty', '--message', message);
+  git(repo, 'commit', '--quiet', '--allow-empty', '--message', message);
   return git(repo, 'rev-parse', 'HEAD');
 }
 
