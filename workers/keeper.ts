@@ -70,7 +70,8 @@ async function start({ port, uiPort }: { port: number; uiPort: number }): Promis
     // The default of 20 polls a second makes up half of an activity's latency.
     ...['--dynamic-config-value', 'history.transferProcessorMaxPollRPS=1000'],
   ];
-  server = spawn(executable, args, { env: { HOME: home, USER: 'pawl' }, stdio: ['ignore', 'pipe', log] });
+  const env = { HOME: home, USER: 'pawl', TEMPORAL_VERSION_CHECK_DISABLED: '1' };
+  server = spawn(executable, args, { env, stdio: ['ignore', 'pipe', log] });
   const info: ServerInfo = {
     address: `${HOST}:${port}`,
     ui: `http://${HOST}:${uiPort}`,
