@@ -3,6 +3,7 @@ import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } fr
 import type { z } from 'zod';
 import { describeIssue } from '../domain/inputs.ts';
 import { PawlError } from '../domain/reasons.ts';
+import { ownerCheck } from './owner.ts';
 import { ConfigFile } from './schema.ts';
 import { readTextFile } from './text-file.ts';
 import { checkShape, MOST_CONFIG_BYTES, YamlFault } from './yaml.ts';
@@ -71,7 +72,7 @@ export function parseConfig(text: string, file: string): ConfigFile {
 /** Reads the named config, or the project's `pawl.yaml`. A workflow that needs nothing works without one. */
 export async function loadConfig(project: string, named: string | undefined, needs: Need[] = []) {
   const file = named ?? join(project, 'pawl.yaml');
-  const text = await readTextFile(file, MOST_CONFIG_BYTES, 'bad-config');
+  const text = await readTextFile(file, MOST_CONFIG_BYTES, 'bad-config', ownerCheck(project, file));
   if (text === undefined) {
     if (!named && needs.length === 0) return { file, config: ConfigFile.parse({}) };
     throw new PawlError('bad-config', `There is no config at ${file}. \`pawl init\` writes one.`);

@@ -1,6 +1,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { assertRoom } from '../activities/disk.ts';
 import { siblingModule } from '../activities/files.ts';
@@ -18,9 +19,10 @@ function isHeld(path: string): boolean {
 }
 
 async function startKeeper(home: string, onStart?: () => void) {
-  const args = [home, await ensureTemporalCli(home)];
+  const args = [home, resolve(await ensureTemporalCli(home))];
   // In a session of its own: the server may have other users when this command gets its Ctrl-C.
   const keeper = fork(siblingModule(import.meta.url, 'keeper'), args, {
+    cwd: home,
     detached: true,
     stdio: 'ignore',
     execArgv: [],
@@ -31,10 +33,9 @@ async function startKeeper(home: string, onStart?: () => void) {
     if (isHeld(serverFiles(home).keeper) && readServerInfo(home)) return;
     await assertRoom(home);
     const log = await readFile(serverFiles(home).log, 'utf8').catch(() => '');
-    throw new PawlError(
-      'internal',
-      `The embedded Temporal server did not start. ${tail(log.trim(), 1000) || 'It was killed.'}`,
-    );
+    const why = tail(log.trim(), 1000) || 'It was killed.';
+    const remedy = `If its database is damaged, move ${serverFiles(home).database} away. Results stay in the store.`;
+    throw new PawlError('internal', `The embedded Temporal server did not start. ${why}\n${remedy}`);
   }
   keeper.disconnect();
   keeper.unref();

@@ -1,6 +1,7 @@
 // The process that runs the embedded Temporal server for as long as any pawl command uses it. It restarts a server
 // that dies, and stops it when the last user has gone, even one that was killed.
 import { type ChildProcess, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
@@ -11,8 +12,11 @@ import getPort from 'get-port';
 import { lock, tryLock } from '../activities/locks.ts';
 import { SEARCH_ATTRIBUTES } from '../domain/queues.ts';
 import { endOrphan, readServerInfo, type ServerInfo, serverFiles } from './server-files.ts';
+import { guardUi, hiddenPlace } from './ui-guard.ts';
 
 const HOST = '127.0.0.1';
+const USUAL_PORT = 7233;
+const USUAL_UI_PORT = 8233;
 const MOST_FAILED_STARTS = 3;
 const LONGEST_START_MS = 60_000;
 const LONGEST_LOCK_MS = 5000;
@@ -38,8 +42,6 @@ async function freePort(usual?: number): Promise<number> {
   return (await claim(port)) ? port : freePort();
 }
 
-const freePorts = async () => ({ port: await freePort(7233), uiPort: await freePort(8233) });
-
 /** A server that was killed keeps its port for a moment after it has lost its name. */
 async function untilClosed(port: number) {
   for (let looks = 0; looks < 100; looks++, await sleep(50)) {
@@ -49,23 +51,24 @@ async function untilClosed(port: number) {
   }
 }
 
-/** Ends the server of a keeper that was killed, and takes over its ports, since its users still look there. */
-async function inheritedPorts() {
-  const last = readServerInfo(home);
-  if (!last) return undefined;
-  const ports = { port: portOf(last.address), uiPort: portOf(last.ui) };
-  const isOurs = (await claim(ports.port)) && (await claim(ports.uiPort));
+/** Ends the server of a keeper that was killed, and takes over its port, since its users still look there. */
+async function inheritPort(last: ServerInfo) {
+  const port = portOf(last.address);
+  const isOurs = await claim(port);
   while (endOrphan(home)) await sleep(20);
   if (!isOurs) return undefined;
-  await untilClosed(ports.port);
-  return ports;
+  await untilClosed(port);
+  return port;
 }
 
 /** Resolves to whether the server came up. */
-async function start({ port, uiPort }: { port: number; uiPort: number }): Promise<boolean> {
+async function start(port: number): Promise<boolean> {
+  hiddenUi = await hiddenPlace();
   const args = [
     ...['server', 'start-dev', '--disable-config-file', '--log-level', 'error', '--db-filename', files.database],
-    ...['--ip', HOST, '--port', String(port), '--ui-port', String(uiPort)],
+    ...['--ip', HOST, '--port', String(port), '--ui-ip', hiddenUi.host, '--ui-port', String(hiddenUi.port)],
+    // The HTTP API cannot be switched off, so it answers only to a name that nobody has.
+    ...['--dynamic-config-value', `frontend.httpAllowedHosts=["${randomUUID()}.invalid"]`],
     ...Object.values(SEARCH_ATTRIBUTES).flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
     // The default of 20 polls a second makes up half of an activity's latency.
     ...['--dynamic-config-value', 'history.transferProcessorMaxPollRPS=1000'],
@@ -74,7 +77,7 @@ async function start({ port, uiPort }: { port: number; uiPort: number }): Promis
   server = spawn(executable, args, { env, stdio: ['ignore', 'pipe', log] });
   const info: ServerInfo = {
     address: `${HOST}:${port}`,
-    ui: `http://${HOST}:${uiPort}`,
+    ui,
     keeperPid: process.pid,
     serverPid: server.pid,
   };
@@ -97,15 +100,18 @@ async function stop(): Promise<never> {
 }
 
 let server: ChildProcess | undefined;
+let hiddenUi = await hiddenPlace();
 // A command that was killed may have started a keeper just before this one.
 using _keeper = await lock(files.keeper, 'exclusive', AbortSignal.timeout(LONGEST_LOCK_MS));
 process.on('SIGTERM', stop);
 
+const last = readServerInfo(home);
+let port = (last && (await inheritPort(last))) ?? (await freePort(USUAL_PORT));
+const ui = await guardUi(last ? portOf(last.ui) : USUAL_UI_PORT, () => hiddenUi);
 // Another program may take a port between the look and the start.
-let ports = (await inheritedPorts()) ?? (await freePorts());
-for (let failures = 1; !(await start(ports)); failures++) {
+for (let failures = 1; !(await start(port)); failures++) {
   if (failures === MOST_FAILED_STARTS) process.exit(1);
-  ports = await freePorts();
+  port = await freePort(USUAL_PORT);
 }
 if (process.connected) process.send?.('ready');
 
@@ -117,5 +123,5 @@ for (;;) {
     if (unused) await stop();
   }
   // A start that fails, as on a full disk, is tried again.
-  if (!isAlive()) await start(ports).catch(() => {});
+  if (!isAlive()) await start(port).catch(() => {});
 }
