@@ -13,7 +13,7 @@ import { createJournalActivities } from './runs/journal.ts';
 import { createPrepareActivities } from './runs/prepare.ts';
 
 /** `searchable` says whether the namespace has pawl's search attributes. */
-export function createActivities(services: Services, { searchable }: { searchable: boolean }) {
+export function createActivities(services: Services, { searchable, home }: { searchable: boolean; home: string }) {
   const fitness = createFitnessActivities(services);
   return {
     activities: {
@@ -22,7 +22,7 @@ export function createActivities(services: Services, { searchable }: { searchabl
       ...createDraftActivities(services),
       ...createPatchActivities(services),
       ...createCheckActivities(services),
-      ...createBranchActivities(services),
+      ...createBranchActivities(services, home),
       ...createJudgingActivities(services),
       ...createScanActivities(services),
       ...createPublishActivities(services),

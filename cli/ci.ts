@@ -1,4 +1,5 @@
 import { appendFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { openStore } from '../activities/store/index.ts';
 import { pawlHome } from '../config/home.ts';
 import { PawlError } from '../domain/reasons.ts';
@@ -16,8 +17,9 @@ const append = (file: string, text: string) =>
 /** Runs `try`, then writes the summary and sets the exit status. A file that cannot be written is refused first. */
 export async function tryInCi(
   run: () => Promise<RunRecord | undefined>,
-  { summary = process.env.GITHUB_STEP_SUMMARY, json }: { summary?: string; json?: boolean },
+  { summary: named = process.env.GITHUB_STEP_SUMMARY, json }: { summary?: string; json?: boolean },
 ) {
+  const summary = named && resolve(named);
   if (summary) await append(summary, '');
   const record = await run();
   if (!record) return;

@@ -1,16 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { countPages, readStatus, requireRecord } from '../activities/runs/records.ts';
-import { type Action, cancelRun, sendDecision, steer } from '../client/control.ts';
+import { openStore } from '../activities/store/index.ts';
+import type { Store } from '../activities/store/store.ts';
+import { cancelRun, steer } from '../client/control.ts';
+import { approvalOf, sendDecision, signed } from '../client/decisions.ts';
+import { applyWithoutTemporal } from '../client/late.ts';
 import { heldBecause, outagesOf, untilIdle } from '../client/progress.ts';
 import { lookUp } from '../client/terminated.ts';
-import type { DecisionInput } from '../domain/approval.ts';
+import { pawlHome } from '../config/home.ts';
+import type { Action, DecisionInput } from '../domain/approval.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
+import type { RunRecord } from '../domain/record.ts';
+import { describeFailure, isTemporalFailure } from './failure.ts';
 import { printOutage } from './follow.ts';
 import { printResult } from './result.ts';
 import { seeThrough } from './runs.ts';
 import { openSession, type Session } from './session.ts';
-import { print, printJson } from './terminal.ts';
+import { print, printEvent, printJson } from './terminal.ts';
 
 const LOOK_MS = 2000;
 
@@ -41,28 +48,55 @@ async function waitFor(session: Session, id: string, work: Promise<unknown>) {
   }
 }
 
-async function showRun(session: Session, id: string, json?: boolean) {
-  const record = await requireRecord(session.store, id);
-  if (json) printJson(record);
-  else printResult(record, session.store);
+const show = (record: RunRecord, store: Store, json?: boolean) =>
+  json ? printJson(record) : printResult(record, store);
+
+const showRun = async ({ store }: Session, id: string, json?: boolean) =>
+  show(await requireRecord(store, id), store, json);
+
+/** Throws Temporal's failure on, unless the store alone can give the branch. */
+async function applyDespite(failure: unknown, store: Store, id: string, input: DecisionInput) {
+  const answer = await applyWithoutTemporal({ home: pawlHome(), store }, id, input, describeFailure(failure));
+  if (!answer) throw failure;
+  return approvalOf(answer, { action: 'approve', id, input });
 }
 
-export async function decide(action: Action, id: string, { json, ...input }: DecisionInput & { json?: boolean }) {
-  await using session = await openSession();
-  const ensureWorker = () => session.ensureWorker([QUEUES.main]);
-  await waitFor(session, id, sendDecision({ ...session, ensureWorker }, action, id, input));
-  await showRun(session, id, json);
+async function carryOut(store: Store, action: Action, id: string, input: DecisionInput) {
+  let isConnected = false;
+  try {
+    await using session = await openSession();
+    isConnected = true;
+    const ensureWorker = () => session.ensureWorker([QUEUES.main]);
+    const sent = sendDecision({ ...session, ensureWorker }, action, id, input);
+    await waitFor(session, id, sent);
+    return await sent;
+  } catch (error) {
+    if (!input.apply || (isConnected && !isTemporalFailure(error))) throw error;
+    return applyDespite(error, store, id, input);
+  }
+}
+
+export async function decide(action: Action, id: string, { json, ...options }: DecisionInput & { json?: boolean }) {
+  const began = new Date().toISOString();
+  const store = await openStore(pawlHome());
+  const approval = await carryOut(store, action, id, signed({ ...options, cwd: process.cwd() }));
+  const record = { ...(await requireRecord(store, id)), approval };
+  for (const event of record.events)
+    if (event.code === 'fallback' && event.at >= began) printEvent(event, process.stderr);
+  show(record, store, json);
 }
 
 export async function cancel(id: string, { json }: { json?: boolean }) {
   await using session = await openSession();
   const handle = await cancelRun(session, id);
-  await session.ensureWorker([QUEUES.main]);
-  await waitFor(
-    session,
-    id,
-    handle.result().catch(() => {}),
-  );
+  if (handle) {
+    await session.ensureWorker([QUEUES.main]);
+    await waitFor(
+      session,
+      id,
+      handle.result().catch(() => {}),
+    );
+  }
   // A run that could keep no record has not written its own ending.
   if ((await countPages(session.store, id)) === 0)
     return print(`${id} is cancelled. It has no record.`, process.stderr);

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { StoreRefusal } from '../activities/store/store.ts';
+import { DamagedFile, StoreRefusal } from '../activities/store/store.ts';
 import { Outage, PawlError } from '../domain/reasons.ts';
 import { exitStatusOf } from './result.ts';
 import { print } from './terminal.ts';
@@ -7,20 +7,28 @@ import { print } from './terminal.ts';
 /** gRPC's CANCELLED, UNKNOWN, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED, INTERNAL and UNAVAILABLE. */
 const PASSING = new Set<unknown>([1, 2, 4, 8, 13, 14]);
 
-/** Whether a call failed because Temporal is down or too busy. The client wraps some of gRPC's errors, and not others. */
-export const isUnreachable = (error: unknown): boolean =>
-  error instanceof Error &&
-  (('details' in error && 'code' in error && PASSING.has(error.code)) || isUnreachable(error.cause));
+/** gRPC's error behind a failed call to Temporal. The client wraps some of them, and not others. */
+function grpcCause(error: unknown): { code: unknown; details: unknown } | undefined {
+  if (!(error instanceof Error)) return undefined;
+  return 'details' in error && 'code' in error && typeof error.code === 'number' ? error : grpcCause(error.cause);
+}
 
-function describe(error: unknown): string {
-  if (error instanceof PawlError || error instanceof Outage || error instanceof StoreRefusal) return error.message;
+export const isTemporalFailure = (error: unknown) => grpcCause(error) !== undefined;
+
+/** Whether a call failed because Temporal is down or too busy. */
+export const isUnreachable = (error: unknown) => PASSING.has(grpcCause(error)?.code);
+
+export function describeFailure(error: unknown): string {
+  if ([PawlError, Outage, StoreRefusal, DamagedFile].some((kind) => error instanceof kind))
+    return (error as Error).message;
   if ((error as NodeJS.ErrnoException).code === 'ENOSPC') return (error as Error).message;
   if (isUnreachable(error))
     return 'Temporal does not answer. Nothing is lost: when it is back, `pawl status` shows where things stand.';
-  return inspect(error);
+  const refusal = grpcCause(error);
+  return refusal ? `Temporal refused a call: ${refusal.details}` : inspect(error);
 }
 
 export function reportFailure(error: unknown) {
-  print(`pawl: ${describe(error)}`, process.stderr);
+  print(`pawl: ${describeFailure(error)}`, process.stderr);
   process.exitCode = exitStatusOf(error instanceof PawlError ? error.code : undefined);
 }

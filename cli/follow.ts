@@ -1,16 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkflowHandle } from '@temporalio/client';
-import { readRecord, readRetries, recordKeys } from '../activities/runs/records.ts';
-import { getJson, type Store } from '../activities/store/store.ts';
+import { readAsides, readPage, readRecord } from '../activities/runs/records.ts';
+import type { Store } from '../activities/store/store.ts';
 import { heldBecause, outagesOf } from '../client/progress.ts';
-import type { JournalPage } from '../domain/journal.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { Outage, PawlError } from '../domain/reasons.ts';
 import type { RunRecord, RunStatus } from '../domain/record.ts';
 import { describeStatus } from '../domain/status.ts';
 import { isUnreachable } from './failure.ts';
 import type { Session } from './session.ts';
-import { printEvent, printRow, statusLine } from './terminal.ts';
+import { printDamage, printEvent, printRow, statusLine } from './terminal.ts';
 
 const POLL_MS = 40;
 const LOOK_AROUND_MS = 1000;
@@ -47,7 +46,7 @@ export const printOutage = (message: string, stream: NodeJS.WriteStream) =>
 function narrator(store: Store, id: string, stream: NodeJS.WriteStream) {
   const line = statusLine(stream);
   const began = Date.now();
-  const shown = { pages: 0, retries: undefined as number | undefined, outages: new Set<string>() };
+  const shown = { pages: 0, asides: undefined as number | undefined, outages: new Set<string>() };
   let status: RunStatus | undefined;
   return {
     [Symbol.dispose]: line.clear,
@@ -55,8 +54,14 @@ function narrator(store: Store, id: string, stream: NodeJS.WriteStream) {
 
     async pages() {
       for (;;) {
-        const page = await getJson<JournalPage>(store, recordKeys(id).page(shown.pages));
-        if (!page) return;
+        const number = shown.pages;
+        const page = await readPage(store, id, number, (damage) => {
+          line.clear();
+          printDamage(damage);
+          shown.pages++;
+        });
+        if (!page && shown.pages === number) return;
+        if (!page) continue;
         shown.pages++;
         status = page.status;
         line.clear();
@@ -64,11 +69,11 @@ function narrator(store: Store, id: string, stream: NodeJS.WriteStream) {
       }
     },
 
-    async retries() {
-      const retries = (await readRetries(store, id)).sort((a, b) => a.at.localeCompare(b.at));
+    async asides() {
+      const asides = (await readAsides(store, id)).sort((a, b) => a.at.localeCompare(b.at));
       line.clear();
-      for (const event of retries.slice(shown.retries ?? retries.length)) printEvent(event, stream);
-      shown.retries = retries.length;
+      for (const event of asides.slice(shown.asides ?? asides.length)) printEvent(event, stream);
+      shown.asides = asides.length;
     },
 
     outages(messages: string[]) {
@@ -115,7 +120,7 @@ export async function follow(
     if (Date.now() - lookedAt < LOOK_AROUND_MS) return undefined;
     const execution = await handle.describe();
     await session.ensureWorker(Object.values(QUEUES), handle.workflowId);
-    await show.retries();
+    await show.asides();
     show.outages(outagesOf(execution));
     show.doing(execution.raw.pendingActivities?.map(({ activityType }) => activityType?.name ?? '') ?? []);
     isOpen = execution.status.name === 'RUNNING' || execution.status.name === 'CONTINUED_AS_NEW';

@@ -4,12 +4,18 @@ import { pawlHome } from '../config/home.ts';
 import { duration } from '../config/values.ts';
 import { parseInput } from '../domain/inputs.ts';
 import { PAWL } from './result.ts';
-import { print, printJson, printRow } from './terminal.ts';
+import { print, printDamage, printJson, printRow } from './terminal.ts';
 
 export async function gc({ olderThan, dryRun = false, json }: { olderThan: string; dryRun?: boolean; json?: boolean }) {
   const home = pawlHome();
   const before = Date.now() - parseInput(duration, olderThan);
-  const { unclaimed, ...removed } = await collectGarbage({ home, store: await openStore(home), before, dryRun });
+  const { unclaimed, ...removed } = await collectGarbage({
+    home,
+    store: await openStore(home),
+    before,
+    dryRun,
+    onDamage: printDamage,
+  });
   if (json) return printJson({ ...removed, unclaimed });
   const kinds = Object.entries(removed).filter(([, names]) => names.length > 0);
   if (kinds.length === 0) print(`There is nothing to remove that ended more than ${olderThan} ago.`);

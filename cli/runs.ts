@@ -5,6 +5,7 @@ import { readRecord } from '../activities/runs/records.ts';
 import { idFor, startRun } from '../client/control.ts';
 import { INPUTS } from '../client/inputs.ts';
 import { loadConfig, type Need } from '../config/load.ts';
+import { undecidedWork } from '../domain/claims.ts';
 import { parseInput } from '../domain/inputs.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { follow } from './follow.ts';
@@ -35,8 +36,10 @@ export async function seeThrough(
       !isHeld && followed.isPaused ? 'The run is paused.' : 'Temporal did not answer, so the run is not paused.';
     const state = isHeld ? `pawl: ${followed.why}\nThe run is held.` : paused;
     print(`\n${state} \`pawl resume ${id}\` goes on, and \`pawl cancel ${id}\` ends it.`, process.stderr);
-    const soFar = isHeld && json && (await readRecord(session.store, id));
-    if (soFar) printJson(soFar);
+    const soFar = await readRecord(session.store, id).catch(() => undefined);
+    if (soFar && undecidedWork(soFar))
+      print(`\`pawl approve ${id} --apply\` ends it too, and takes what it has kept.`, process.stderr);
+    if (soFar && isHeld && json) printJson(soFar);
     process.exitCode = isHeld ? 1 : INTERRUPTED;
     return undefined;
   }

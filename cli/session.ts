@@ -1,17 +1,20 @@
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { sweepBrowserHomes } from '../activities/browser/homes.ts';
 import { sweepScratch } from '../activities/checkouts/scratch.ts';
+import { reportingWaits } from '../activities/locks.ts';
 import { openStore } from '../activities/store/index.ts';
 import { pawlHome } from '../config/home.ts';
 import type { Queue } from '../domain/queues.ts';
 import { unservedQueues } from '../workers/presence.ts';
 import { connectTemporal } from '../workers/temporal.ts';
+import { printRow } from './terminal.ts';
 
 /** A standing worker that is only restarting, or waking, has keys and a machine that this command may lack. */
 const GRACE_MS = 15_000;
 
-export type Session = Awaited<ReturnType<typeof openSession>>;
+export type Session = Awaited<ReturnType<typeof connect>>;
 
 /** How a standing worker is set up. */
 export interface Service {
@@ -20,8 +23,30 @@ export interface Service {
   metrics?: string;
 }
 
+/** The variables that a worker reads a path from, which may be relative. */
+const PATH_VARIABLES = ['PAWL_HOME', 'PAWL_LOCKS', 'TMPDIR', 'CODEX_HOME', 'NPM_CONFIG_USERCONFIG', 'CHROME_PATH'];
+
+/** A process can start no program once its folder is renamed or removed, and a run must outlast that. */
+function leaveWorkingFolder(home: string) {
+  for (const name of PATH_VARIABLES) {
+    const path = process.env[name];
+    // A browser may be given by its name.
+    if (path && (name !== 'CHROME_PATH' || path.includes('/'))) process.env[name] = resolve(path);
+  }
+  process.chdir(home);
+}
+
 /** A command's connection to Temporal and the store, and the workers that it runs. Disposing of it stops them all. */
-export async function openSession() {
+export function openSession() {
+  const told = new Set<string>();
+  function onWait({ what }: { what: string }) {
+    if (!told.has(what)) printRow('blocked', `This command waits for ${what}.`, 'yellow', process.stderr);
+    told.add(what);
+  }
+  return reportingWaits({ onWait }, connect);
+}
+
+async function connect() {
   const home = pawlHome();
   const store = await openStore(home);
   const asked = Promise.withResolvers<void>();
@@ -48,6 +73,7 @@ export async function openSession() {
 
   async function serve(queues: Queue[], standing: boolean, { metrics, ...options }: Service & { only?: string }) {
     if (queues.length === 0 || closing) return;
+    leaveWorkingFolder(home);
     const [{ installRuntime }, { startWorker }] = await Promise.all([
       import('../workers/runtime.ts'),
       import('../workers/worker.ts'),

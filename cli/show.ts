@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
-import { inboxOf, listRuns, recordKeys, requireRecord } from '../activities/runs/records.ts';
+import { inboxOf, listRuns, requireRecord } from '../activities/runs/records.ts';
 import { openStore } from '../activities/store/index.ts';
 import { pawlHome } from '../config/home.ts';
 import { describeStatus } from '../domain/status.ts';
 import { PAWL, printResult } from './result.ts';
-import { print, printEvent, printJson, printRow, printTable } from './terminal.ts';
+import { print, printDamage, printEvent, printJson, printRow, printTable } from './terminal.ts';
 
 const RUNS_SHOWN = 20;
 const EVENTS_SHOWN = 10;
@@ -17,7 +17,7 @@ export async function showStatus(id: string | undefined, { json, all }: { json?:
     for (const event of record.events.slice(all ? 0 : -EVENTS_SHOWN)) printEvent(event);
     return printResult(record, store);
   }
-  const runs = await listRuns(store);
+  const runs = await listRuns(store, printDamage);
   if (json) return printJson(runs);
   if (runs.length === 0) return print('There are no runs yet. `pawl demo` makes one.');
   const shown = all ? runs : runs.slice(0, RUNS_SHOWN);
@@ -33,7 +33,7 @@ export async function showStatus(id: string | undefined, { json, all }: { json?:
 
 export async function showInbox({ json }: { json?: boolean }) {
   const home = pawlHome();
-  const { waiting, running } = inboxOf(await listRuns(await openStore(home)));
+  const { waiting, running } = inboxOf(await listRuns(await openStore(home), printDamage));
   if (json) return printJson(waiting);
   if (waiting.length === 0) print(running.some(({ failure }) => failure) ? 'A run is held.' : 'Nothing waits for you.');
   else
@@ -64,6 +64,8 @@ export async function showReport(id: string, { json, html }: { json?: boolean; h
   const store = await openStore(pawlHome());
   const record = await requireRecord(store, id);
   if (json) return printJson(record);
-  if (record.outcome === 'running') await (await import('../activities/runs/reports.ts')).writeReports(store, record);
-  print(String(await store.get(recordKeys(id)[html ? 'html' : 'markdown'])));
+  const { renderReports, writeReports } = await import('../activities/runs/reports.ts');
+  if (record.outcome === 'running') await writeReports(store, record);
+  // From the record, since nothing would tell a stored report that is cut short.
+  print((await renderReports(store, record))[html ? 'html' : 'markdown']);
 }

@@ -17,6 +17,7 @@ const COLOURS: Partial<Record<RunEvent['code'], Style>> = {
   retry: 'yellow',
   ignored: 'yellow',
   'gate-failed': 'yellow',
+  blocked: 'yellow',
   held: 'red',
   expired: 'red',
   failed: 'red',
@@ -47,6 +48,9 @@ export function printRow(
 export function printEvent({ code, message, candidate }: RunEvent, stream?: NodeJS.WriteStream) {
   printRow(candidate ? `#${candidate} ${code}` : code, message, COLOURS[code], stream);
 }
+
+/** Names a file of the store that a command did without. */
+export const printDamage = ({ message }: { message: string }) => printRow('damaged', message, 'red', process.stderr);
 
 /** Columns that line up. The last is not padded. */
 export function printTable(rows: string[][]) {

@@ -27,7 +27,7 @@ export interface Pawl extends AsyncDisposable {
   inbox(): Promise<{ waiting: RunStatus[]; running: RunStatus[] }>;
   /** With `apply`, it resolves once the branch exists. */
   approve(id: string, input?: DecisionInput): Promise<Approval>;
-  reject(id: string, input?: Omit<DecisionInput, 'apply'>): Promise<Approval>;
+  reject(id: string, input?: Omit<DecisionInput, 'apply' | 'repo' | 'cwd'>): Promise<Approval>;
   pause(id: string): Promise<void>;
   resume(id: string): Promise<void>;
   hint(id: string, text: string): Promise<void>;

@@ -9,7 +9,8 @@ import { PawlError } from '../domain/reasons.ts';
 import { unservedQueues } from '../workers/presence.ts';
 import { connectTemporal } from '../workers/temporal.ts';
 import type * as api from './api.ts';
-import { cancelRun, idFor, openWorkflow, sendDecision, startRun, steer } from './control.ts';
+import { cancelRun, idFor, openWorkflow, startRun, steer } from './control.ts';
+import { sendDecision } from './decisions.ts';
 import { INPUTS } from './inputs.ts';
 import { heldBecause } from './progress.ts';
 
@@ -53,7 +54,7 @@ export const connect: typeof api.connect = async ({ home = pawlHome() } = {}) =>
     record: (id) => requireRecord(store, id),
     runs: () => listRuns(store),
     inbox: async () => inboxOf(await listRuns(store)),
-    approve: (id, input = {}) => sendDecision(connected, 'approve', id, input),
+    approve: (id, input = {}) => sendDecision(connected, 'approve', id, { cwd: process.cwd(), ...input }),
     reject: (id, input = {}) => sendDecision(connected, 'reject', id, input),
     pause: (id) => steer(connected, id, 'pause'),
     resume: (id) => steer(connected, id, 'resume'),

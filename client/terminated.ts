@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { countPages, readRecord, readStatus, recordKeys } from '../activities/runs/records.ts';
-import { putJson, type Store } from '../activities/store/store.ts';
+import { amendRecord } from '../activities/runs/amend.ts';
+import { readStatus } from '../activities/runs/records.ts';
+import type { Store } from '../activities/store/store.ts';
 import { runIdOf } from '../domain/inputs.ts';
-import type { JournalPage } from '../domain/journal.ts';
-import type { RunRecord, RunStatus } from '../domain/record.ts';
+import type { RunStatus } from '../domain/record.ts';
 import { endedEarly } from '../domain/status.ts';
 import type { Connected } from './control.ts';
 
@@ -22,26 +22,22 @@ const CUT_OFF = {
 };
 type Ending = keyof typeof CUT_OFF;
 
+export const LOST = 'Temporal no longer knows its workflow.';
+
 /** Ends a record as its workflow would have. */
-async function closeRecord(store: Store, open: RunStatus, ending: Ending): Promise<RunStatus> {
+function closeRecord(store: Store, open: RunStatus, ending: Ending): Promise<RunStatus> {
   const { message } = CUT_OFF[ending];
-  const { id } = open;
-  const at = new Date().toISOString();
   const failure = ending === 'FAILED' ? ({ code: 'internal', message } as const) : undefined;
-  const page: JournalPage = {
-    number: await countPages(store, id),
-    status: { ...open, ...endedEarly(open, failure), updatedAt: at },
-    findings: {},
-    candidates: [],
-    events: [{ at, code: failure ? 'failed' : 'cancelled', message }],
-  };
-  await (await import('../activities/checkouts/copied.ts')).forgetCopied(store, id);
-  const { writeReports } = await import('../activities/runs/reports.ts');
-  await writeReports(store, (await readRecord(store, id, page)) as RunRecord);
-  await putJson(store, recordKeys(id).page(page.number), page);
-  await putJson(store, recordKeys(id).status, page.status);
-  return page.status;
+  return amendRecord(store, { ...open, ...endedEarly(open, failure) }, [
+    { code: failure ? 'failed' : 'cancelled', message },
+  ]);
 }
+
+/** Ends the record of a workflow that Temporal does not know, on a person's word. */
+export const closeLost = (store: Store, open: RunStatus) =>
+  amendRecord(store, { ...open, ...endedEarly(open) }, [
+    { code: 'cancelled', message: `The run was cancelled. ${LOST}` },
+  ]);
 
 /**
  * A run's status, and whether its workflow is open. One that was cut off runs no more code, so its record is ended
@@ -58,6 +54,7 @@ export async function lookUp({ client, store }: Connected, id: string) {
   const isCutOff = state in CUT_OFF && status && status.phase !== 'finished';
   return {
     handle,
+    execution,
     isOpen: state === 'RUNNING',
     status: isCutOff ? await closeRecord(store, status, state as Ending) : status,
   };

@@ -7,7 +7,12 @@ import { PawlError, type ReasonCode } from '../domain/reasons.ts';
  * A file that a user wrote, without a byte order mark and with `\n` line ends. Undefined if there is no such file.
  * `checkOwner` is told of the very file that is read, whatever its path leads to before or after.
  */
-export async function readTextFile(path: string, mostBytes: number, code: ReasonCode, checkOwner?: (uid: number) => Promise<void>): Promise<string | undefined> {
+export async function readTextFile(
+  path: string,
+  mostBytes: number,
+  code: ReasonCode,
+  checkOwner?: (uid: number) => Promise<void>,
+): Promise<string | undefined> {
   const found = await stat(path).catch(() => undefined);
   if (!found?.isFile()) return undefined;
   if (found.size > mostBytes) {

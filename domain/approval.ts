@@ -1,5 +1,19 @@
 import { z } from 'zod';
-import { describeIssues } from './inputs.ts';
+import type { Notice } from './events.ts';
+import { describeIssues, Name } from './inputs.ts';
+
+export type Action = 'approve' | 'reject';
+
+/** Where the branch goes, if the repository is not where the run found it. Paths are on the repository's host. */
+const Whereabouts = z.object({
+  /** The repository, on the sender's word. */
+  repo: Name.startsWith('/').optional(),
+  /** Where the sender stands. It counts only if the repository is recognised there. */
+  cwd: Name.startsWith('/').optional(),
+});
+export type Whereabouts = z.infer<typeof Whereabouts>;
+
+export const whereaboutsIn = (payload: unknown): Whereabouts => Whereabouts.safeParse(payload).data ?? {};
 
 /** What comes with `approve` or `reject`. All of it is optional, and so is the payload itself. */
 export const DecisionInput = z.strictObject({
@@ -8,6 +22,7 @@ export const DecisionInput = z.strictObject({
   reason: z.string().max(2000).optional(),
   /** What the sender looked at: a commit, or the start of its id. The decision counts for nothing else. */
   subject: z.string().min(7).max(200).optional(),
+  ...Whereabouts.shape,
 });
 export type DecisionInput = z.infer<typeof DecisionInput>;
 
@@ -30,12 +45,7 @@ export type Approval = z.infer<typeof Approval>;
 export type Decided = { accepted: true; approval: Approval } | { accepted: false; why: string };
 
 /** The one rule for signals and updates. It never throws: a decision that does not count is refused with the reason. */
-export function decide(
-  approval: Approval | undefined,
-  action: 'approve' | 'reject',
-  payload: unknown,
-  at: string,
-): Decided {
+export function decide(approval: Approval | undefined, action: Action, payload: unknown, at: string): Decided {
   const refuse = (why: string): Decided => ({ accepted: false, why });
   const parsed = DecisionInput.safeParse(payload ?? {});
   if (!parsed.success) return refuse(`its input is not valid (${describeIssues(parsed.error)})`);
@@ -51,7 +61,13 @@ export function decide(
 }
 
 /** Whether a decision asks for just what was decided. */
-export function repeats(decided: Approval, action: 'approve' | 'reject', payload: unknown): boolean {
+export function repeats(decided: Approval, action: Action, payload: unknown): boolean {
   const again = decide({ ...decided, state: 'waiting' }, action, payload, decided.at ?? '');
   return again.accepted && again.approval.state === decided.state && again.approval.apply === decided.apply;
 }
+
+/** The event of an approval or a rejection. */
+export const describeDecision = ({ state, by, reason }: Approval): Notice => ({
+  code: state === 'approved' ? 'approved' : 'rejected',
+  message: `By ${by}${reason ? `: ${reason}` : '.'}`,
+});

@@ -14,6 +14,7 @@ export const EventCode = z.enum([
   'exhausted',
   'total',
   'held', // a step kept failing, and the run waits for `resume`
+  'blocked', // a step waits for a lock that another run holds
   'paused',
   'resumed',
   'waiting',

@@ -7,8 +7,9 @@ import { secureHeaders } from 'hono/secure-headers';
 import { z } from 'zod';
 import { readEvidence } from '../activities/runs/evidence.ts';
 import { inboxOf, listRuns, noSuchRun, readAll, readRecord, requireRecord } from '../activities/runs/records.ts';
-import { type Action, type Connected, sendDecision, steer } from '../client/control.ts';
-import { DecisionInput } from '../domain/approval.ts';
+import { type Connected, steer } from '../client/control.ts';
+import { sendDecision } from '../client/decisions.ts';
+import { type Action, DecisionInput } from '../domain/approval.ts';
 import { parseInput, runIdOf } from '../domain/inputs.ts';
 import { PawlError } from '../domain/reasons.ts';
 import type { RunRecord, RunStatus } from '../domain/record.ts';
@@ -78,9 +79,11 @@ function routes(inbox: Inbox, places: Places) {
 
   return new Hono()
     .get('/', async (c) => {
-      const runs = await listRuns(store);
+      const damages = new Set<string>();
+      const onDamage = ({ message }: Error) => void damages.add(message);
+      const runs = await listRuns(store, onDamage);
       const views = await readAll(inboxOf(runs).waiting.slice(0, SHOWN_WAITING), async ({ id }) => {
-        const record = await readRecord(store, id);
+        const record = await readRecord(store, id, undefined, onDamage);
         if (record?.approval?.state !== 'waiting') return undefined;
         return viewOf(record, { ...record, candidates: record.candidates.filter(isOffered) });
       });
@@ -90,6 +93,7 @@ function routes(inbox: Inbox, places: Places) {
           places,
           runs,
           views,
+          [...damages],
           describeAnswer(
             runs.find(({ id }) => id === run),
             sent,

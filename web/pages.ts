@@ -123,7 +123,7 @@ export function liveRuns(places: Places, runs: RunStatus[]) {
 }
 
 /** `views` are those of the first runs that wait. `said` is the answer to the form that was just sent. */
-export function inboxPage(places: Places, runs: RunStatus[], views: View[], said?: string): string {
+export function inboxPage(places: Places, runs: RunStatus[], views: View[], damages: string[], said?: string): string {
   const { waiting, running } = inboxOf(runs);
   const held = running.filter(({ failure }) => failure);
   const otherwise = held.length > 0 ? `${count(held.length, 'run is', 'runs are')} held` : 'Nothing waits for you';
@@ -142,7 +142,7 @@ export function inboxPage(places: Places, runs: RunStatus[], views: View[], said
     body: [
       html`<div class="hero"><h1>${headline}</h1>${lead && html`<p class="lead">${lead}</p>`}${
         said && html`<p class="callout good" role="status">${said}</p>`
-      }</div>`,
+      }${damages.map((damage) => html`<p class="callout bad">${damage}</p>`)}</div>`,
       html`<div class="toasts" role="status"><p class="callout ask" id="changed" data-waiting="${digestOf(runs)}" hidden>What waits has changed. <a href="${places.base}">Reload</a></p><p class="callout bad" id="gone" hidden>pawl does not answer. Open the address that pawl up prints.</p></div>`,
       views.length > 0 &&
         html`<div class="waiting"><h2 class="unseen">Waiting</h2>${views.map((view) => waitingCard(places, view))}${

@@ -1,9 +1,8 @@
 import { ApplicationFailure, type Context } from '@temporalio/activity';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
 import type { Activities } from '../activities/index.ts';
-import { recordKeys } from '../activities/runs/records.ts';
-import { getJson, type Store } from '../activities/store/store.ts';
-import type { JournalPage } from '../domain/journal.ts';
+import { readPage } from '../activities/runs/records.ts';
+import type { Store } from '../activities/store/store.ts';
 import type { Metrics } from './metrics.ts';
 
 const SAVE_JOURNAL = 'saveJournal' satisfies keyof Activities;
@@ -51,7 +50,7 @@ export const observeRecords =
         if (info.activityType !== SAVE_JOURNAL) return next(input);
         const [{ page }] = input.args as Parameters<Activities[typeof SAVE_JOURNAL]>;
         const { id, workflow, spend } = page.status;
-        const saved = (number: number) => getJson<JournalPage>(store, recordKeys(id).page(number));
+        const saved = (number: number) => readPage(store, id, number);
         if (info.attempt > 1 && (await saved(page.number))) return next(input);
         const before = page.number > 0 ? await saved(page.number - 1) : undefined;
         const result = await next(input);

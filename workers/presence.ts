@@ -1,10 +1,13 @@
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@temporalio/client';
 import { QUEUES, type Queue } from '../domain/queues.ts';
 import type { Temporal } from './temporal.ts';
 
 const POLL_MS = 12_000;
 const SEEN_WITHIN_MS = 30_000;
+/** A worker's own polls take up to a minute. */
+const POLLED_WITHIN_MS = 75_000;
 const ACTIVITY_QUEUE = 2;
 
 /** A standing worker stays until it is stopped. A command's own worker goes with it, so nobody may count on that. */
@@ -42,17 +45,24 @@ function mayBeAlive(identity: string): boolean {
   }
 }
 
-/** The queues, among these, that no standing worker serves. */
-export async function unservedQueues({ client, namespace }: Temporal, queues: Queue[] = Object.values(QUEUES)) {
-  const served = await Promise.all(
-    queues.map(async (queue) => {
-      const request = { namespace, taskQueue: presenceOf(queue), taskQueueType: ACTIVITY_QUEUE };
-      const { pollers } = await client.workflowService.describeTaskQueue(request);
-      return pollers.some(
-        ({ identity, lastAccessTime }) =>
-          Date.now() - Number(lastAccessTime?.seconds) * 1000 < SEEN_WITHIN_MS && mayBeAlive(identity ?? ''),
-      );
-    }),
-  );
-  return queues.filter((_, index) => !served[index]);
+/** The live workers that have polled a queue lately. */
+async function pollersOf(client: Client, taskQueue: { name: string }, withinMs: number): Promise<string[]> {
+  const request = { namespace: client.options.namespace, taskQueue, taskQueueType: ACTIVITY_QUEUE };
+  const { pollers } = await client.workflowService.describeTaskQueue(request);
+  return pollers
+    .filter(({ lastAccessTime }) => Date.now() - Number(lastAccessTime?.seconds) * 1000 < withinMs)
+    .map(({ identity }) => identity ?? '')
+    .filter(mayBeAlive);
 }
+
+/** The queues, among these, that no standing worker serves. */
+export async function unservedQueues({ client }: Temporal, queues: Queue[] = Object.values(QUEUES)) {
+  const workers = await Promise.all(queues.map((queue) => pollersOf(client, presenceOf(queue), SEEN_WITHIN_MS)));
+  return queues.filter((_, index) => workers[index]?.length === 0);
+}
+
+/** Whether any worker but this command's own takes runs forward. */
+export const hasOtherWorker = async (client: Client) =>
+  (await pollersOf(client, { name: QUEUES.main }, POLLED_WITHIN_MS)).some(
+    (identity) => identity !== workerIdentity(false),
+  );

@@ -1,24 +1,40 @@
+import { hash } from 'node:crypto';
 import { addAbortListener } from 'node:events';
 import { ApplicationFailure, type Context } from '@temporalio/activity';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
 import { assertRoom } from '../activities/disk.ts';
+import { reportingWaits } from '../activities/locks.ts';
 import { bePatient, sitOut } from '../activities/outages.ts';
-import { recordKeys } from '../activities/runs/records.ts';
-import { putJson, type Store } from '../activities/store/store.ts';
-import type { RunEvent } from '../domain/events.ts';
+import { noteAside, recordKeys } from '../activities/runs/records.ts';
+import type { Store } from '../activities/store/store.ts';
 import { runIdOf } from '../domain/inputs.ts';
 import { DECLINED, QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { clip } from '../domain/text.ts';
 
 const HEARTBEAT_MS = 1000;
+const STALLED_MS = 300_000;
 
 async function noteRetry(store: Store, { attempt, activityId, activityType, workflowExecution }: Context['info']) {
   if (attempt === 1 || !workflowExecution) return;
   const message = `The step ${activityType} was cut short or failed, and runs again (attempt ${attempt}).`;
-  const event: RunEvent = { at: new Date().toISOString(), code: 'retry', message };
-  const { retries } = recordKeys(runIdOf(workflowExecution.workflowId));
-  await putJson(store, `${retries}/${activityId}-${Date.now()}.json`, event);
+  await noteAside(store, runIdOf(workflowExecution.workflowId), `${activityId}-${Date.now()}`, {
+    code: 'retry',
+    message,
+  });
+}
+
+/** Notes that a step waits for a lock: once a run for each holder, and once more for each step that it holds up for long. */
+function waiterOf(store: Store, { activityId, activityType, workflowExecution }: Context['info']) {
+  const run = runIdOf(workflowExecution?.workflowId ?? '');
+  async function onWait({ what, ms }: { what: string; ms: number }) {
+    const isLong = ms >= STALLED_MS;
+    const name = `blocked-${hash('sha256', `${process.pid} ${isLong ? activityId : what}`).slice(0, 12)}`;
+    if ((await store.list(recordKeys(run).asides)).includes(`${name}.json`)) return;
+    const message = `The step ${activityType} has waited ${Math.round(ms / 1000)} s for ${what}. If a pawl is suspended, as by Ctrl-Z, let it go on or end it.`;
+    await noteAside(store, run, name, { code: 'blocked', message });
+  }
+  return { run, onWait };
 }
 
 export interface Supervision {
@@ -51,8 +67,8 @@ function patienceOf(context: Context): AbortSignal {
 }
 
 /**
- * What every activity gets without asking: a heartbeat, room on the disk, a note in the record when it is retried, no
- * retry for a `PawlError`, and a cancellation signal that also fires when the worker is interrupted.
+ * What every activity gets without asking: a heartbeat, room on the disk, a note in the record when it is retried or
+ * waits long for a lock, no retry for a `PawlError`, and a cancellation signal that also fires when the worker is interrupted.
  */
 export function supervise({ home, store, standing, interrupted, only }: Setting): ActivityInterceptorsFactory {
   /** The latest attempt of each step that is running here. */
@@ -64,7 +80,7 @@ export function supervise({ home, store, standing, interrupted, only }: Setting)
       await noteRetry(store, info);
       if (!standing && needsItsOwnWorker(info) && info.workflowExecution?.workflowId !== only)
         throw ApplicationFailure.nonRetryable('This worker serves another run.', DECLINED);
-      return await work();
+      return await reportingWaits(waiterOf(store, info), work);
     } catch (error) {
       // Whatever a step says when it is interrupted, or has run out of space, is not a finding about the candidate.
       if (interrupted.aborted) throw ApplicationFailure.retryable('The worker was stopped.');

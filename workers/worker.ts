@@ -54,7 +54,7 @@ export async function startWorker(
   const store = patientStore(await openStore(home));
   const services = stack.use(await createServices(home, store));
   const { activities } = stack.use(
-    createActivities(services, { searchable: await registerSearchAttributes(temporal) }),
+    createActivities(services, { home, searchable: await registerSearchAttributes(temporal) }),
   );
   const connection = await connectNative(temporal);
   stack.defer(() => connection.close());

@@ -1,16 +1,15 @@
 import { CancellationScope, workflowInfo } from '@temporalio/workflow';
 import { z } from 'zod';
-import { type Decided, decide } from '../domain/approval.ts';
+import { type Decided, decide, whereaboutsIn } from '../domain/approval.ts';
 import { runIdOf } from '../domain/inputs.ts';
 import { lightWork } from './steps/activities.ts';
 import { reasonOf } from './steps/failures.ts';
 import { dispensable } from './steps/holds.ts';
-import { now } from './steps/journal.ts';
 import { conduct } from './steps/run.ts';
 import { applyProposal } from './steps/tasks.ts';
 
 /**
- * Writes the branch of what was approved without `apply`. It is started under the id of that run, with the input of
+ * Writes the branch of what was approved without `apply`, or after its gate had closed. It is started under the id of that run, with the input of
  * an approval, and adds to that run's record.
  */
 export async function apply(input?: unknown): Promise<Decided> {
@@ -18,19 +17,20 @@ export async function apply(input?: unknown): Promise<Decided> {
   const { journal, queued } = await lightWork('Read the record').reopenRecord({ run: id });
   const { approval } = journal.status;
   if (approval?.state !== 'approved') return { accepted: false, why: 'only what is approved can be applied' };
-  // The approval came in time, so the end of the wait no longer matters.
-  let answer = decide({ ...approval, state: 'waiting' }, 'approve', input, approval.at ?? now());
+  // It is approved, so the end of the wait no longer matters.
+  let answer = decide({ ...approval, state: 'waiting' }, 'approve', input, approval.expiresAt);
   if (!answer.accepted) return answer;
   if (approval.branch) return { accepted: true, approval };
 
   const { by } = answer.approval;
+  const whereabouts = whereaboutsIn(input);
   const carried = { journal, steering: { pausedMs: 0 }, retired: [] };
   await conduct({ schema: z.unknown(), input, carried, prepare: () => ({ of: id }) }, async (run) => {
     try {
       const write = () =>
         queued
-          ? applyProposal(run, queued)
-          : lightWork('Create the branch').createBranch({ run: id, commit: approval.subject });
+          ? applyProposal(run, queued, whereabouts)
+          : lightWork('Create the branch').createBranch({ run: id, commit: approval.subject, ...whereabouts });
       const branch = await CancellationScope.nonCancellable(() => dispensable(write));
       answer = { accepted: true, approval: { ...approval, apply: true, branch } };
       run.journal.note('applied', `The branch ${branch} is written, for ${by}.`);

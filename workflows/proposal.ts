@@ -28,7 +28,7 @@ export const proposal = (input: unknown, earlier?: JournalState) =>
         subject: queued.proposal.fingerprint,
         title: headlineOf(queued.proposal),
         expiresMs: run.config.approval.expires,
-        apply: () => applyProposal(run, queued),
+        apply: (whereabouts) => applyProposal(run, queued, whereabouts),
       });
     },
   );

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { rm, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
@@ -12,7 +11,6 @@ const STALE_LOCK_MS = 5000;
 /** A `pawl/*` branch in the user's repository, the one thing that pawl writes there. `failure` heads each refusal. */
 export function ownBranch(root: string, name: `pawl/${string}`, failure: string) {
   const refuse = (why: string) => new PawlError('refused', `${failure}: ${why}`);
-  if (!existsSync(root)) throw refuse(`${root} is gone.`);
   const ref = `refs/heads/${name}`;
   // By default git syncs neither refs nor loose objects, and a power cut would lose a step that counts as done.
   const git = gitIn(root, settingsAsVariables({ 'core.fsync': 'loose-object,reference' }));

@@ -1,5 +1,7 @@
+import type { Whereabouts } from '../../domain/approval.ts';
 import type { Proposal, ScanResult } from '../../domain/proposals/proposal.ts';
 import { correctionOf, isDecided, type Queued } from '../../domain/proposals/queued.ts';
+import { findAgain } from '../git/moved.ts';
 import type { Services } from '../run.ts';
 import { readContext } from '../runs/context.ts';
 import { readStatus } from '../runs/records.ts';
@@ -24,7 +26,10 @@ export function createProposalActivities({ store }: Services) {
     queueProposals: async ({ run, result }: { run: string; result: ScanResult }) =>
       queue(store, (await repositoryOf(run)).project, run, result),
 
-    commitTask: async ({ run, queued }: { run: string; queued: Queued }) => commitTask(await repositoryOf(run), queued),
+    async commitTask({ run, queued, ...whereabouts }: { run: string; queued: Queued } & Whereabouts) {
+      const repository = await repositoryOf(run);
+      return commitTask({ ...repository, root: await findAgain(repository, whereabouts) }, queued);
+    },
 
     /** Resolves to the id under which the correction of a contradiction waits. */
     async queueCorrection({ queued: { proposal, scan } }: { queued: Queued }) {

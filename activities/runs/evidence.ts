@@ -1,8 +1,8 @@
 import type { Sample } from '../../domain/measurement/samples.ts';
 import type { RunRecord } from '../../domain/record.ts';
 import { type Evidence, type Picture, picturesOf } from '../../report/html/evidence.ts';
-import { getJson, once, type Store } from '../store/store.ts';
-import { readAll } from './records.ts';
+import { once, type Store } from '../store/store.ts';
+import { readAll, readSound } from './records.ts';
 
 /** In pixels. A picture is cut off below a phone's or a desktop's first screen, and is never made larger. */
 const PREVIEW = { width: 900, phoneWidth: 800, tall: 1.9, wide: 0.73, quality: 70 };
@@ -37,7 +37,7 @@ export async function readEvidence(store: Store, record: RunRecord): Promise<Evi
     ),
     readEach(
       [baseline, total, ...candidates.map(({ comparison }) => comparison)].map((measured) => measured?.samplesKey),
-      async (key) => (await getJson<{ samples: Sample[] }>(store, key))?.samples,
+      async (key) => (await readSound<{ samples: Sample[] }>(store, key, 'samples'))?.samples,
     ),
     // A report is written at each decision, and a preview only once. One that cannot be made stays a link.
     readEach(picturesOf(record), (key) =>

@@ -17,10 +17,13 @@ function needsOf(record: RunRecord, all: RunRecord[]): string[] {
 export function unclaimedRuns(records: RunRecord[]): string[] {
   const published = new Set(records.map((record) => record.published));
   return records
-    .filter(
-      ({ id, approval, bestCommit }) =>
-        approval?.state === 'approved' && bestCommit && !approval.branch && !published.has(id),
-    )
+    .filter(({ id, workflow, approval, startCommit, bestCommit }) => {
+      // What was escalated is approved without ever having been the best.
+      const commit = bestCommit ?? (workflow === 'proposal' ? undefined : approval?.subject);
+      return (
+        approval?.state === 'approved' && commit && commit !== startCommit && !approval.branch && !published.has(id)
+      );
+    })
     .map(({ id }) => id);
 }
 

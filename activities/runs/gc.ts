@@ -9,10 +9,10 @@ import { removeTree, unlessMissing } from '../files.ts';
 import { gitInBare } from '../git/git.ts';
 import { lockMirror, mirrorPlaces, readHeader } from '../git/mirror.ts';
 import { PARTIAL } from '../store/folder.ts';
-import { getJson, type Store } from '../store/store.ts';
+import type { Store } from '../store/store.ts';
 import { contextKey, type RunContext, repositoryKey } from './context.ts';
 import { commitsOf, disposableRuns, isAtWork, unclaimedRuns } from './garbage.ts';
-import { readAll, readRecord, readStatus, recordKeys } from './records.ts';
+import { type OnDamage, readAll, readRecord, readSound, recordKeys } from './records.ts';
 import { announceSweep } from './sweeps.ts';
 
 /** Each run's files are themselves read or removed many at a time. */
@@ -30,6 +30,7 @@ interface Collection {
   /** Only what has not been used since this time goes. */
   before: number;
   dryRun: boolean;
+  onDamage?: OnDamage;
 }
 
 /** A run that is just beginning may lack its record or its context. */
@@ -38,6 +39,8 @@ interface Known {
   record?: RunRecord;
   context?: RunContext;
   isDoomed?: boolean;
+  /** Its record may not name all the commits that it needs. */
+  isDamaged?: boolean;
 }
 
 const isBusy = ({ record }: Known) => !record || isAtWork(record);
@@ -46,12 +49,19 @@ const namesIn = async (dir: string) => (await unlessMissing(readdir(dir))) ?? []
 
 const isOlder = async (path: string, time: number) => ((await unlessMissing(stat(path)))?.mtimeMs ?? Infinity) < time;
 
-async function survey(store: Store): Promise<Known[]> {
+async function survey(store: Store, onDamage: OnDamage): Promise<Known[]> {
   const found = await pLimit(RUNS_AT_ONCE).map(await store.list('runs'), async (id): Promise<Known> => {
-    if ((await store.get(`runs/${id}/${DOOMED}`)) && !(await readStatus(store, id))) return { id, isDoomed: true };
-    return { id, record: await readRecord(store, id), context: await getJson(store, contextKey(id)) };
+    let isDamaged = false;
+    const note: OnDamage = (damage) => {
+      isDamaged = true;
+      onDamage(damage);
+    };
+    if ((await store.get(`runs/${id}/${DOOMED}`)) && !(await store.get(recordKeys(id).status)))
+      return { id, isDoomed: true };
+    const record = await readRecord(store, id, undefined, note);
+    return { id, record, context: await readSound(store, contextKey(id), 'context', note), isDamaged };
   });
-  return found.filter(({ record, context, isDoomed }) => record ?? context ?? isDoomed);
+  return found.filter(({ record, context, isDoomed, isDamaged }) => record || context || isDoomed || isDamaged);
 }
 
 async function removeRun(store: Store, id: string) {
@@ -78,7 +88,7 @@ async function pruneMirror(dir: string, kept: Record<string, Set<string>>) {
  * Frees the space of what has ended, in the store and in this state folder. Resolves to the names of all that went, by
  * kind, and of the approved runs that stay because they are `unclaimed`.
  */
-export async function collectGarbage({ home, store, before, dryRun }: Collection) {
+export async function collectGarbage({ home, store, before, dryRun, onDamage = () => {} }: Collection) {
   const removed = {
     runs: [] as string[],
     commits: [] as string[],
@@ -98,7 +108,7 @@ export async function collectGarbage({ home, store, before, dryRun }: Collection
 
   // Listed before the runs are, so that each one's run is among those.
   const copies = await store.list(COPIED);
-  const all = await survey(store);
+  const all = await survey(store, onDamage);
   const records = all.flatMap(({ record }) => record ?? []);
   const disposable = disposableRuns(records, before);
   for (const { id, isDoomed } of all) if (isDoomed) disposable.add(id);
@@ -110,6 +120,7 @@ export async function collectGarbage({ home, store, before, dryRun }: Collection
   for (const id of copies) if (!building.has(id)) await remove('copies', id, () => forgetCopied(store, id));
 
   const placed = new Set(all.filter(({ context }) => context).map(({ id }) => id));
+  /** A run whose context is damaged counts as one too, since nothing says which repository is its own. */
   async function hasNewRuns() {
     const others = (await store.list('runs')).filter((id) => !placed.has(id));
     return (await readAll(others, (id) => store.get(contextKey(id)))).length > 0;
@@ -121,7 +132,7 @@ export async function collectGarbage({ home, store, before, dryRun }: Collection
     const runs = all.filter(({ context }) => context && repositoryKey(context.repository.root) === key);
     const users = runs.filter(({ id }) => !disposable.has(id));
     // What is under way has commits that are on no record yet.
-    if (users.some(isBusy)) return;
+    if (users.some((run) => isBusy(run) || run.isDamaged)) return;
     const { dir, prefix } = mirrorPlaces(home, name);
     const bundleOf = (commit: string) => `${prefix}/${commit}.bundle`;
     using _lock = await lockMirror(dir);

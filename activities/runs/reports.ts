@@ -6,11 +6,17 @@ import type { Store } from '../store/store.ts';
 import { readEvidence } from './evidence.ts';
 import { recordKeys } from './records.ts';
 
-export async function writeReports(store: Store, record: RunRecord): Promise<void> {
+export async function renderReports(store: Store, record: RunRecord) {
   const keys = recordKeys(record.id);
   const evidence = await readEvidence(store, record);
   const link = (key: string) => encodeURI(posix.relative(`/${posix.dirname(keys.html)}`, `/${key}`));
-  await store.put(keys.html, htmlReport({ ...evidence, record, link }));
-  await store.put(keys.markdown, markdownReport(record, evidence.patches));
+  return { html: htmlReport({ ...evidence, record, link }), markdown: markdownReport(record, evidence.patches) };
+}
+
+export async function writeReports(store: Store, record: RunRecord): Promise<void> {
+  const keys = recordKeys(record.id);
+  const { html, markdown } = await renderReports(store, record);
+  await store.put(keys.html, html);
+  await store.put(keys.markdown, markdown);
   await store.put(keys.json, `${JSON.stringify(record, null, 2)}\n`);
 }

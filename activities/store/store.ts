@@ -20,6 +20,13 @@ export interface Store {
 /** Waiting does not mend this. It is no `PawlError`: keys that expire mid-run should hold that run, and not end it. */
 export class StoreRefusal extends Error {}
 
+/** A file of the store is not what pawl wrote. Like a refusal, it holds a run until a person has mended it. */
+export class DamagedFile extends Error {
+  constructor(store: Store, key: string, why: string) {
+    super(`${store.locate(key)} is damaged: ${why}.`);
+  }
+}
+
 /** The names that a key is made of. No key leads out of the store. */
 export function partsOf(key: string): string[] {
   const parts = key.split('/').filter((part) => part !== '' && part !== '.');
@@ -35,7 +42,11 @@ export const putJson = (store: Store, key: string, value: unknown) => store.put(
 /** Reads what `putJson` wrote. */
 export async function getJson<Value>(store: Store, key: string): Promise<Value | undefined> {
   const bytes = await store.get(key);
-  return bytes && JSON.parse(bytes.toString());
+  try {
+    return bytes && JSON.parse(bytes.toString());
+  } catch {
+    throw new DamagedFile(store, key, 'it is not whole JSON');
+  }
 }
 
 /** Does `work` once for a key, so that a retried activity never repeats what it finished. */

@@ -12,6 +12,7 @@ export function registerControl(program: Command) {
 
   decision(command(program, 'approve <id>', 'Approve what a run offers', 'pawl approve evolve-20270102-3fa9c1 --apply'))
     .option('--apply', 'also write it to a pawl/* branch of the repository')
+    .option('--repo <dir>', 'the repository, if it has moved since the run (default: where it was, or else here)')
     .action(async (id, options) => (await control()).decide('approve', id, options));
 
   decision(

@@ -16,5 +16,6 @@ export const offerCommit = (run: RunState, offer: { outcome: RunStatus['outcome'
     subject: offer.commit,
     title: offer.title,
     expiresMs: run.config.approval.expires,
-    apply: () => lightWork('Create the branch').createBranch({ run: run.id, commit: offer.commit }),
+    apply: (whereabouts) =>
+      lightWork('Create the branch').createBranch({ run: run.id, commit: offer.commit, ...whereabouts }),
   });

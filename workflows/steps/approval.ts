@@ -1,5 +1,13 @@
 import { CancellationScope, condition, defineUpdate, setHandler } from '@temporalio/workflow';
-import { type Approval, type Decided, decide, repeats } from '../../domain/approval.ts';
+import {
+  type Approval,
+  type Decided,
+  decide,
+  describeDecision,
+  repeats,
+  type Whereabouts,
+  whereaboutsIn,
+} from '../../domain/approval.ts';
 import type { RunStatus } from '../../domain/record.ts';
 import { firstLine } from '../../domain/text.ts';
 import { reasonOf } from './failures.ts';
@@ -16,7 +24,7 @@ interface Question {
   title: string;
   expiresMs: number;
   /** What an approval with `apply` does. It resolves to the branch that it wrote. */
-  apply(): Promise<string>;
+  apply(whereabouts: Whereabouts): Promise<string>;
 }
 
 /** The human gate. It listens from a workflow's first moment, so that an early decision is refused and not saved up. */
@@ -28,7 +36,7 @@ export class ApprovalGate {
   #journal: Journal;
   #approval: Approval | undefined;
   /** Set while a decision is being carried out. */
-  #pending: { answer?: Decided } | undefined;
+  #pending: { whereabouts: Whereabouts; answer?: Decided } | undefined;
   #ignored = 0;
 
   constructor(journal: Journal) {
@@ -92,19 +100,20 @@ export class ApprovalGate {
     const decided = decide(approval, action, payload, now());
     if (decided.accepted) {
       this.#approval = decided.approval;
-      this.#pending = {};
+      this.#pending = { whereabouts: whereaboutsIn(payload) };
     } else this.ignore(action, decided.why);
     return decided;
   }
 
   async #carryOut(decision: Approval, apply: Question['apply']): Promise<Decided> {
     const journal = this.#journal;
-    const { state, by, reason } = decision;
+    const { state, reason } = decision;
+    const write = () => apply(this.#pending?.whereabouts ?? {});
     if (state === 'expired') journal.note('expired', 'Nobody decided in time. Nothing was applied.');
     if (state === 'withdrawn') journal.note('closed', reason ?? 'It no longer waits.');
-    if (state === 'approved' || state === 'rejected') journal.note(state, `By ${by}${reason ? `: ${reason}` : '.'}`);
+    if (state === 'approved' || state === 'rejected') journal.noteAll([describeDecision(decision)]);
     try {
-      const approval = decision.apply ? { ...decision, branch: await dispensable(apply) } : decision;
+      const approval = decision.apply ? { ...decision, branch: await dispensable(write) } : decision;
       if (approval.branch) journal.note('applied', `The branch ${approval.branch} is written.`);
       journal.update({ approval, phase: 'finished' });
       return { accepted: true, approval };

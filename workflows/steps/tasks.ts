@@ -1,10 +1,11 @@
+import type { Whereabouts } from '../../domain/approval.ts';
 import { needsCorrection, type Queued } from '../../domain/proposals/queued.ts';
 import { lightWork } from './activities.ts';
 import type { RunState } from './run.ts';
 
 /** Writes the task down. For a contradiction that changes no fact: its correction waits as a proposal of its own. */
-export async function applyProposal(run: RunState, queued: Queued): Promise<string> {
-  const branch = await lightWork('Commit the task').commitTask({ run: run.id, queued });
+export async function applyProposal(run: RunState, queued: Queued, whereabouts: Whereabouts): Promise<string> {
+  const branch = await lightWork('Commit the task').commitTask({ run: run.id, queued, ...whereabouts });
   if (needsCorrection(queued)) {
     const correction = await lightWork('Propose the correction').queueCorrection({ queued });
     run.journal.found({ correction });
