@@ -9,13 +9,18 @@ import { print, printDamage, printJson, printRow } from './terminal.ts';
 export async function gc({ olderThan, dryRun = false, json }: { olderThan: string; dryRun?: boolean; json?: boolean }) {
   const home = pawlHome();
   const before = Date.now() - parseInput(duration, olderThan);
+  const damages: Error[] = [];
+  const onDamage = (damage: Error) => void damages.push(damage);
   const { unclaimed, ...removed } = await collectGarbage({
     home,
     store: await openStore(home),
     before,
     dryRun,
-    onDamage: printDamage,
+    onDamage,
   });
+  damages.forEach(printDamage);
+  if (damages.length > 0)
+    print('A damaged run that stays keeps every commit that it may need, until you remove its folder.', process.stderr);
   if (json) return printJson({ ...removed, unclaimed });
   const kinds = Object.entries(removed).filter(([, names]) => names.length > 0);
   if (kinds.length === 0) print(`There is nothing to remove that ended more than ${olderThan} ago.`);

@@ -76,8 +76,8 @@ export async function steer(connected: Connected, id: string, signal: 'pause' | 
 
 /** Resolves to the run's workflow, which has yet to close; or to nothing, if Temporal has lost it. */
 export async function cancelRun(connected: Connected, id: string): Promise<WorkflowHandle | undefined> {
-  const { handle, execution, status } = await lookUp(connected, id);
-  if (!execution && status && status.phase !== 'finished') return void (await closeLost(connected.store, status));
+  const { handle, isOpen, status } = await lookUp(connected, id);
+  if (!isOpen && status && status.phase !== 'finished') return void (await closeLost(connected.store, status));
   await sendTo(connected, id, (open) => open.cancel());
   return handle;
 }

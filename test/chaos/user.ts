@@ -80,11 +80,11 @@ export function userOf(env, { standing, log }) {
         return id && resume(id);
       }),
 
-    /** Decides, and again if there was no answer. */
+    /** Decides, and again if there was no answer, or if Temporal has yet to hear of it. */
     decide: (action, id, ...flags) =>
       persist(`pawl ${action} ${id}`, async () => {
         const { exitCode, stderr } = await command(action, id, ...flags);
-        return exitCode === 0 || /has ended|is already/.test(stderr);
+        return exitCode === 0 ? !stderr.includes('The run stays open') : /has ended|is already/.test(stderr);
       }),
 
     /** Approves once, by signal, and never again: from then on only Temporal knows of it. */
