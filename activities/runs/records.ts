@@ -117,12 +117,19 @@ export async function readRecord(
   const damages: DamagedFile[] = [];
   const note = (damage: DamagedFile) => void damages.push(damage);
   const count = next?.number ?? (await countPages(store, id));
-  const stored = await readAll([...Array(count).keys()], (number) => readPage(store, id, number, note));
+  const stored = await readAll([...Array(count).keys()], async (number) => {
+    let damage: DamagedFile | undefined;
+    const page = await readPage(store, id, number, (found) => {
+      damage = found;
+    });
+    return page ?? note(damage ?? new DamagedFile(store, recordKeys(id).page(number), 'it is missing'));
+  });
   const pages = next ? [...stored, next] : stored;
   const lacksLast = damages.length > 0 && !next && stored.at(-1)?.number !== count - 1;
   const status = lacksLast ? await readSound<RunStatus>(store, recordKeys(id).status, 'status', note) : undefined;
   if (status) pages.push({ number: count - 1, status, findings: {}, candidates: [], events: [] });
   const asides = await readAsides(store, id, note);
+  damages.sort((a, b) => a.message.localeCompare(b.message));
   for (const damage of damages) onDamage?.(damage);
   if (pages.length === 0) return damages[0] && !onDamage ? Promise.reject(damages[0]) : undefined;
 

@@ -5,6 +5,7 @@ import {
   readdirSync,
   readFileSync,
   readlinkSync,
+  rmSync,
   symlinkSync,
   truncateSync,
 } from 'node:fs';
@@ -76,6 +77,7 @@ describe('a damaged file', () => {
     writeFiles(join(pawl.home, 'store/runs'), { 'ruined/status.json': '{', 'ruined/journal/0.json': '{' });
     for (const file of ['status.json', 'journal/1.json', 'report.md'])
       truncateSync(join(pawl.home, 'store/runs/hurt', file), 9);
+    rmSync(join(pawl.home, 'store/runs/hurt/journal/2.json'));
     for (const args of [['status'], ['inbox'], ['gc', '--dry-run']])
       expect(await pawl.run(args)).toMatchObject({
         exitCode: 0,
@@ -85,7 +87,9 @@ describe('a damaged file', () => {
       exitCode: 1,
       stderr: expect.stringMatching(/^pawl: \S+0\.json is damaged[^\n]*$/),
     });
-    expect((await pawl.run(['report', 'hurt'])).stdout).toContain('1.json is damaged');
+    expect((await pawl.run(['report', 'hurt'])).stdout).toMatch(
+      /1\.json is damaged.*2\.json is damaged: it is missing/s,
+    );
     const inbox = await fetch(readFileSync(join(pawl.home, 'inbox/address'), 'utf8'));
     expect([inbox.status, await inbox.text()]).toEqual([200, expect.stringContaining('ruined/status.json is damaged')]);
 
