@@ -1,12 +1,13 @@
 // Gets the programs that pawl needs: those that are installed, else from a package manager that is here, else from
 // their makers. Only this script installs system packages; pawl itself never does.
-import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { findBrowser } from '../activities/browser/find.ts';
 import { PACKAGE_ROOT } from '../activities/files.ts';
 import { findTool } from '../activities/tools.ts';
 import { workflowBundle } from '../workers/bundle.ts';
+import { checksumBeside, checksumInBucket, download, verify } from '../workers/download.ts';
 import { downloadTemporalCli } from '../workers/temporal-cli.ts';
 
 const TOOLS = join(PACKAGE_ROOT, '.tools');
@@ -14,7 +15,6 @@ const BIN = join(TOOLS, 'bin');
 const GITEA = '1.25.5';
 const SEAWEEDFS = '4.18';
 const COMPOSE = '5.5.1';
-const LONGEST_DOWNLOAD_MS = 30 * 60_000;
 const GO_ARCH = process.arch === 'x64' ? 'amd64' : process.arch;
 const run = execa({ stdout: 'ignore', stderr: 'inherit', stdin: 'inherit' });
 
@@ -64,22 +64,29 @@ const homebrew =
     run(manager('brew'), ['install', ...args]);
 
 async function downloadChrome() {
-  const { Browser, detectBrowserPlatform, install, resolveBuildId } = await import('@puppeteer/browsers');
+  const { Browser, detectBrowserPlatform, getDownloadUrl, install, resolveBuildId } = await import(
+    '@puppeteer/browsers'
+  );
   const platform = detectBrowserPlatform();
   if (!platform) throw new Error('no download for this platform');
   const buildId = await resolveBuildId(Browser.CHROME, platform, 'stable');
-  await install({ browser: Browser.CHROME, buildId, cacheDir: join(TOOLS, 'browsers') });
+  const chrome = { browser: Browser.CHROME, buildId, cacheDir: join(TOOLS, 'browsers') };
+  const url = getDownloadUrl(Browser.CHROME, platform, buildId).href;
+  const archive = await install({ ...chrome, unpack: false });
+  try {
+    verify(url, await readFile(archive), await checksumInBucket(url));
+    // It finds the archive in its cache.
+    await install(chrome);
+  } finally {
+    await rm(archive, { force: true });
+  }
 }
 
-async function download(url: string) {
-  const response = await fetch(url, { signal: AbortSignal.timeout(LONGEST_DOWNLOAD_MS) });
-  if (!response.ok) throw new Error(`its download answered ${response.status}`);
+async function downloadProgram(name: string, url: string) {
+  const bytes = await download(url, await checksumBeside(url, 'sha256'));
   await mkdir(BIN, { recursive: true });
-  return response.bytes();
+  await writeFile(join(BIN, name), bytes, { mode: 0o755 });
 }
-
-const downloadProgram = async (name: string, url: string) =>
-  writeFile(join(BIN, name), await download(url), { mode: 0o755 });
 
 async function downloadGitea() {
   const build = `gitea-${GITEA}-${process.platform === 'darwin' ? 'darwin-10.12' : 'linux'}-${GO_ARCH}`;
@@ -88,7 +95,9 @@ async function downloadGitea() {
 
 async function downloadSeaweed() {
   const release = `https://github.com/seaweedfs/seaweedfs/releases/download/${SEAWEEDFS}`;
-  const input = await download(`${release}/${process.platform}_${GO_ARCH}.tar.gz`);
+  const url = `${release}/${process.platform}_${GO_ARCH}.tar.gz`;
+  const input = await download(url, await checksumBeside(url, 'md5'));
+  await mkdir(BIN, { recursive: true });
   await execa('tar', ['-xzf', '-', '-C', BIN, 'weed'], { input });
 }
 

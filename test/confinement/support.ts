@@ -51,3 +51,29 @@ const ask = (to, options) => new Promise((done) => {
 Promise.all([ask(url), ask(proxy, { path: url.href }), ask(proxy, { method: 'CONNECT', path: url.host })])
   .then((results) => console.log(results.join()));
 `;
+
+/** Addresses for documentation, which count as public, and need no name to be resolved. */
+export const PUBLIC = ['http://198.51.100.11', 'http://198.51.100.12', 'http://198.51.100.13'];
+
+/** A user's proxy that answers for every host itself. With `env`, pawl is online and sends nothing anywhere else. */
+export async function internet() {
+  const asked = [];
+  const { url } = await mock((request, response) => {
+    asked.push(new URL(request.url).origin);
+    response.end();
+  });
+  const proxies = { http_proxy: url, https_proxy: url, no_proxy: '127.0.0.1,localhost' };
+  return { asked, env: { ...proxies, PAWL_OFFLINE: '0' } };
+}
+
+/** A script that asks the step's proxy for each URL in turn, prints each status, and fails if the last is not 200. */
+export const GET = `
+(async () => {
+  for (const path of process.argv.slice(2)) {
+    const asking = require('node:http').get(process.env.HTTP_PROXY, { path, agent: false });
+    const [response] = await require('node:events').once(asking, 'response');
+    console.log(String(response.resume().statusCode));
+    process.exitCode = response.statusCode === 200 ? 0 : 1;
+  }
+})();
+`;
