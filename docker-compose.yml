@@ -180,7 +180,13 @@ services:
       - -s3.ip.bind=0.0.0.0
       - -s3.port=8333
       - -s3.port.iceberg=0
-    environment: *store-keys
+    environment:
+      <<: *store-keys
+      # The gateway's gRPC port, 18333, adds keys for anyone, and has no switch or address of its own. With these it
+      # demands mutual TLS, and since it has no certificate, no handshake succeeds. Nothing here uses that port.
+      WEED_GRPC_S3_CERT: /dev/null
+      WEED_GRPC_S3_KEY: /dev/null
+      WEED_GRPC_CA: /dev/null
     volumes: [store:/data]
     ports: ["127.0.0.1:8333:8333"]
     networks: [work]

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { get } from 'node:http';
+import { connect } from 'node:http2';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../activities/files.ts';
@@ -111,6 +112,18 @@ const statusOf = (url, host) =>
     get(url, { headers: { host } }, (response) => resolve(response.resume().statusCode)).on('error', reject),
   );
 
+/** Whether a port speaks gRPC to a client that has no certificate. */
+const answersGrpc = (port) =>
+  new Promise((resolve, reject) => {
+    const session = connect(`http://127.0.0.1:${port}`);
+    const settle = (answer) => () => {
+      resolve(answer);
+      session.destroy();
+    };
+    session.on('remoteSettings', settle(true)).on('close', settle(false));
+    session.on('error', (error) => (error.code === 'ECONNREFUSED' ? reject(error) : resolve(false)));
+  });
+
 test('its services, as plain processes, take a run to an applied branch', async () => {
   const server = pawlAt();
   await using temporal = await useEmbeddedServer(server.home);
@@ -132,6 +145,7 @@ test('its services, as plain processes, take a run to an applied branch', async 
   const [main] = workers;
   const storeAddress = new URL(main.variables.AWS_ENDPOINT_URL_S3).host;
   expect((await fetch(`http://${storeAddress}/pawl`)).status).toBe(403);
+  expect(await answersGrpc(host.storeGrpc)).toBe(false);
 
   const repo = counter([`${set(50)}; ${knock([temporal.address, storeAddress])}`, set(80)], {
     agents: { scripted: { kind: 'command', run: './agent.sh', env: ['MODEL_KEY'] } },

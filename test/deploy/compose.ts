@@ -52,5 +52,5 @@ export async function plainProcesses({ services }, temporal) {
     return { child, exec, variables, metrics, probe, output: () => output };
   }
 
-  return { start, inbox, [Symbol.asyncDispose]: () => stack.disposeAsync() };
+  return { start, inbox, storeGrpc: store.s3Grpc, [Symbol.asyncDispose]: () => stack.disposeAsync() };
 }

@@ -23,6 +23,7 @@ export async function seaweedPlace() {
   );
   return {
     s3: parts[0]?.http,
+    s3Grpc: parts[0]?.grpc,
     flags: [
       ...parts.flatMap(({ name, http, grpc }) => [`-${name}.port=${http}`, `-${name}.port.grpc=${grpc}`]),
       ...['-s3.localSocket=s3.sock', '-filer.localSocket=filer.sock', '-volume.minFreeSpace=1MiB'],
