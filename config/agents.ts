@@ -62,7 +62,7 @@ export const AgentConfig = z.discriminatedUnion('kind', [
     run: command.describe('Gets its prompt on stdin'),
     model: model.optional().describe('The model behind the command, so that pawl can tell two names for one model'),
     env: listOf(variable).default([]).describe('Variables that it may see, such as its key'),
-    baseUrl: endpoint.optional().describe('An endpoint on this machine or a private network that it may reach'),
+    baseUrl: endpoint.optional().describe("Its model's endpoint, which it may reach"),
     ...common,
   }),
   z.strictObject({ kind: z.literal('recipes'), ...common }),

@@ -15,9 +15,9 @@ export const ConfinementConfig = z.strictObject({
   env: listOf(variable).default([]).describe('Names of variables that steps may see'),
   read: listOf(hostPath).default([]).describe('Paths that steps may read'),
   write: listOf(hostPath).default([]).describe('Paths that steps may write'),
-  network: listOf(z.enum(['build', 'check', 'server', 'benchmark']))
+  network: listOf(z.enum(['agent', 'setup', 'build', 'check', 'server', 'benchmark']))
     .default([])
-    .describe('Kinds of step that may reach the outside, as agents and setup do'),
+    .describe('Kinds of step that may reach any public host'),
   endpoints: listOf(endpoint)
     .default([])
     .describe('URLs that steps and pages may reach, also on this machine or a private network'),

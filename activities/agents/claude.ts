@@ -5,6 +5,7 @@ import { PawlError } from '../../domain/reasons.ts';
 import { answered, privateFolder, runCli } from './cli.ts';
 import { failed, failure, processFailure } from './failures.ts';
 import { BEARER_VARIABLE, keyOf, TokenCount, usageOf, withoutVersion } from './hosted.ts';
+import { ANTHROPIC } from './makers.ts';
 import { linesOf } from './reply.ts';
 import { type AgentCall, type AgentResult, canWrite } from './types.ts';
 
@@ -71,6 +72,7 @@ export async function runClaude(agent: AgentOf<'claude'>, call: AgentCall): Prom
       ...(call.maxOutputTokens && { CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(call.maxOutputTokens) }),
     },
     secrets,
+    endpoints: [agent.baseUrl ?? ANTHROPIC],
     scratch: home.path,
   });
 

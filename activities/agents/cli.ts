@@ -21,7 +21,7 @@ export const privateFolder = async ({ scratch }: Run) => mkdtempDisposable(join(
 export async function runCli(
   agent: AgentOf<'codex' | 'claude'>,
   call: AgentCall,
-  { args, scratch, ...grants }: { args: string[]; scratch: string } & Pick<Step, 'env' | 'secrets'>,
+  { args, scratch, ...grants }: { args: string[]; scratch: string } & Pick<Step, 'env' | 'secrets' | 'endpoints'>,
 ) {
   const program = findTool(agent.bin ?? agent.kind);
   if (!program) {
@@ -37,8 +37,8 @@ export async function runCli(
     checkout: canWrite(call) ? call.checkout : { ...call.checkout, dir: outside },
     readOnly: !canWrite(call),
     writable: [scratch],
-    endpoints: agent.baseUrl ? [agent.baseUrl] : [],
     stdin: canWrite(call) ? call.prompt : `Any files for this task are in ${call.checkout.dir}.\n\n${call.prompt}`,
+    parsed: true,
     timeoutMs: agent.timeout,
     signal: call.signal,
     ...grants,

@@ -6,6 +6,7 @@ import { answered, privateFolder, runCli } from './cli.ts';
 import { lendLogin } from './codex-login.ts';
 import { failed, failure, processFailure } from './failures.ts';
 import { keyOf, TokenCount, usageOf } from './hosted.ts';
+import { CODEX_LOGIN, OPENAI } from './makers.ts';
 import { linesOf } from './reply.ts';
 import { type AgentCall, type AgentResult, canWrite } from './types.ts';
 
@@ -84,6 +85,11 @@ ${login ? `${quoted(login)} = "deny"` : ''}
 `;
 }
 
+function endpointsOf({ baseUrl }: AgentOf<'codex'>, hasLogin: boolean): string[] {
+  if (!hasLogin) return [baseUrl ?? OPENAI];
+  return [...(baseUrl ? [baseUrl] : CODEX_LOGIN.models), CODEX_LOGIN.refresh];
+}
+
 /** Runs `codex exec`. Codex's own sandbox, inside pawl's, keeps the credential and the network from the model's commands. */
 export async function runCodex(agent: AgentOf<'codex'>, call: AgentCall): Promise<AgentResult> {
   const key = agent.login ? undefined : keyOf(agent, 'CODEX_API_KEY', 'OPENAI_API_KEY');
@@ -101,6 +107,7 @@ export async function runCodex(agent: AgentOf<'codex'>, call: AgentCall): Promis
       scratch: scratch.path,
       env: { CODEX_HOME: home, TMPDIR: temp },
       secrets: key ? { [KEY]: key } : {},
+      endpoints: endpointsOf(agent, login !== undefined),
     });
 
   const step = await codex('exec', '--json', '--ephemeral', '--ignore-rules', '--skip-git-repo-check', '-');

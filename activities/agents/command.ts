@@ -4,10 +4,12 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { z } from 'zod';
 import type { AgentOf } from '../../config/agents.ts';
 import { UNKNOWN_USAGE, type Usage } from '../../domain/usage.ts';
+import { modelUrls, variablesNamed } from '../confinement/environment.ts';
 import { parseJson } from '../json.ts';
 import { hidesScripts, isRelative, type Word, wordsOf } from '../shell.ts';
-import { failed, failure, processFailure, providerTrouble } from './failures.ts';
+import { failed, failure, processFailure, whyIdle } from './failures.ts';
 import { requiredVariable } from './hosted.ts';
+import { makersOf } from './makers.ts';
 import { type AgentCall, type AgentResult, canWrite } from './types.ts';
 
 const USAGE_LINE = /^PAWL_USAGE (.*)\n?/m;
@@ -22,6 +24,12 @@ function readableFor({ text, isScript }: Word): string[] {
   const holds = (folder: string) => join(folder, '/').startsWith(join(dirname(text), '/'));
   const shared = holds(homedir()) || holds(tmpdir()) || dirname(dirname(text)) === homedir();
   return [isScript && !shared ? dirname(text) : text];
+}
+
+/** Beside a gateway's address, a key in a maker's usual variable is the gateway's. */
+function endpointsOf({ baseUrl }: AgentOf<'command'>, variables: Record<string, string>): string[] {
+  if (baseUrl) return [baseUrl];
+  return modelUrls(variables).length > 0 ? [] : makersOf(Object.keys(variables));
 }
 
 function reportedUsage(stdout: string): Usage {
@@ -68,8 +76,9 @@ export async function runCommand(agent: AgentOf<'command'>, call: AgentCall): Pr
       ...(call.maxOutputTokens && { PAWL_MAX_OUTPUT_TOKENS: String(call.maxOutputTokens) }),
     },
     secrets,
-    endpoints: agent.baseUrl ? [agent.baseUrl] : [],
+    endpoints: endpointsOf(agent, { ...variablesNamed(run.config.confinement.env), ...secrets }),
     stdin: call.prompt,
+    parsed: true,
     timeoutMs: agent.timeout,
     signal,
   });
@@ -77,5 +86,5 @@ export async function runCommand(agent: AgentOf<'command'>, call: AgentCall): Pr
   const text = step.stdout.replace(USAGE_LINE, '');
   const transcript = [text, step.stderr].filter(Boolean).join('\n');
   if (step.exitCode !== 0) return failed(processFailure(step, transcript, agent.timeout), transcript, usage);
-  return { status: 'answered', text, ifEmpty: providerTrouble(text, step.stderr), transcript, usage };
+  return { status: 'answered', text, ifEmpty: whyIdle(step, text), transcript, usage };
 }

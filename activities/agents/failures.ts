@@ -31,6 +31,9 @@ const TRANSIENT = anyOf(
   'model is at capacity|request timed out|error while reading the server response',
 );
 
+/** A 403 from pawl's proxy says nothing about a key. */
+const OWN_REFUSAL = /refused by pawl|pawl refused/i;
+
 /** By a signal; or as a shell tells of SIGKILL and SIGTERM, which come from outside the program. */
 const KILLED = [null, 137, 143];
 
@@ -54,15 +57,16 @@ export const timedOut = (timeoutMs: number) =>
 
 /** What the end of an agent's output says about its provider, if anything. */
 export function providerTrouble(...outputs: string[]): Failure | undefined {
-  const lines = outputs.flatMap((output) => output.slice(-8 * LAST_CHARACTERS).split('\n'));
+  const lines = outputs
+    .flatMap((output) => output.slice(-8 * LAST_CHARACTERS).split('\n'))
+    .filter((line) => !OWN_REFUSAL.test(line));
   const refusal = lines.findLast((line) => UNAVAILABLE.test(line) && !PER_MINUTE.test(line));
   if (refusal) return failure('agent-unavailable', `check its credentials, model and quota: ${lastWords(refusal)}`);
   const outage = lines.findLast((line) => TRANSIENT.test(line) || (UNAVAILABLE.test(line) && PER_MINUTE.test(line)));
   return outage ? failure('agent-error', lastWords(outage), true) : undefined;
 }
 
-/** Why a process failed, given what it said. */
-export function processFailure(step: StepResult, said: string, timeoutMs: number): Failure {
+function causeOf(step: StepResult, said: string, timeoutMs: number): Failure {
   if (step.timedOut) return timedOut(timeoutMs);
   if (step.exceeded) return failure('agent-error', step.exceeded);
   // The shell's codes for a program that is not executable, or not there.
@@ -72,4 +76,21 @@ export function processFailure(step: StepResult, said: string, timeoutMs: number
   const killed = KILLED.includes(step.exitCode);
   const ending = killed ? 'it was killed' : `it exited with status ${step.exitCode}`;
   return providerTrouble(said) ?? failure('agent-error', `${ending}: ${lastWords(said) || 'no output'}`, killed);
+}
+
+function withRefusals({ reason, transient }: Failure, { refusals }: StepResult): Failure {
+  const unsaid = refusals.filter((refusal) => !reason.message.includes(refusal));
+  return failure(reason.code, [reason.message, ...unsaid].join('\n'), transient);
+}
+
+/** Why a process failed, given what it said and the connections that it was refused. */
+export function processFailure(step: StepResult, said: string, timeoutMs: number): Failure {
+  if (step.cutOff) return failure('agent-unavailable', step.refusals.join('\n'));
+  return withRefusals(causeOf(step, said, timeoutMs), step);
+}
+
+/** For a process that exits with 0: why it may have changed nothing. */
+export function whyIdle(step: StepResult, said: string): Failure | undefined {
+  const trouble = providerTrouble(said, step.stderr);
+  return step.refusals.length > 0 ? withRefusals(trouble ?? failure('empty', 'It changed nothing.'), step) : trouble;
 }

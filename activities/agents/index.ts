@@ -45,9 +45,12 @@ const bounded = (text: string, most: number) =>
 
 function withReply(result: AgentResult, { run, reply }: AgentCall): AgentResult {
   if (result.status !== 'answered' || !reply) return result;
-  const read = readReply(run.confinement.mask(result.text), reply);
-  if ('reply' in read) return { ...result, reply: read.reply };
-  return failed(result.ifEmpty ?? failure('bad-reply', read.problem), result.transcript, result.usage);
+  const read = readReply(result.text, reply);
+  const masked = (_key: string, value: unknown) =>
+    typeof value === 'string' ? run.confinement.maskCredentials(value) : value;
+  if ('reply' in read) return { ...result, reply: JSON.parse(JSON.stringify(read.reply), masked) };
+  const trouble = result.ifEmpty?.reason.code === 'empty' ? undefined : result.ifEmpty;
+  return failed(trouble ?? failure('bad-reply', read.problem), result.transcript, result.usage);
 }
 
 /** Makes one attempt with a configured agent. Its failure is a result; only cancellation and pawl's own faults throw. */

@@ -1,9 +1,8 @@
 // The paths of `copy` reach other workers through the store. They often hold secrets, so they lie outside `runs/`,
 // which is all that the inbox serves, and only until their run has a result.
 
-import { readFile, realpath, stat } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { parseEnv } from 'node:util';
 import { execa } from 'execa';
 import { PawlError } from '../../domain/reasons.ts';
 import { within } from '../confinement/paths.ts';
@@ -13,15 +12,15 @@ import { removeTree, unlessMissing } from '../files.ts';
 import type { Run } from '../run.ts';
 import type { RunContext } from '../runs/context.ts';
 import { getJson, putJson, type Store } from '../store/store.ts';
-
-const MOST_SECRET_BYTES = 100_000;
-const SHORTEST_SECRET = 8;
+import { findSecrets } from './copied-secrets.ts';
 
 export const COPIED = 'copied';
 
 interface Contents {
   folders: string[];
   secrets: string[];
+  /** A run that an earlier release began has them among its `secrets`. */
+  settings?: string[];
 }
 
 export type Copied = Awaited<ReturnType<typeof openCopied>>;
@@ -32,24 +31,9 @@ const archiveKey = (run: string, index: number) => `${COPIED}/${run}/${index}.ta
 /** None of the user's `TAR_OPTIONS`, and none of the `._` files that macOS would add. */
 const tar = execa({ extendEnv: false, env: { PATH: process.env.PATH, COPYFILE_DISABLE: '1' } });
 
-/** What a step might print from a copied file: each of its lines, settings and quoted strings. */
-async function secretsOf(paths: string[], project: string): Promise<string[]> {
-  const secrets: string[] = [];
-  for (const path of paths) {
-    const found = await unlessMissing(stat(join(project, path)));
-    if (!found?.isFile() || found.size > MOST_SECRET_BYTES) continue;
-    const text = await readFile(join(project, path), 'utf8');
-    secrets.push(
-      ...text.split('\n').map((line) => line.trim()),
-      ...Object.values(parseEnv(text)).map(String),
-      ...[...text.matchAll(/[:=]\s*["'`]?([^\s"'`,;]+)/g)].map(([, value = '']) => value),
-    );
-  }
-  return [...new Set(secrets)].filter((secret) => secret.length >= SHORTEST_SECRET);
-}
-
 /** Puts the paths of `copy` into the store, as they are in the user's work tree now. */
-export async function shareCopied({ id, config, repository: { project }, store, mirror, scratch }: Run) {
+export async function shareCopied({ id, config, repository, store, mirror, scratch }: Run) {
+  const { project } = repository;
   if (config.copy.length === 0) return;
   const folders: string[] = [];
   for (const [index, path] of config.copy.entries()) {
@@ -70,7 +54,8 @@ export async function shareCopied({ id, config, repository: { project }, store, 
     );
     await store.put(archiveKey(id, index), { file: archive.path });
   }
-  const contents: Contents = { folders, secrets: await secretsOf(config.copy, project) };
+  const { credentials, settings } = await findSecrets({ config, repository });
+  const contents: Contents = { folders, secrets: credentials, settings };
   await putJson(store, contentsKey(id), contents);
 }
 
@@ -86,11 +71,17 @@ export async function removeInside(root: string, path: string) {
 
 export const forgetCopied = (store: Store, run: string) => store.remove(`${COPIED}/${run}`);
 
-export async function openCopied(store: Store, { id, config, repository: { project } }: RunContext) {
+export async function openCopied(store: Store, { id, config, repository }: RunContext) {
+  const { project } = repository;
   const stored = () => (config.copy.length > 0 ? getJson<Contents>(store, contentsKey(id)) : undefined);
+  const contents = await stored();
+  // A run that builds nothing, such as `publish`, has none in the store, and is on the repository's host.
+  const { credentials, settings } = contents
+    ? { credentials: contents.secrets, settings: contents.settings }
+    : await findSecrets({ config, repository });
   return {
-    /** A run that builds nothing, such as `publish`, has none in the store, and is on the repository's host. */
-    secrets: (await stored())?.secrets ?? (await secretsOf(config.copy, project)),
+    secrets: credentials,
+    settings,
     folders: async () => (await stored())?.folders ?? [],
 
     /** Brings these paths of `copy` into a checkout. */

@@ -42,7 +42,12 @@ export interface Surroundings {
 /** The reserved ranges count as outside: proxies and package caches hand them out in place of public addresses. */
 const OUTSIDE = ['unicast', 'reserved', 'benchmarking'];
 
-export const REMEDY = 'To allow it, add its URL to confinement.endpoints';
+/** Gives the line of the config that grants a host. */
+export function remedy(target: Target, scheme = 'https') {
+  const usual = { 443: 'https', 80: 'http' }[target.port];
+  const url = usual ? `${usual}://${authority(target).replace(/:\d+$/, '')}` : `${scheme}://${authority(target)}`;
+  return `To allow it, add it to confinement.endpoints, as in \`confinement: { endpoints: ["${url}"] }\``;
+}
 
 /** Why an address may not be reached, if so. `granted` says that the user named this host and port. */
 export function objection(address: string, port: number, granted: boolean, { own, services }: Surroundings) {
@@ -53,7 +58,7 @@ export function objection(address: string, port: number, granted: boolean, { own
   const service = hosted.find((each) => each.port === port);
   if (service) return `it is ${service.name}`;
   if (granted) return undefined;
-  if (isOwn(address)) return `it is this machine. ${REMEDY}`;
-  if (hosted[0]) return `it is the host of ${hosted[0].name}. ${REMEDY}`;
-  return OUTSIDE.includes(parse(address).range()) ? undefined : `${address} is not a public address. ${REMEDY}`;
+  if (isOwn(address)) return 'it is this machine';
+  if (hosted[0]) return `it is the host of ${hosted[0].name}`;
+  return OUTSIDE.includes(parse(address).range()) ? undefined : `${address} is not a public address`;
 }

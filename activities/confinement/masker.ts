@@ -1,29 +1,87 @@
-/** Masking a shorter value, such as `1` or `true`, would garble output and protect nothing. */
-const SHORTEST = 6;
+import { isRandom } from '../../domain/credentials.ts';
+import { createFinder, SEED, type Span } from './finder.ts';
+import { lettersOf, literalsOf, spellingsOf } from './spellings.ts';
 
-const spellings = (secret: string) => [
-  secret,
-  JSON.stringify(secret).slice(1, -1),
-  encodeURIComponent(secret.toWellFormed()),
-  Buffer.from(secret).toString('base64').replace(/=+$/, ''),
-  // Output is also read line by line, where a key of several lines never shows whole.
-  ...secret.split('\n').map((line) => line.trim()),
-];
+/** Programs cut a long value short, so a piece of this length is masked too. Words recur by chance, and need more. */
+const PIECE = { random: 10, words: 16 };
+/** With fewer letters, `PORT=3000` would be found in "on port 3000". */
+const FEWEST_LETTERS_OF_SETTING = 12;
+/** Code may hold a shorter credential by chance, such as the `postgres` of a developer's database. */
+const SHORTEST_IN_CODE = 16;
+/** A line of `xxd` or `od`, which may show each byte twice. */
+const DUMP_LINE = /^0[\da-f]{6,7}:? .*\*\*\*.*/gm;
+
+/** Values, and where a text has them. */
+function createValues() {
+  const [literal, spelt] = [createFinder(), createFinder()];
+  let isEmpty = true;
+  return {
+    add(value: string, piece: number, fewestLetters = SEED) {
+      isEmpty = false;
+      for (const text of literalsOf(value)) literal.add(text);
+      for (const { letters, width } of spellingsOf(value))
+        if (letters.length >= fewestLetters) spelt.add(letters, Math.floor(piece * width));
+    },
+    find(text: string): Span[] {
+      if (isEmpty) return [];
+      const { letters, places } = lettersOf(text);
+      const placed = ([start, end]: Span): Span => [places[start] as number, (places[end - 1] as number) + 1];
+      return [...literal.find(text), ...spelt.find(letters).map(placed)];
+    },
+  };
+}
+
+/** Each line stays a line. */
+function blank(text: string, spans: Span[]): string {
+  if (spans.length === 0) return text;
+  const merged: Span[] = [];
+  for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
+    const last = merged.at(-1);
+    if (last && start < last[1]) last[1] = Math.max(last[1], end);
+    else merged.push([start, end]);
+  }
+  const parts = merged.map(
+    ([start, end], index) =>
+      text.slice(merged[index - 1]?.[1] ?? 0, start) + text.slice(start, end).replace(/.+/g, '***'),
+  );
+  return (parts.join('') + text.slice(merged.at(-1)?.[1])).replace(DUMP_LINE, '***');
+}
+
+/**
+ * Output is also read line by line, where a key of several lines never shows whole. Masking a value as short as `true`
+ * would garble output and protect nothing.
+ */
+const partsOf = (values: string[]) =>
+  [...new Set(values.flatMap((value) => [value, ...value.split('\n').map((line) => line.trim())]))].filter(
+    ({ length }) => length >= SEED,
+  );
 
 export type Masker = ReturnType<typeof createMasker>;
 
 export function createMasker() {
-  let known: string[] = [];
+  const [credentials, settings, inCode] = [createValues(), createValues(), createValues()];
+  let longest = 0;
   return {
-    add(secrets: string[]) {
-      const added = secrets.filter(({ length }) => length >= SHORTEST).flatMap(spellings);
-      // Longest first, so that a secret which holds another leaves no rest.
-      known = [...new Set([...known, ...added])]
-        .filter(({ length }) => length >= SHORTEST)
-        .sort((a, b) => b.length - a.length);
+    /** Keys, tokens and passwords. */
+    add(values: string[]) {
+      for (const value of partsOf(values)) {
+        credentials.add(value, isRandom(value.replace(/[^\w\s.-]/g, '')) ? PIECE.random : PIECE.words);
+        if (value.length >= SHORTEST_IN_CODE && !value.startsWith('-----'))
+          inCode.add(value, Infinity, SHORTEST_IN_CODE);
+        longest = Math.max(longest, value.length);
+      }
     },
-    mask: (text: string) => known.reduce((masked, secret) => masked.replaceAll(secret, '***'), text),
+    /** Values that are private, but may be harmless. */
+    addSettings(values: string[]) {
+      for (const value of partsOf(values)) {
+        settings.add(value, Infinity, FEWEST_LETTERS_OF_SETTING);
+        longest = Math.max(longest, value.length);
+      }
+    },
+    mask: (text: string) => blank(text, [...credentials.find(text), ...settings.find(text)]),
+    maskCredentials: (text: string) => blank(text, credentials.find(text)),
+    holdsCredential: (text: string) => inCode.find(text).length > 0,
     /** So many characters beside a cut may be part of a secret that is no longer recognised. */
-    margin: () => known[0]?.length ?? 0,
+    margin: () => 2 * longest,
   };
 }

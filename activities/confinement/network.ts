@@ -5,17 +5,32 @@ import { request as requestTls } from 'node:https';
 import type { Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { getProxyForUrl } from 'proxy-from-env';
-import { authority, isLoopback, isWithheld, objection, REMEDY, type Surroundings, type Target } from './addresses.ts';
+import { authority, isLoopback, isWithheld, objection, remedy, type Surroundings, type Target } from './addresses.ts';
 import { ownServices, type Service } from './services.ts';
 import { connectTo } from './sockets.ts';
 
 /** What one step, or one browser, may reach. */
 export interface Access {
+  /** Any public host. */
   outside: boolean;
+  /** These, wherever they are. */
   endpoints: Target[];
+  /** These too, as `host:port`, while their addresses are public. */
+  hosts?: string[];
+  /** The reason that is given for refusing any other host. */
+  rule?: string;
+  witness?: Witness;
 }
 
-export class Refusal extends Error {}
+export interface Witness {
+  allowed(target: Target): void;
+  refused(refusal: Refusal): void;
+}
+
+export class Refusal extends Error {
+  /** `PAWL_OFFLINE` is its only cause. */
+  isOffline = false;
+}
 
 /** A checked way to a target: its addresses, or the user's own proxy. */
 type Route = { addresses: string[] } | { upstream: URL };
@@ -42,27 +57,44 @@ function upstreamFor(url: string) {
   return Object.values(process.env).includes(proxy) ? proxy : proxy.replace(/^https:/, 'http:');
 }
 
-export async function routeTo(target: Target, scheme: 'http' | 'https', access: Access): Promise<Route> {
+async function checkedRoute(target: Target, scheme: 'http' | 'https', access: Access): Promise<Route> {
   const { host, port } = target;
   const refuse = (why: string) => new Refusal(`pawl refused a connection to ${authority(target)}: ${why}.`);
   const granted = access.endpoints.some(
     (other) => other.port === port && (other.host === host || (isLoopback(other.host) && isLoopback(host))),
   );
-  if (!granted && !access.outside) throw refuse(`this step has no network. ${REMEDY}`);
   const services = await ownServices();
   const named = services.find((service) => service.host === host && service.port === port);
   if (named) throw refuse(`it is ${named.name}`);
-  if (isWithheld(host)) throw refuse('PAWL_OFFLINE is set');
+  if (!granted && !access.outside && !access.hosts?.includes(authority(target))) {
+    const offline = isWithheld(host) ? ', and unset PAWL_OFFLINE' : '';
+    throw refuse(`${access.rule ?? 'this step has no network'}. ${remedy(target, scheme)}${offline}`);
+  }
+  if (isWithheld(host)) throw Object.assign(refuse('PAWL_OFFLINE is set'), { isOffline: true });
 
   const upstream = isLoopback(host) ? '' : upstreamFor(`${scheme}://${authority(target)}`);
   // Behind a company's proxy, outside names often resolve only there.
   const addresses = await resolve(host).catch((error) => (upstream ? [] : Promise.reject(error)));
   const around = await surroundings(services);
   for (const address of addresses) {
+    const evenIfGranted = objection(address, port, true, around);
+    if (evenIfGranted) throw refuse(evenIfGranted);
     const why = objection(address, port, granted, around);
-    if (why) throw refuse(why);
+    if (why) throw refuse(`${why}. ${remedy(target, scheme)}`);
   }
   return upstream ? { upstream: new URL(upstream) } : { addresses };
+}
+
+/** The way to a target. Throws a `Refusal` if the rules allow none. */
+export async function routeTo(target: Target, scheme: 'http' | 'https', access: Access): Promise<Route> {
+  try {
+    const route = await checkedRoute(target, scheme, access);
+    access.witness?.allowed(target);
+    return route;
+  } catch (error) {
+    if (error instanceof Refusal) access.witness?.refused(error);
+    throw error;
+  }
 }
 
 /** A request to the user's proxy, with its credentials, which no step ever sees. */

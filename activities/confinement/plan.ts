@@ -2,10 +2,11 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ConfinementConfig } from '../../config/confinement.ts';
 import { PawlError } from '../../domain/reasons.ts';
-import { targetOf } from './addresses.ts';
+import { accessOf } from './access.ts';
 import { filesRunBy, withUsersScripts } from './commands.ts';
-import { inheritedSettings, modelUrls, proxyVariables, variablesNamed } from './environment.ts';
+import { inheritedSettings, proxyVariables, variablesNamed } from './environment.ts';
 import { corepackVersions, downloadVariables, furnishHome, seedCorepack } from './home.ts';
+import type { Witness } from './network.ts';
 import { expandHome, follow, realPaths, type Trail, within } from './paths.ts';
 import type { Plan } from './sandbox.ts';
 import { createToolchains, SYSTEM } from './toolchains.ts';
@@ -41,9 +42,8 @@ export function createPlanner({ config, hidden }: PlannerOptions) {
     ...trails([...SYSTEM, ...HARDWARE, ...toolchains.onPath(), ...inherited.readable, ...corepackVersions()]),
     ...granted(config, 'read'),
   ];
-  const networked: Step['kind'][] = ['agent', 'setup', ...config.network];
 
-  return async (step: Step, temp: string, port?: number): Promise<Plan> => {
+  return async (step: Step, temp: string, witness: Witness, port?: number): Promise<Plan> => {
     const { checkout, readOnly, readable = [], writable = [] } = step;
     const command = typeof step.command === 'string' ? withUsersScripts(step.command) : step.command;
     const { downloads } = checkout;
@@ -63,13 +63,7 @@ export function createPlanner({ config, hidden }: PlannerOptions) {
     const isGranted = ({ real }: Trail) =>
       grants.some((grant) => within(real, grant.real)) && !closed.some((dir) => within(real, dir));
     const named = unsteered(readable);
-    const outside = networked.includes(step.kind);
-    const endpoints = [
-      ...config.endpoints,
-      ...(step.endpoints ?? []),
-      ...(outside ? inherited.registries : []),
-      ...(step.kind === 'agent' ? modelUrls({ ...variablesNamed(config.env), ...step.secrets }) : []),
-    ];
+    const access = accessOf(step, config, inherited.registries);
     return {
       // Through a shell, a missing program is status 127 and one wording in every sandbox.
       argv: ['/bin/sh', '-c', ...(typeof command === 'string' ? [command] : ['exec "$@"', 'sh', ...command])],
@@ -97,7 +91,7 @@ export function createPlanner({ config, hidden }: PlannerOptions) {
         ...named.filter(isGranted),
       ],
       hidden: closed,
-      access: outside || endpoints.length > 0 ? { outside, endpoints: endpoints.map(targetOf) } : undefined,
+      access: access && { ...access, witness },
       port,
       maxProcesses: config.maxProcesses,
     };

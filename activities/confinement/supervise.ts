@@ -2,10 +2,10 @@ import { addAbortListener } from 'node:events';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Gauge } from './limits.ts';
-import type { Masker } from './masker.ts';
+import { createMasker, type Masker } from './masker.ts';
 import { keepTail, readLines } from './output.ts';
 import type { Started } from './start.ts';
-import type { Step, StepResult } from './types.ts';
+import type { Ending, Step } from './types.ts';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Only an unconfined step can leave a process that holds its pipes after the kill. */
@@ -37,13 +37,14 @@ export async function supervise(
   { stdout, stderr, exited, kill }: Started,
   step: Step,
   { masker, gauge, deadline }: Oversight,
-): Promise<StepResult> {
+): Promise<Ending> {
   using cleanup = new DisposableStack();
-  const [out, err] = [keepTail(stdout, masker), keepTail(stderr, masker)];
+  const outMasker = step.parsed ? createMasker() : masker;
+  const [out, err] = [keepTail(stdout, outMasker), keepTail(stderr, masker)];
   const interrupted = Promise.withResolvers<undefined>();
   const interrupt = () => interrupted.resolve(undefined);
   const drained = Promise.all([
-    step.onLine ? readLines(stdout, masker, step.onLine) : finished(stdout),
+    step.onLine ? readLines(stdout, outMasker, step.onLine) : finished(stdout),
     finished(stderr),
   ]);
   drained.catch(interrupt);

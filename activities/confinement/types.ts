@@ -13,7 +13,7 @@ export interface Checkout {
 
 /** One program that runs untrusted code. */
 export interface Step {
-  /** Decides whether it has a network: `agent` and `setup` reach the outside, the others only if the config says so. */
+  /** Decides what it reaches unless the config grants more: an `agent` its model, `setup` the outside, others nothing. */
   kind: 'agent' | 'recipe' | 'setup' | 'build' | 'check' | 'server' | 'benchmark';
   /** A string goes to `sh -c`. */
   command: string | string[];
@@ -27,15 +27,19 @@ export interface Step {
   secrets?: Record<string, string>;
   /** URLs that it may reach although they are on this machine or a private network. */
   endpoints?: string[];
+  /** For a candidate's `setup`, in place of the outside: what the start's `reached`. */
+  hosts?: string[];
   stdin?: string;
   timeoutMs: number;
   /** Ends the step, which then rejects with the signal's reason. One that has already exited gives its result. */
   signal?: AbortSignal;
-  /** Sees each line of stdout, masked. Overlong lines are cut. */
+  /** For a caller that parses `stdout`, which a mask could change. It gets that unmasked, and masks what it shows. */
+  parsed?: boolean;
+  /** Sees each line of stdout, masked unless that is `parsed`. Overlong lines are cut. */
   onLine?: (line: string) => void;
 }
 
-export interface StepResult {
+export interface Ending {
   /** Null if it was killed. */
   exitCode: number | null;
   timedOut: boolean;
@@ -44,6 +48,15 @@ export interface StepResult {
   /** The last megabyte of each stream, with secrets masked. */
   stdout: string;
   stderr: string;
+}
+
+export interface StepResult extends Ending {
+  /** Each `host:port` to which it was let through. */
+  reached: string[];
+  /** The last connections that it was refused, each with its cause and remedy. These also end `stderr`. */
+  refusals: string[];
+  /** It reached nothing, and `PAWL_OFFLINE` kept it from a host that it would have. */
+  cutOff: boolean;
 }
 
 export interface Listener extends AsyncDisposable {
@@ -58,6 +71,10 @@ export interface Confinement {
   serve(step: Step): Promise<Listener>;
   /** An HTTP proxy for a browser: it reaches the outside and granted endpoints, and nothing else on this machine. */
   browserProxy(): Promise<Listener>;
-  /** Replaces every known secret in a text. */
+  /** Replaces every known secret in a text. For all that comes from a step or a page. */
   mask(text: string): string;
+  /** Leaves the settings of `copy`, which may be harmless. For what an agent or the user wrote without seeing them. */
+  maskCredentials(text: string): string;
+  /** Whether a text holds the whole of a credential that is too long to be there by chance. */
+  holdsCredential(text: string): boolean;
 }

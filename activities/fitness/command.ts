@@ -20,18 +20,20 @@ const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 const Metrics = z.record(z.string(), z.unknown()).catch({});
 
+type Mask = (text: string) => string;
+
 const unmeasurable = (what: string) => new PawlError('unmeasurable', `The fitness command ${what}`);
 
-function toNumber(name: string, value: unknown): number {
+function toNumber(name: string, value: unknown, mask: Mask): number {
   const number = typeof value === 'string' && DECIMAL.test(value) ? Number(value) : value;
   if (typeof number === 'number' && Math.abs(number) <= LARGEST_VALUE) return number;
-  const shown = firstLine(typeof value === 'object' ? JSON.stringify(value) : String(value), 60) || 'nothing';
+  const shown = firstLine(mask(typeof value === 'object' ? JSON.stringify(value) : String(value)), 60) || 'nothing';
   const hint = value === null ? ' (JSON writes NaN and Infinity as null)' : '';
   throw unmeasurable(`printed ${shown} for "${name}", which is not a usable number${hint}.`);
 }
 
 /** Picks the named metrics out of a command's output, a line at a time, so that the output is never held whole. */
-function outputReader(names: string[], onFlood: (error: PawlError) => void) {
+function outputReader(names: string[], mask: Mask, onFlood: (error: PawlError) => void) {
   const printed = new Map<string, unknown>();
   let last = '';
   let size = 0;
@@ -50,8 +52,8 @@ function outputReader(names: string[], onFlood: (error: PawlError) => void) {
       const found = new Map([...printed, ...Object.entries(Metrics.parse(parseJson(last)))]);
       const missing = names.find((name) => !found.has(name));
       if (missing === undefined)
-        return Object.fromEntries(names.map((name) => [name, toNumber(name, found.get(name))]));
-      const what = last ? `no value for "${missing}"; its last line is: ${firstLine(last)}` : 'nothing.';
+        return Object.fromEntries(names.map((name) => [name, toNumber(name, found.get(name), mask)]));
+      const what = last ? `no value for "${missing}"; its last line is: ${firstLine(mask(last))}` : 'nothing.';
       throw unmeasurable(
         `printed ${what}\nIt must end with a line like {"${missing}": 12.5}, or print METRIC ${missing}=12.5.`,
       );
@@ -63,13 +65,15 @@ async function sample(run: Run, checkout: Checkout, signal: AbortSignal): Promis
   const config = run.config.fitness.command;
   if (!config) throw new PawlError('bad-config', 'The config has no `fitness.command`.');
   const flood = new AbortController();
-  const { onLine, values } = outputReader(Object.keys(config.metrics), (error) => flood.abort(error));
+  const { mask } = run.confinement;
+  const { onLine, values } = outputReader(Object.keys(config.metrics), mask, (error) => flood.abort(error));
   const { exitCode, timedOut, stdout, stderr } = await run.confinement.run({
     kind: 'benchmark',
     command: config.run,
     checkout,
     timeoutMs: config.timeout,
     signal: AbortSignal.any([signal, flood.signal]),
+    parsed: true,
     onLine,
   });
   flood.signal.throwIfAborted();
@@ -77,7 +81,7 @@ async function sample(run: Run, checkout: Checkout, signal: AbortSignal): Promis
     throw unmeasurable(`ran longer than ${config.timeout / 1000} s, the limit in \`fitness.command.timeout\`.`);
   if (exitCode === 0) return values();
   const ending = exitCode === null ? 'was killed' : `exited with ${exitCode}`;
-  throw unmeasurable(`${ending}.\n${printable(tail(stderr.trim() || stdout.trim(), 1000))}`.trim());
+  throw unmeasurable(`${ending}.\n${printable(tail(stderr.trim() || mask(stdout).trim(), 1000))}`.trim());
 }
 
 /** It follows no link, and passes over what it cannot read. */

@@ -27,7 +27,7 @@ export const writtenPaths = async (run: Run, span: Span) =>
   (await diffTree(run, span, '-z', '--name-only', '--diff-filter=d')).split('\0').filter(Boolean);
 
 export const patchOf = async (run: Run, span: Span) =>
-  run.confinement.mask(await diffTree(run, span, '-p', '-U8')).replace(/^index .*\n/gm, '');
+  run.confinement.maskCredentials(await diffTree(run, span, '-p', '-U8')).replace(/^index .*\n/gm, '');
 
 const cut = (patch: string, most: number) =>
   patch.length <= most ? patch : `${patch.slice(0, most).toWellFormed()}\n[The rest is too long to show.]`;
@@ -70,7 +70,7 @@ export async function showChange(run: Run, span: Span) {
       .map((line, index) => `${index + 1}: ${line}`)
       .join('\n');
     parts.push(
-      `<file path=${JSON.stringify(path)} state="after the change">\n${run.confinement.mask(numbered)}\n</file>`,
+      `<file path=${JSON.stringify(path)} state="after the change">\n${run.confinement.maskCredentials(numbered)}\n</file>`,
     );
     room -= numbered.length;
   }

@@ -20,6 +20,7 @@ async function trackedFiles({ run, checkout, signal }: AgentCall): Promise<strin
     command,
     checkout,
     readOnly: true,
+    parsed: true,
     timeoutMs: 60_000,
     signal,
   });
