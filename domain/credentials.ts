@@ -10,12 +10,18 @@ const SHORTEST_SETTING = 8;
 /** Characters for quotes, a sign and `export`. */
 const MOST_SYNTAX = 10;
 
+/** Whatever has such a name is a credential. */
 const CREDENTIAL_NAME =
+  /(?:pass(?:word|wd|phrase)?|secret|token|(?:^|_)pwd?|(?:api|access|private|secret|signing|encryption)_?key)\d*$/;
+/** These are also in the names of harmless settings, such as `CACHE_KEY` or `AUTH_PROVIDER`, whose values are words. */
+const CREDENTIAL_WORD =
   /pass(?:word|wd|phrase)|secret|token|credential|apikey|(?:^|_)(?:pass|pwd?|pin|keys?|salt|auth|signature)\d*(?:_|$)/;
 /** Names of values that look random, and that a site hands to each visitor. */
 const PUBLIC_NAME = /(?:^|_)(?:public|publishable)_|(?:^|_)(?:id|sha|commit|version|release)$/;
 /** A URL, a path, a host or a mail address. */
 const LOCATION = /^(?:[a-z][\w+.-]*:\/\/|[.~]{0,2}\/[a-z\d_./-]*$|(?:[\w.+-]+@)?(?:[a-z\d-]+\.)+[a-z]{2,}(?::\d+)?$)/;
+/** The name of another variable, or a small number. */
+const PLACEHOLDER = /^(?:\$\{.*\}|[A-Z]+(?:_[A-Z]+)+|\d{0,5})$/;
 const URL_PASSWORD = /:\/\/[^\s:/@]{0,200}:(?!\d+\/)([^\s"'`]{1,500})@/g;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----([^-]{1,10000})-----END/g;
 /** `NAME=value`, `name: value` or `"name": "value"`, also several to a line. */
@@ -27,6 +33,7 @@ const VARIABLE_LINE = /^(?:export )?([A-Z][A-Z\d_]{0,100})=["']?([^\s"'$]{1,1000
 /** `NAME=`, `name:` or `"name": {`. */
 const NO_VALUE = /^(?:[A-Z\d_]+=|"?[\w.-]+"?: ?[{[]?)$/;
 const BASE64 = /^(?:[a-z\d+/]{4}){2,2500}(?:[a-z\d+/]{2}==|[a-z\d+/]{3}=)?$/i;
+const STRING = /(["'`])(?:(?!\1)[^\\\n]|\\.){1,10000}\1/g;
 const ELEMENT = /<([\w.-]{1,100})>([^<\n]{1,10000})<\//g;
 
 const snakeCase = (name: string) =>
@@ -38,7 +45,7 @@ const snakeCase = (name: string) =>
 /** The stretches of a text that no person would write as a word or a number. */
 const randomRuns = (text: string) =>
   (text.match(/[a-z\d]{12,}/gi) ?? []).filter(
-    (run) => (/\d/.test(run) && /\D/.test(run)) || (run.match(/[a-z][A-Z]/g)?.length ?? 0) > run.length / 6,
+    (run) => (/\d/.test(run) && /\D/.test(run)) || (/[a-z][A-Z].*[a-z][A-Z]/.test(run) && !/[a-z]{5}/.test(run)),
   );
 
 export const isRandom = (text: string) => randomRuns(text).length > 0;
@@ -58,9 +65,10 @@ function credentialsInLocation(value: string): string[] {
 function credentialsInSetting(name: string, value: string): string[] {
   if (LOCATION.test(value)) return credentialsInLocation(value);
   const words = snakeCase(name);
-  if (CREDENTIAL_NAME.test(words)) return /^(?:\$\{.*\}|\d{0,6})$/.test(value) ? [] : [value];
+  if (PLACEHOLDER.test(value)) return [];
+  if (CREDENTIAL_NAME.test(words) || (CREDENTIAL_WORD.test(words) && /\d.*\d/.test(value))) return [value];
   if (PUBLIC_NAME.test(words)) return [];
-  return /^\S+$/.test(value) && isRandom(value) ? [value] : randomRuns(value);
+  return /^(?:Bearer |Basic )?[!-~]+$/.test(value) && isRandom(value) ? [value] : [];
 }
 
 /** Kubernetes and Docker keep a password in Base64, and a program prints it decoded. */
@@ -99,6 +107,8 @@ function secretsInLine(line: string): Secrets {
     (pair) =>
       pair.value.length >= SHORTEST_SETTING && line.length <= pair.name.length + pair.value.length + MOST_SYNTAX,
   );
+  // A value that is too short to be masked wherever it stands is still masked beside its name.
+  const values = [...pairs.map((pair) => pair.value), ...(isOneSetting ? [] : [line])];
   return {
     credentials: [
       ...pairs.flatMap((pair) => credentialsInSetting(pair.name, pair.value)),
@@ -107,8 +117,7 @@ function secretsInLine(line: string): Secrets {
       ...captured(line, /^(?:machine .* )?password (\S+)$/g),
       ...captured(line, /^[^\s:]+:[\d*]+:[^\s:]+:[^\s:]+:(\S+)$/g),
     ],
-    // A value that is too short to be masked wherever it stands is still masked beside its name.
-    settings: [...pairs.map((pair) => pair.value), ...quoted, ...(isOneSetting ? [] : [line, ...randomRuns(line)])],
+    settings: [...values, ...values.flatMap(randomRuns), ...quoted],
   };
 }
 
@@ -127,9 +136,12 @@ export function secretsInSettings(text: string): Secrets {
 export function credentialsInBulk(text: string): string[] {
   const named = assignmentsIn(text).filter(
     ({ name, value, isQuoted }) =>
-      CREDENTIAL_NAME.test(snakeCase(name)) &&
+      CREDENTIAL_WORD.test(snakeCase(name)) &&
+      !PLACEHOLDER.test(value) &&
       !LOCATION.test(value) &&
-      (isRandom(value) ? /^[\w+/=.~-]+$/.test(value) : isQuoted && /pass|secret/i.test(name) && /^\S{8,}$/.test(value)),
+      (isRandom(value)
+        ? /^[\w+/=.~-]+$/.test(value)
+        : isQuoted && /(?:password|passwd|secret)$/i.test(name) && /^\S{8,}$/.test(value)),
   );
   return [
     ...named.map(({ value }) => value),
@@ -137,4 +149,15 @@ export function credentialsInBulk(text: string): string[] {
     ...captured(text, URL_PASSWORD),
     ...captured(text, PRIVATE_KEY),
   ];
+}
+
+/** In source code a secret is a string. The rest are names, which errors and changes have every right to. */
+export function inStringsOnly(code: string, { credentials, settings }: Secrets): Secrets {
+  const strings = [...code.matchAll(STRING)].map(([literal]) => literal.slice(1, -1)).join('\n');
+  const isInString = (value: string) =>
+    strings.includes(value) || strings.includes(encodeURIComponent(value.toWellFormed()));
+  return {
+    credentials: [...credentials.filter(isInString), ...captured(code, PRIVATE_KEY)],
+    settings: settings.filter(isInString),
+  };
 }

@@ -2,7 +2,7 @@ import { mkdtempDisposable, readdir, readFile, realpath, stat, writeFile } from 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { credentialsInBulk, type Secrets, secretsInSettings } from '../../domain/credentials.ts';
+import { credentialsInBulk, inStringsOnly, type Secrets, secretsInSettings } from '../../domain/credentials.ts';
 import { gitIn } from '../git/git.ts';
 import type { RunContext } from '../runs/context.ts';
 
@@ -11,8 +11,9 @@ const MOST_SETTINGS_BYTES = 200_000;
 const LARGEST_SETTINGS_FILE = 1e6;
 const LARGEST_TEXT_FILE = 100e6;
 
-const CODE =
-  /\.(?:[cm]?[jt]sx?|vue|svelte|s?css|less|html?|svg|mdx?|rst|map|lock|py|rb|php|go|rs|java|kt|cs|swift|[ch](?:pp|c)?)$|\/(?:LICEN[SC]E|README|package(?:-lock)?\.json|node_modules\/.*)$/;
+const CODE = /\.(?:[cm]?[jt]sx?|vue|svelte|s?css|less|html?|py|rb|php|go|rs|java|kt|cs|swift|[ch](?:pp|c)?)$/;
+const NEVER_SETTINGS =
+  /\.(?:mdx?|rst|map|lock|svg|d\.[cm]?ts)$|\/(?:LICEN[SC]E|README|package(?:-lock)?\.json|node_modules\/.*)$/;
 const LIKELY_SETTINGS = /\benv\b|secret|credential|password|token|\.(?:pem|key)$|settings|config/i;
 const MEDIA = /\.(?:png|jpe?g|gif|webp|avif|ico|woff2?|[ot]tf|mp[34]|webm|mov|pdf|zip|gz|wasm|node|so|bin)$/i;
 
@@ -75,10 +76,12 @@ export async function findSecrets({ config, repository }: Pick<RunContext, 'conf
   for (const file of files) {
     const text = textOf(await readFile(file.path).catch(() => Buffer.alloc(0)));
     const isNamed = named.includes(file.path);
-    const isCode = CODE.test(inProject(file.path)) && (rank(file) > 0 || file.path.includes('/node_modules/'));
-    const isSettings = isNamed ? file.size <= LARGEST_SETTINGS_FILE : !isCode && file.size <= room;
+    const isCode = CODE.test(file.path);
+    const mayBeSettings = !NEVER_SETTINGS.test(inProject(file.path)) && (!isCode || rank(file) === 0);
+    const isSettings = isNamed ? file.size <= LARGEST_SETTINGS_FILE : mayBeSettings && file.size <= room;
     if (isSettings && !isNamed) room -= file.size;
-    found.push(isSettings ? secretsInSettings(text) : { credentials: credentialsInBulk(text), settings: [] });
+    const secrets = isSettings ? secretsInSettings(text) : { credentials: credentialsInBulk(text), settings: [] };
+    found.push(isCode ? inStringsOnly(text, secrets) : secrets);
   }
 
   const all = (kind: keyof Secrets) => [...new Set(found.flatMap((each) => each[kind]))].filter(Boolean);

@@ -13,6 +13,8 @@ interface Seed {
 /** A hash of the last `SEED` characters: five bits for each, so that older ones are shifted out. */
 const roll = (hash: number, code: number) => ((hash << 5) ^ code) & 0x3fffffff;
 
+export type Finder = ReturnType<typeof createFinder>;
+
 /** Finds many needles, or long enough pieces of them, in one pass: it looks up short seeds, and extends each hit. */
 export function createFinder() {
   const seeds = new Map<number, Seed[]>();
@@ -46,6 +48,8 @@ export function createFinder() {
         seeds.get(hash)?.push({ needle, last, least });
       }
     },
+
+    isEmpty: () => known.size === 0,
 
     find(text: string): Span[] {
       const spans: Span[] = [];

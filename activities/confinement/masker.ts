@@ -1,5 +1,5 @@
 import { isRandom } from '../../domain/credentials.ts';
-import { createFinder, SEED, type Span } from './finder.ts';
+import { createFinder, type Finder, SEED, type Span } from './finder.ts';
 import { lettersOf, literalsOf, spellingsOf } from './spellings.ts';
 
 /** Programs cut a long value short, so a piece of this length is masked too. Words recur by chance, and need more. */
@@ -11,24 +11,25 @@ const SHORTEST_IN_CODE = 16;
 /** A line of `xxd` or `od`, which may show each byte twice. */
 const DUMP_LINE = /^0[\da-f]{6,7}:? .*\*\*\*.*/gm;
 
-/** Values, and where a text has them. */
-function createValues() {
-  const [literal, spelt] = [createFinder(), createFinder()];
-  let isEmpty = true;
-  return {
-    add(value: string, piece: number, fewestLetters = SEED) {
-      isEmpty = false;
-      for (const text of literalsOf(value)) literal.add(text);
-      for (const { letters, width } of spellingsOf(value))
-        if (letters.length >= fewestLetters) spelt.add(letters, Math.floor(piece * width));
-    },
-    find(text: string): Span[] {
-      if (isEmpty) return [];
-      const { letters, places } = lettersOf(text);
-      const placed = ([start, end]: Span): Span => [places[start] as number, (places[end - 1] as number) + 1];
-      return [...literal.find(text), ...spelt.find(letters).map(placed)];
-    },
-  };
+interface Values {
+  literal: Finder;
+  spelt: Finder;
+}
+
+const noValues = (): Values => ({ literal: createFinder(), spelt: createFinder() });
+
+function addTo({ literal, spelt }: Values, value: string, piece: number, fewestLetters = SEED) {
+  for (const text of literalsOf(value)) literal.add(text);
+  for (const { letters, width } of spellingsOf(value))
+    if (letters.length >= fewestLetters) spelt.add(letters, Math.floor(piece * width));
+}
+
+function findIn(text: string, ...kinds: Values[]): Span[] {
+  const known = kinds.filter(({ literal }) => !literal.isEmpty());
+  if (known.length === 0) return [];
+  const { letters, places } = lettersOf(text);
+  const placed = ([start, end]: Span): Span => [places[start] as number, (places[end - 1] as number) + 1];
+  return known.flatMap(({ literal, spelt }) => [...literal.find(text), ...spelt.find(letters).map(placed)]);
 }
 
 /** Each line stays a line. */
@@ -59,28 +60,28 @@ const partsOf = (values: string[]) =>
 export type Masker = ReturnType<typeof createMasker>;
 
 export function createMasker() {
-  const [credentials, settings, inCode] = [createValues(), createValues(), createValues()];
+  const [credentials, settings, inCode] = [noValues(), noValues(), noValues()];
   let longest = 0;
   return {
     /** Keys, tokens and passwords. */
     add(values: string[]) {
       for (const value of partsOf(values)) {
-        credentials.add(value, isRandom(value.replace(/[^\w\s.-]/g, '')) ? PIECE.random : PIECE.words);
+        addTo(credentials, value, isRandom(value.replace(/[^\w\s.-]/g, '')) ? PIECE.random : PIECE.words);
         if (value.length >= SHORTEST_IN_CODE && !value.startsWith('-----'))
-          inCode.add(value, Infinity, SHORTEST_IN_CODE);
+          addTo(inCode, value, Infinity, SHORTEST_IN_CODE);
         longest = Math.max(longest, value.length);
       }
     },
     /** Values that are private, but may be harmless. */
     addSettings(values: string[]) {
       for (const value of partsOf(values)) {
-        settings.add(value, Infinity, FEWEST_LETTERS_OF_SETTING);
+        addTo(settings, value, Infinity, FEWEST_LETTERS_OF_SETTING);
         longest = Math.max(longest, value.length);
       }
     },
-    mask: (text: string) => blank(text, [...credentials.find(text), ...settings.find(text)]),
-    maskCredentials: (text: string) => blank(text, credentials.find(text)),
-    holdsCredential: (text: string) => inCode.find(text).length > 0,
+    mask: (text: string) => blank(text, findIn(text, credentials, settings)),
+    maskCredentials: (text: string) => blank(text, findIn(text, credentials)),
+    holdsCredential: (text: string) => findIn(text, inCode).length > 0,
     /** So many characters beside a cut may be part of a secret that is no longer recognised. */
     margin: () => 2 * longest,
   };

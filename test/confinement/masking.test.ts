@@ -95,10 +95,10 @@ describe('the secrets of `copy`', () => {
   );
 
   test("a submodule's code, and what the commit holds, stay readable", async () => {
-    const code = 'const token = nextToken(input);\nthrow new Error("unexpected character");\n';
+    const code = 'const token = readOAuth2Token;\nconst key = mergeConfigByKey(token);\n';
     const masker = await maskerFor(
       {
-        'vendor/parser.js': code,
+        'vendor/config.js': code,
         '.env': 'NODE_ENV=production\nPORT=3000\nDB_PASSWORD=postgres\nSTRIPE_SECRET_KEY=\n',
       },
       { 'app.js': 'if (mode === "production") use("postgres");\n' },
@@ -111,7 +111,7 @@ describe('the secrets of `copy`', () => {
     const harmless = {
       ASSETS: 'https://assets.example-store.test/v2/',
       TOKEN_URL: 'https://login.example.test/oauth/token',
-      FEATURES: 'lazy-images-and-fonts',
+      CACHE_KEY: 'lazy-images-and-fonts',
       RELEASE: '9f2c41d07be84a6c91d3',
       FIXTURE_KEY: 'c0mmitt3dF1xtureK3y',
     };
