@@ -1,6 +1,6 @@
 import { mkdtempDisposable, readdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, normalize } from 'node:path';
 import { execa } from 'execa';
 import { credentialsInBulk, inStringsOnly, type Secrets, secretsInSettings } from '../../domain/credentials.ts';
 import { gitIn } from '../git/git.ts';
@@ -10,6 +10,8 @@ import type { RunContext } from '../runs/context.ts';
 const MOST_SETTINGS_BYTES = 200_000;
 const LARGEST_SETTINGS_FILE = 1e6;
 const LARGEST_TEXT_FILE = 100e6;
+/** Nothing shorter is masked. */
+const SHORTEST = 6;
 
 const CODE = /\.(?:[cm]?[jt]sx?|vue|svelte|s?css|less|html?|py|rb|php|go|rs|java|kt|cs|swift|[ch](?:pp|c)?)$/;
 const NEVER_SETTINGS =
@@ -39,15 +41,42 @@ function textOf(bytes: Buffer): string {
   return bytes.includes(0) ? (bytes.toString('latin1').match(/[ -~]{8,}/g) ?? []).join('\n') : bytes.toString();
 }
 
+/** For grep. Among its arguments, every user could read them. */
+async function patternFile(values: string[]) {
+  const folder = await mkdtempDisposable(join(tmpdir(), 'pawl-'));
+  const path = join(folder.path, 'patterns');
+  await writeFile(path, values.join('\n'));
+  return { ...folder, path };
+}
+
+/** The files below a folder that hold one of these credentials. Packages are left out: they hold `password` by chance. */
+export async function filesHolding(credentials: string[], cwd: string): Promise<string[]> {
+  const values = credentials.flatMap((value) => value.split('\n')).filter(({ length }) => length >= SHORTEST);
+  if (values.length === 0) return [];
+  await using patterns = await patternFile(values);
+  const args = [
+    '-rlF',
+    '--null',
+    '--exclude-dir=node_modules',
+    '--exclude-dir=site-packages',
+    '-f',
+    patterns.path,
+    '.',
+  ];
+  const { stdout } = await execa('grep', args, { cwd, env: { LC_ALL: 'C' }, reject: false });
+  return stdout
+    .split('\0')
+    .slice(0, -1)
+    .map((path) => normalize(path));
+}
+
 /** Those of the values that the starting commit holds. git tries many patterns one by one, and grep all at once. */
 async function committed(values: string[], { root, head }: RunContext['repository']): Promise<Set<string>> {
   const found = new Set<string>();
   if (values.length === 0) return found;
-  await using folder = await mkdtempDisposable(join(tmpdir(), 'pawl-'));
-  const patterns = join(folder.path, 'patterns');
-  await writeFile(patterns, values.join('\n'));
+  await using patterns = await patternFile(values);
   const lines = gitIn(root).spawn(['grep', '-h', '-I', '--no-color', '-e', '', head], { buffer: false });
-  const grep = execa('grep', ['-a', '-o', '-F', '-f', patterns], {
+  const grep = execa('grep', ['-a', '-o', '-F', '-f', patterns.path], {
     env: { LC_ALL: 'C' },
     buffer: false,
     reject: false,
@@ -86,7 +115,7 @@ export async function findSecrets({ config, repository }: Pick<RunContext, 'conf
 
   const all = (kind: keyof Secrets) => [...new Set(found.flatMap((each) => each[kind]))].filter(Boolean);
   const [credentials, settings] = [all('credentials'), all('settings')];
-  const oneLine = [...credentials, ...settings].filter((value) => value.length >= 6 && !value.includes('\n'));
+  const oneLine = [...credentials, ...settings].filter((value) => value.length >= SHORTEST && !value.includes('\n'));
   const inStart = await committed(oneLine, repository);
   const configured = JSON.stringify(config);
   const isPublic = (value: string) => inStart.has(value) || configured.includes(value);

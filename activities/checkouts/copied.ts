@@ -12,7 +12,7 @@ import { removeTree, unlessMissing } from '../files.ts';
 import type { Run } from '../run.ts';
 import type { RunContext } from '../runs/context.ts';
 import { getJson, putJson, type Store } from '../store/store.ts';
-import { findSecrets } from './copied-secrets.ts';
+import { filesHolding, findSecrets } from './copied-secrets.ts';
 
 export const COPIED = 'copied';
 
@@ -83,6 +83,9 @@ export async function openCopied(store: Store, { id, config, repository }: RunCo
     secrets: credentials,
     settings,
     folders: async () => (await stored())?.folders ?? [],
+
+    /** The files below a folder into which `setup`, which gets the copied folders, has put one of their credentials. */
+    leakedInto: async (dir: string) => ((await stored())?.folders.length ? filesHolding(credentials, dir) : []),
 
     /** Brings these paths of `copy` into a checkout. */
     async bring(paths: string[], checkout: Checkout) {
