@@ -24,7 +24,8 @@ describe.each([true, false])('with enabled: %s', (enabled) => {
       stdin: 'größe\r\nb',
       onLine: (line) => lines.push(line),
     });
-    expect(result).toEqual({ exitCode: 3, timedOut: false, stdout: 'größe\r\nb', stderr: 'no\n' });
+    const traffic = { reached: [], refusals: [], cutOff: false };
+    expect(result).toEqual({ ...traffic, exitCode: 3, timedOut: false, stdout: 'größe\r\nb', stderr: 'no\n' });
     expect(lines).toEqual(['größe', 'b']);
   });
 
@@ -158,7 +159,7 @@ describe('output', () => {
     const lines = [];
     const script = `printf known-; sleep 0.05; echo before; echo "$PEM"; printf %s "$KEY" | base64; echo 'p@ss\\"word/1' p%40ss%22word%2F1 1; echo "$KEY" >&2`;
     const result = await run(script, { secrets, onLine: (line) => lines.push(line) });
-    expect(result).toMatchObject({ stdout: '***\n***\n***=\n*** *** 1\n', stderr: '***\n' });
+    expect(result).toMatchObject({ stdout: '***\n***\n***\n***=\n*** *** 1\n', stderr: '***\n' });
     expect(lines).toEqual(['***', '***', '***', '***=', '*** *** 1']);
     expect(confinement.mask(`a ${secrets.KEY}`)).toBe('a ***');
   });
