@@ -89,4 +89,11 @@ export const ConfigFile = z
 export type ConfigFile = z.infer<typeof ConfigFile>;
 
 /** A run's config: the file, and the files that judge a candidate, as found in the starting commit. */
-export type Config = ConfigFile & { judges: { configFile?: string; scripts: string[] } };
+export type Config = ConfigFile & {
+  judges: {
+    configFile?: string;
+    scripts: string[];
+    /** Files and globs that a check runs as tests. A run that an older pawl began has none. */
+    tests?: string[];
+  };
+};

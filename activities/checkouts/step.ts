@@ -1,21 +1,63 @@
+import { createHash } from 'node:crypto';
+import { stripVTControlCharacters } from 'node:util';
+import { excerptOf } from '../../domain/checks/excerpt.ts';
 import { PawlError } from '../../domain/reasons.ts';
-import { printable, tail } from '../../domain/text.ts';
+import { printable } from '../../domain/text.ts';
 import type { Checkout, Step } from '../confinement/types.ts';
 import type { Run } from '../run.ts';
+import { createLog } from './log.ts';
 
-/** Runs one of the project's commands in a checkout. Throws `check-failed`. */
+type Tools = Pick<Run, 'id' | 'config' | 'confinement' | 'machine' | 'store'>;
+
+type Command = Pick<Step, 'kind' | 'env' | 'signal'> & {
+  command: string;
+  checkout: Checkout;
+  /** The key of the config that limits its time, and that limit. By default `stepTimeout`. */
+  limit?: { key: string; ms: number };
+};
+
+export interface Logged {
+  /** What it printed on both streams, in order, with secrets masked. */
+  lines: string[];
+  hasAllTests: boolean;
+  /** How it failed, if it did, as the rest of a sentence about it. */
+  failure?: string;
+}
+
+/** Runs one of the project's commands in a checkout, and gathers what it prints. The caller holds the machine. */
+export async function runLogged({ config, confinement }: Tools, { limit, ...step }: Command): Promise<Logged> {
+  const { key, ms } = limit ?? { key: 'stepTimeout', ms: config.stepTimeout };
+  const log = createLog();
+  const onLine = (line: string) => log.add(printable(stripVTControlCharacters(line)));
+  const result = await confinement.run({ ...step, command: `exec 2>&1; ${step.command}`, timeoutMs: ms, onLine });
+  // Only the shell and the sandbox still write there.
+  if (result.stderr.trim()) result.stderr.trim().split('\n').forEach(onLine);
+  // Masked again, since a colour code or a line end may have stood inside a secret.
+  const lines = confinement.mask(log.lines().join('\n')).replaceAll(`${step.checkout.dir}/`, '').split('\n');
+  const ending = result.timedOut ? `ran longer than ${key} allows` : `failed with exit status ${result.exitCode}`;
+  return { lines, hasAllTests: log.hasAllTests(), failure: result.exitCode === 0 ? undefined : ending };
+}
+
+/** Stores a failed command's output. Resolves to the headline, an excerpt and the place of the rest. */
+export async function reportFailure({ id, store }: Tools, headline: string, lines: string[]): Promise<string> {
+  const excerpt = excerptOf(lines);
+  if (!excerpt) return headline;
+  const log = `${headline}\n\n${lines.join('\n')}\n`;
+  const key = `runs/${id}/logs/${createHash('sha256').update(log).digest('hex').slice(0, 12)}.log`;
+  await store.put(key, log);
+  return `${headline}\n${excerpt}\nThe whole log: ${store.locate(key)}`;
+}
+
+/** Runs `setup` or the build. Throws `check-failed`. */
 export async function runStep(
-  { config, confinement, machine }: Pick<Run, 'config' | 'confinement' | 'machine'>,
+  tools: Tools,
   kind: Step['kind'],
   command: string,
   checkout: Checkout,
   signal?: AbortSignal,
 ) {
-  using _busy = await machine.busy(signal);
-  const result = await confinement.run({ kind, command, checkout, timeoutMs: config.stepTimeout, signal });
-  if (result.exitCode === 0) return;
-  const ending = result.timedOut ? 'ran longer than stepTimeout allows' : `failed with exit status ${result.exitCode}`;
-  const output = [result.stdout, result.stderr].map((text) => tail(printable(text).trim(), 2000)).filter(Boolean);
-  const message = [`The ${kind} \`${command}\` ${ending}.`, ...output].join('\n');
-  throw new PawlError('check-failed', message.replaceAll(`${checkout.dir}/`, ''));
+  using _busy = await tools.machine.busy(signal);
+  const { failure, lines } = await runLogged(tools, { kind, command, checkout, signal });
+  if (failure)
+    throw new PawlError('check-failed', await reportFailure(tools, `The ${kind} \`${command}\` ${failure}.`, lines));
 }

@@ -2,14 +2,27 @@ import picomatch from 'picomatch';
 import type { Config } from '../../config/schema.ts';
 import { within } from '../confinement/paths.ts';
 
+const CODE = '{js,cjs,mjs,jsx,ts,cts,mts,tsx,py,sh,rb}';
+
+/** A candidate may add to these, because the checks also run on the tests as they were. */
+const TESTS = [
+  '**/{test,tests,__tests__,__snapshots__,__fixtures__,testdata,spec,e2e,cypress}/**',
+  '**/*.{test,spec}.*',
+  `**/{test,tests,test-*,test_*,*-test,*_test,*_spec}.${CODE}`,
+  '**/*_test.go',
+];
+
 /** What decides a candidate's fate, or runs with the user's rights later, and so is not the candidate's to change. */
 const PROTECTED = {
-  'a test': [
-    '**/{test,tests,__tests__,spec,e2e,cypress}/**',
-    '**/*.{test,spec}.*',
-    '**/{test_*.py,*_test.py,*_test.go,conftest.py}',
-    '**/{vitest,jest,playwright,cypress,eslint}.config.*',
-    '**/.{eslintrc,mocharc}*',
+  'a setting of the tests': [
+    '**/{vitest,jest,playwright,cypress,ava,eslint,web-test-runner}{,.*}.config.*',
+    '**/{karma,wdio}.conf.*',
+    `**/{vitest,jest,mocha}[._-]*.${CODE}`,
+    `**/{setupTests,setup-tests,setup-jest,setupJest,setupVitest}.${CODE}`,
+    '**/.{eslintrc,mocharc,taprc,nycrc,c8rc,borp,coveragerc,rspec}{,.*}',
+    '**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,.pytest.toml,tox.ini,noxfile.py,sitecustomize.py}',
+    '**/{vitest.workspace.json,mocha.opts,jasmine.json,phpunit.xml,phpunit.xml.dist,nextest.toml}',
+    '**/__mocks__/**',
   ],
   'part of a benchmark': [
     '**/{bench,benches,benchmark,benchmarks}/**',
@@ -37,14 +50,26 @@ function matcher(globs: string[], nocase: boolean) {
 const among = (paths: string[]) => (path: string) =>
   paths.some((other) => within(path.toLowerCase(), other.toLowerCase()));
 
+const testsOf = ({ judges }: Config) => matcher([...TESTS, ...(judges.tests ?? [])], true);
+
+/** Tells the paths whose protection the config lifts. */
+export function openedMatcher({ scope }: Config): (path: string) => boolean {
+  const unprotected = matcher(scope.unprotect, false);
+  return (path) => scope.allow.includes(path) || unprotected(path);
+}
+
+/** The one objection that a change can get past, by only adding. */
+export const IS_A_TEST = 'is protected: it is a test';
+
 /**
  * Tells why a path, relative to the project's folder, may not change. What forbids ignores letter case, because
  * some file systems do.
  */
-export function scopeObjection({ scope, copy, judges }: Config): (path: string) => string | undefined {
+export function scopeObjection(config: Config): (path: string) => string | undefined {
+  const { scope, copy, judges } = config;
   const allowed = matcher(scope.allow, false);
   const denied = matcher(scope.deny, true);
-  const unprotected = matcher(scope.unprotect, false);
+  const [isOpened, isTest] = [openedMatcher(config), testsOf(config)];
   const protections = [
     ...Object.entries(PROTECTED).map(([what, globs]) => ({ what, covers: matcher(globs, true) })),
     { what: 'run by a check or the benchmark', covers: among(judges.scripts) },
@@ -56,9 +81,10 @@ export function scopeObjection({ scope, copy, judges }: Config): (path: string) 
     if (among(copy)(path)) return 'is copied in by `copy`';
     if (denied(path)) return 'is denied by scope.deny';
     if (!allowed(path)) return 'is not in scope.allow';
-    if (scope.allow.includes(path) || unprotected(path)) return undefined;
+    if (isOpened(path)) return undefined;
     const protection = protections.find(({ covers }) => covers(path));
-    return protection && `is protected: it is ${protection.what}`;
+    if (protection) return `is protected: it is ${protection.what}`;
+    return isTest(path) ? IS_A_TEST : undefined;
   };
 }
 
@@ -67,8 +93,10 @@ export function scopeMatcher(config: Config): (path: string) => boolean {
   return (path) => objection(path) === undefined;
 }
 
-/** Tells the tests, and the scripts that checks run, whether or not the scope lets them change. */
-export function testMatcher({ judges }: Config): (path: string) => boolean {
-  const [isTest, isRun] = [matcher(PROTECTED['a test'], true), among(judges.scripts)];
-  return (path) => isTest(path) || isRun(path);
+/** Tells the tests, their settings and the scripts that checks run, whether or not the scope lets them change. */
+export function testMatcher(config: Config): (path: string) => boolean {
+  const matchers = [testsOf(config), matcher(PROTECTED['a setting of the tests'], true), among(config.judges.scripts)];
+  return (path) => matchers.some((matches) => matches(path));
 }
+
+export const isNamedAsTest = matcher(TESTS, true);

@@ -6,6 +6,7 @@ import { printable, tail } from '../../domain/text.ts';
 import { launchBrowser, whileAlive } from '../browser/launch.ts';
 import { readScript, runScript } from '../browser/script.ts';
 import { openTab, serveSite } from '../browser/site.ts';
+import { reportFailure, runLogged } from '../checkouts/step.ts';
 import type { Checkout } from '../confinement/types.ts';
 import { testMatcher } from '../gates/scope.ts';
 import { packageScriptsIn, scriptsRunBy } from '../gates/scripts.ts';
@@ -14,11 +15,15 @@ import type { Run } from '../run.ts';
 export type Proof = 'test' | 'live';
 
 async function commandFailure(run: Run, checkout: Checkout, command: string): Promise<string | undefined> {
-  const timeoutMs = run.config.fusion.timeout;
-  const step = await run.confinement.run({ kind: 'check', command, checkout, timeoutMs, signal: cancellationSignal() });
-  if (step.exitCode === 0) return undefined;
-  const ending = step.timedOut ? 'ran longer than fusion.timeout allows' : `failed with exit status ${step.exitCode}`;
-  return `\`${command}\` ${ending}.\n${tail(printable(step.stdout + step.stderr).trim(), 2000)}`.trim();
+  const limit = { key: 'fusion.timeout', ms: run.config.fusion.timeout };
+  const { failure, lines } = await runLogged(run, {
+    kind: 'check',
+    command,
+    checkout,
+    limit,
+    signal: cancellationSignal(),
+  });
+  return failure && reportFailure(run, `\`${command}\` ${failure}.`, lines);
 }
 
 async function journeyFailure(run: Run, checkout: Checkout, path: string): Promise<string | undefined> {

@@ -1,28 +1,17 @@
-import { isAbsolute, posix, relative, resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { loadConfig, type Need } from '../../config/load.ts';
-import type { Config, ConfigFile } from '../../config/schema.ts';
+import type { ConfigFile } from '../../config/schema.ts';
 import type { Notice } from '../../domain/events.ts';
 import { FORMAT_VERSION } from '../../domain/formats.ts';
 import type { RunInput } from '../../domain/inputs.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { shareCopied } from '../checkouts/copied.ts';
-import { packageScriptsIn, scriptsRunBy } from '../gates/scripts.ts';
-import { gitIn } from '../git/git.ts';
-import { findRepository, type Repository, refuseHoles, uncommittedWork } from '../git/repository.ts';
+import { findJudges } from '../gates/judges.ts';
+import { findRepository, refuseHoles, uncommittedWork } from '../git/repository.ts';
 import type { Services } from '../run.ts';
 import { once } from '../store/store.ts';
 import { contextKey, type RunContext, readContext } from './context.ts';
 import { outlastSweeps } from './sweeps.ts';
-
-async function findJudges(repository: Repository, config: ConfigFile, file: string): Promise<Config['judges']> {
-  const manifest = await gitIn(repository.root).file(repository.head, posix.join(repository.subdir, 'package.json'));
-  const { checks, fitness, fusion } = config;
-  const commands = [...checks, fitness.command?.run, fusion.test].filter((line) => typeof line === 'string');
-  return {
-    configFile: relative(repository.project, file),
-    scripts: scriptsRunBy(commands, packageScriptsIn(manifest?.toString())),
-  };
-}
 
 interface Preparation extends RunInput {
   run: string;

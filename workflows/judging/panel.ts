@@ -105,7 +105,7 @@ export class Panel {
 
   /** Why there is no survivor, with every error. */
   get failure(): Reason {
-    const list = [...new Set(this.errors.map(({ code, message }) => `- ${clip(message, 2500)} [${code}]`))];
+    const list = [...new Set(this.errors.map(({ code, message }) => `- ${clip(message, 4500)} [${code}]`))];
     const { code } = mostUseful(this.errors) ?? this.errors.at(-1) ?? { code: 'agent-unavailable' };
     return { code, message: ['No draft passed the gate.', ...list].join('\n') };
   }

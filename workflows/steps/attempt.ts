@@ -1,4 +1,5 @@
 import type { Candidate, Change, Verdict } from '../../domain/candidate.ts';
+import type { Checked } from '../../domain/checks/flakes.ts';
 import type { Brief } from '../../domain/prompt.ts';
 import type { Reason } from '../../domain/reasons.ts';
 import { addUsage, NO_SPEND } from '../../domain/usage.ts';
@@ -62,7 +63,7 @@ export class Attempt {
 
   /** Setup, the build and the checks. A failure is noted and returned. */
   async check(change = this.change): Promise<Reason | undefined> {
-    const failure = await checkCommit(this.run, change.commit, `#${this.number}`);
+    const failure = await checkCommit(this.run, change.commit, `#${this.number}`, this.number);
     if (failure) this.run.journal.note('gate-failed', failure.message, this.number);
     return failure;
   }
@@ -74,9 +75,19 @@ export class Attempt {
   }
 }
 
-export async function checkCommit(run: RunState, commit: string, label: string): Promise<Reason | undefined> {
+export async function checkCommit(
+  run: RunState,
+  commit: string,
+  label: string,
+  candidate?: number,
+): Promise<Reason | undefined> {
   const { setup, build, checks } = run.config;
   if (!setup && !build && checks.length === 0) return undefined;
   await run.steering.unpaused();
-  return (await agentWork(`${label}: build and check`).checkCommit({ run: run.id, commit })) ?? undefined;
+  const work = agentWork(`${label}: build and check`);
+  // The history of a run that an older pawl began holds the failure alone, or null.
+  const result = (await work.checkCommit({ run: run.id, commit })) as Checked | Reason | null;
+  if (!result || 'code' in result) return result ?? undefined;
+  for (const { code, message } of result.notices) run.journal.note(code, message, candidate);
+  return result.failure;
 }

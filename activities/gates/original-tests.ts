@@ -1,0 +1,37 @@
+import { inProject } from '../git/repository.ts';
+import type { Run } from '../run.ts';
+import { IS_A_TEST, openedMatcher, scopeObjection } from './scope.ts';
+
+/**
+ * A commit like this one, but with the tests of the start, or undefined if it has those. A test that a candidate adds
+ * can disarm the others, or make up for one that is gone. `ranAsTests` are the files that the runners named.
+ */
+export async function withOriginalTests(run: Run, commit: string, ranAsTests: string[]): Promise<string | undefined> {
+  const { mirror, config, start, repository } = run;
+  const [objection, isOpened] = [scopeObjection(config), openedMatcher(config)];
+  async function isTest(path: string): Promise<boolean> {
+    if (objection(path) === IS_A_TEST) return true;
+    if (isOpened(path) || !ranAsTests.some((file) => `/${path}`.endsWith(`/${file}`))) return false;
+    // Vitest also runs tests that stand in the code which they test.
+    return !(await run.readFile(start, path))?.includes('import.meta.vitest');
+  }
+
+  await mirror.ensure(start, commit);
+  const fields = await mirror.git.fields(['diff-tree', '-r', '-z', '--no-renames', start, commit]);
+  const originals: string[] = [];
+  for (let at = 0; at < fields.length; at += 2) {
+    const [mode, , blob] = (fields[at] as string).slice(1).split(' ');
+    const path = fields[at + 1] as string;
+    if (await isTest(inProject(repository.subdir, path))) originals.push(`${mode} ${blob}\t${path}\0`);
+  }
+  if (originals.length === 0) return undefined;
+
+  await using index = mirror.scratchFile();
+  const git = mirror.git.with({ GIT_INDEX_FILE: index.path });
+  await git.text(['read-tree', commit]);
+  await git.text(['update-index', '-z', '--index-info'], { input: originals.join('') });
+  const tree = await git.text(['write-tree']);
+  const restored = await git.text(['commit-tree', tree, '-p', commit], { input: 'Restore the tests\n' });
+  await mirror.share(restored, commit);
+  return restored;
+}
