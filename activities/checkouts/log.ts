@@ -7,7 +7,14 @@ const MOST = { head: 2e6, tail: 2e6, successes: 4e6, failures: 1e6 };
 const LONGEST_LINE = 100_000;
 
 /** A line costs memory even if it is empty. */
-const sizeOf = (line: string) => line.length + 10;
+const sizeOf = (line: string) => line.length + 20;
+
+function partFor(line: string): 'successes' | 'failures' | undefined {
+  // A flood is mostly dots or numbers, and the worker must keep up with it.
+  if (!/[^\d\s.]./.test(line)) return undefined;
+  if (tellsOfSuccess(line)) return 'successes';
+  return tellsOfFailure(line) ? 'failures' : undefined;
+}
 
 /** Gathers a command's output, within bounds. */
 export function createLog() {
@@ -29,8 +36,8 @@ export function createLog() {
     for (; room.tail < 0; end++) {
       const line = latest[end] as string;
       room.tail += sizeOf(line);
-      const isKept = tellsOfSuccess(line) ? keep(line, 'successes') : tellsOfFailure(line) && keep(line, 'failures');
-      if (!isKept) leftOut++;
+      const part = partFor(line);
+      if (!part || !keep(line, part)) leftOut++;
     }
     latest = latest.slice(end);
   }

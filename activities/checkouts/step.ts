@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 import { excerptOf } from '../../domain/checks/excerpt.ts';
+import { NO_TESTS, readTestResults, type TestResults } from '../../domain/checks/runners.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { printable } from '../../domain/text.ts';
 import type { Checkout, Step } from '../confinement/types.ts';
@@ -19,7 +20,8 @@ type Command = Pick<Step, 'kind' | 'env' | 'signal'> & {
 export interface Logged {
   /** What it printed on both streams, in order, with secrets masked. */
   lines: string[];
-  hasAllTests: boolean;
+  /** What the test runners in it say. */
+  tests(): TestResults;
   /** How it failed, if it did, as the rest of a sentence about it. */
   failure?: string;
 }
@@ -32,10 +34,12 @@ export async function runLogged({ config, confinement }: Tools, { limit, ...step
   const result = await confinement.run({ ...step, command: `exec 2>&1; ${step.command}`, timeoutMs: ms, onLine });
   // Only the shell and the sandbox still write there.
   if (result.stderr.trim()) result.stderr.trim().split('\n').forEach(onLine);
-  // Masked again, since a colour code or a line end may have stood inside a secret.
-  const lines = confinement.mask(log.lines().join('\n')).replaceAll(`${step.checkout.dir}/`, '').split('\n');
+  const printed = log.lines().join('\n').replaceAll(`${step.checkout.dir}/`, '');
+  // As a whole, since a colour code or a line end may have stood inside a secret.
+  const lines = confinement.mask(printed).split('\n');
+  const tests = () => (log.hasAllTests() ? readTestResults(printed.split('\n'), confinement.mask) : NO_TESTS);
   const ending = result.timedOut ? `ran longer than ${key} allows` : `failed with exit status ${result.exitCode}`;
-  return { lines, hasAllTests: log.hasAllTests(), failure: result.exitCode === 0 ? undefined : ending };
+  return { lines, tests, failure: result.exitCode === 0 ? undefined : ending };
 }
 
 /** Stores a failed command's output. Resolves to the headline, an excerpt and the place of the rest. */

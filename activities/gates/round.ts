@@ -1,5 +1,5 @@
 import type { Round } from '../../domain/checks/flakes.ts';
-import { NAMING_OPTIONS, NO_TESTS, readTestResults, type TestResults } from '../../domain/checks/runners.ts';
+import { NAMING_OPTIONS, type TestResults } from '../../domain/checks/runners.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { clip } from '../../domain/text.ts';
 import { type Logged, reportFailure, runLogged } from '../checkouts/step.ts';
@@ -29,7 +29,7 @@ export async function runRound(run: Run, commit: string, judge: Judge, signal: A
     for (const [index, command] of run.config.checks.entries()) {
       using _busy = await run.machine.busy(signal);
       const logged = await runLogged(run, { kind: 'check', command, checkout, env: namingVariables(run), signal });
-      const tests = logged.hasAllTests ? readTestResults(logged.lines) : NO_TESTS;
+      const tests = logged.tests();
       results.push(tests);
       const failure = judge(logged, tests, index);
       if (!failure) continue;

@@ -18,6 +18,9 @@ const SHELL = /^((ba|da|k|z)?sh|npx|npm|flock|script)$/;
 const RUNS_PACKAGE_SCRIPTS = /^(npm-run-all2?|run-[sp]|--run|turbo|start-server-and-test)$/;
 const FOLDER_OPTION = /^(--prefix|--cwd|--dir|-C)$/;
 const TEST_RUNNER = /^(--test|vitest|jest|_?mocha|ava|tape?|uvu|jasmine|borp|playwright|py\.?test|unittest|bats)$/;
+/** These take every script in a folder for a test, unless it is one where tests lie beside the code. */
+const RUNS_WHOLE_FOLDER = /^(--test|_?mocha|tap|uvu)$/;
+const SOURCE_FOLDER = /^(\.\/)?(\.?$|(src|source|lib|app|packages)(\/|$))|^\d*[<>]/;
 const LOADS_FILE = /^(-r|-c|--(require|import|loader|config|file|setup\w*|preload|test-global-setup))$/;
 /** With these, a test runner's argument is the code under test. */
 const NAMES_SOURCE = { next: /^-.*(cov|include|exclude|ignore|watch|source)/i, all: /^-*(\w*related|doctest)/i };
@@ -105,6 +108,12 @@ function usesOf(words: string[]): Uses {
     if (!follows(TEST_RUNNER, at) || word.startsWith('-') || /\s/.test(word)) continue;
     if (LOADS_FILE.test(previous)) uses.scripts.push(word);
     else if (CODE_FILE.test(word) && !NAMES_SOURCE.next.test(previous) && !follows(NAMES_SOURCE.all, at))
+      uses.tests.push(word);
+    else if (
+      follows(RUNS_WHOLE_FOLDER, at) &&
+      /^(?!-|\d*[<>])|^--(test|recursive)$/.test(previous) &&
+      !SOURCE_FOLDER.test(word)
+    )
       uses.tests.push(word);
   }
   return uses;

@@ -33,7 +33,7 @@ export interface Checked {
 }
 
 /** Whether the starting commit has failed in the same check, and in each of the same tests. */
-export function failsAtStart({ check, tests }: Failure, start: Round[]): boolean {
+function failsAtStart({ check, tests }: Failure, start: Round[]): boolean {
   const alike = start.flatMap(({ failure }) => (failure && failure.check === check ? [failure] : []));
   // One that never passed is broken, which is no excuse.
   const isFlaky = alike.length > 0 && start.some(({ failure }) => !failure);

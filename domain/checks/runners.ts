@@ -79,8 +79,10 @@ const OF_SUCCESS = [...PASSED, TICK, ...TOTALS];
 export const tellsOfSuccess = (line: string) => read(line, OF_SUCCESS) !== undefined;
 export const namesFailedTest = (line: string) => read(line, FAILED) !== undefined;
 
-export function readTestResults(lines: string[]): TestResults {
-  const all = (patterns: RegExp[]) => lines.flatMap((line) => read(line, patterns) ?? []);
+/** `mask` is for the names, which are stored and shown. */
+export function readTestResults(lines: string[], mask: (name: string) => string): TestResults {
+  const all = (patterns: RegExp[]) =>
+    lines.flatMap((line) => read(line, patterns) ?? []).map((found) => ({ ...found, name: mask(found.name) }));
   const named = all(all([TOTAL_OF_TICKS]).length > 0 ? [...PASSED, TICK] : PASSED);
   const passed: string[] = [];
   for (const { name, count } of named)

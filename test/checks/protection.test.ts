@@ -53,6 +53,11 @@ test.each([
   );
 });
 
+test('a folder that a runner runs whole holds tests, unless it also holds the code', () => {
+  const commands = ['mocha --reporter dot qa > out', 'mocha --recursive src', 'jest utils', 'node --test checks/'];
+  expect(filesUsedBy(commands, () => undefined).tests).toEqual(['qa', 'checks/']);
+});
+
 test("what a runner is handed, and what its config loads, is protected in a monorepo's project", async () => {
   const files = {
     'app/package.json':

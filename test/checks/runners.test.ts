@@ -4,7 +4,7 @@ import { describeLoss, passedInBoth } from '../../domain/checks/compare.ts';
 import { excerptOf } from '../../domain/checks/excerpt.ts';
 import { NO_TESTS, readTestResults } from '../../domain/checks/runners.ts';
 
-const read = (output) => readTestResults(output.split('\n'));
+const read = (output) => readTestResults(output.split('\n'), String);
 const passing = (...passed) => ({ ...NO_TESTS, passed, total: passed.length });
 
 // Lines as the runners print them. node:test and Vitest also run for real, in checks.test.ts.
