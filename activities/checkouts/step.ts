@@ -18,8 +18,8 @@ type Command = Pick<Step, 'kind' | 'env' | 'signal'> & {
 };
 
 export interface Logged {
-  /** What it printed on both streams, in order, with secrets masked. */
-  lines: string[];
+  /** What it printed on both streams, in order, with secrets masked. Masking takes time, so it is done on demand. */
+  lines(): string[];
   /** What the test runners in it say. */
   tests(): TestResults;
   /** How it failed, if it did, as the rest of a sentence about it. */
@@ -36,7 +36,7 @@ export async function runLogged({ config, confinement }: Tools, { limit, ...step
   if (result.stderr.trim()) result.stderr.trim().split('\n').forEach(onLine);
   const printed = log.lines().join('\n').replaceAll(`${step.checkout.dir}/`, '');
   // As a whole, since a colour code or a line end may have stood inside a secret.
-  const lines = confinement.mask(printed).split('\n');
+  const lines = () => confinement.mask(printed).split('\n');
   const tests = () => (log.hasAllTests() ? readTestResults(printed.split('\n'), confinement.mask) : NO_TESTS);
   const ending = result.timedOut ? `ran longer than ${key} allows` : `failed with exit status ${result.exitCode}`;
   return { lines, tests, failure: result.exitCode === 0 ? undefined : ending };
@@ -63,5 +63,5 @@ export async function runStep(
   using _busy = await tools.machine.busy(signal);
   const { failure, lines } = await runLogged(tools, { kind, command, checkout, signal });
   if (failure)
-    throw new PawlError('check-failed', await reportFailure(tools, `The ${kind} \`${command}\` ${failure}.`, lines));
+    throw new PawlError('check-failed', await reportFailure(tools, `The ${kind} \`${command}\` ${failure}.`, lines()));
 }

@@ -48,8 +48,9 @@ const keepsOriginalTests =
   (start: Start): Judge =>
   (logged, results, index) => {
     const lacksCoverage =
+      logged.failure !== undefined &&
       results.total + results.passed.length > 0 &&
-      logged.lines.some((line) => /\bcoverage\b/i.test(line) && /threshold|incomplete|not reached|fail/i.test(line));
+      logged.lines().some((line) => /\bcoverage\b/i.test(line) && /threshold|incomplete|not reached|fail/i.test(line));
     const failure = keepsTests(start)(lacksCoverage ? { ...logged, failure: undefined } : logged, results, index);
     return failure && `ran with the tests as they were at the start, and ${failure}`;
   };

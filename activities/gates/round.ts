@@ -34,7 +34,7 @@ export async function runRound(run: Run, commit: string, judge: Judge, signal: A
       const failure = judge(logged, tests, index);
       if (!failure) continue;
       const failed = logged.failure ? tests.failed : [];
-      const message = await reportFailure(run, `The check \`${command}\` ${failure}${naming(failed)}`, logged.lines);
+      const message = await reportFailure(run, `The check \`${command}\` ${failure}${naming(failed)}`, logged.lines());
       return { results, failure: { message, check: command, tests: failed, onlyLostTests: !logged.failure } };
     }
     return { results };

@@ -23,7 +23,7 @@ async function commandFailure(run: Run, checkout: Checkout, command: string): Pr
     limit,
     signal: cancellationSignal(),
   });
-  return failure && reportFailure(run, `\`${command}\` ${failure}.`, lines);
+  return failure && reportFailure(run, `\`${command}\` ${failure}.`, lines());
 }
 
 async function journeyFailure(run: Run, checkout: Checkout, path: string): Promise<string | undefined> {
