@@ -1,5 +1,9 @@
+import { join } from 'node:path';
+import { quote } from 'shell-quote';
+import { PACKAGE_ROOT } from '../activities/files.ts';
 import { recordKeys } from '../activities/runs/records.ts';
 import type { Store } from '../activities/store/store.ts';
+import { undecidedWork } from '../domain/claims.ts';
 import type { ReasonCode } from '../domain/reasons.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { describeGain, describeStatus, lostGuards } from '../domain/status.ts';
@@ -9,8 +13,9 @@ import { print, printRow } from './terminal.ts';
 /** 2 for bad usage or config, 1 for any other failure. */
 export const exitStatusOf = (code: ReasonCode | undefined) => (code === 'bad-config' || code === 'bad-input' ? 2 : 1);
 
-/** How to call pawl from the shell that started this command. */
-export const PAWL = process.env.npm_lifecycle_event === 'start' ? 'npx pawl' : 'pawl';
+/** How to call pawl from the shell that started this command. `npx` would fetch whatever the registry has under that name. */
+export const PAWL =
+  process.env.npm_lifecycle_event === 'start' ? quote(['node', join(PACKAGE_ROOT, 'cli', 'pawl.js')]) : 'pawl';
 
 export function printResult(record: RunRecord, store: Store) {
   const { id, approval, total, failure } = record;
@@ -25,5 +30,7 @@ export function printResult(record: RunRecord, store: Store) {
   if (approval?.branch) printRow('branch', approval.branch);
   if (record.correction) printRow('correction', `${PAWL} approve ${record.correction} --apply`, 'cyan');
   if (approval?.state === 'waiting') printRow('decide', `${PAWL} approve ${id} --apply\n${PAWL} reject ${id}`, 'cyan');
+  else if ((record.phase === 'finished' || record.phase === 'paused') && undecidedWork(record))
+    printRow('take it', `${PAWL} approve ${id} --apply`, 'cyan');
   if (record.phase === 'paused') printRow('go on', `${PAWL} resume ${id}`, 'cyan');
 }

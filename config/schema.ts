@@ -23,7 +23,7 @@ export const ConfigFile = z
     goal: z.string().max(20_000).optional().describe('What builders should aim for, in your words'),
     scope: ScopeConfig.prefault({}).describe('What a candidate may change'),
     copy: listOf(projectPath).default([]).describe('Paths that git does not hold, copied in before each build'),
-    setup: command.optional().describe('Installs dependencies; runs once for each state of the lockfiles'),
+    setup: command.optional().describe('Installs dependencies; runs again when a file that it read changes'),
     build: command.optional().describe('Builds the project, without a network'),
     checks: listOf(command).default([]).describe('Commands that must pass after the build'),
     stepTimeout: duration.prefault('15m').describe('The limit for setup, the build and each check'),

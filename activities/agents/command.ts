@@ -50,7 +50,7 @@ export async function runCommand(agent: AgentOf<'command'>, call: AgentCall): Pr
   const wanted = words.filter(
     (word) => isRelative(word) && (word.isScript || (call.role === 'judge' && /\.\w+$/.test(word.text))),
   );
-  await using start = wanted.length > 0 || namesStart ? await run.checkout(run.start, signal) : undefined;
+  await using start = wanted.length > 0 || namesStart ? await run.startCheckout(signal) : undefined;
   const inStart = ({ text }: Word) => start !== undefined && existsSync(join(start.dir, text));
   const missing = wanted.find((word) => word.isScript && !/[$*]/.test(word.text) && !inStart(word));
   if (missing) {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Change } from '../../domain/candidate.ts';
 import { type ChangedFile, scopeViolation } from '../../domain/scope.ts';
 import { clip, firstLine } from '../../domain/text.ts';
-import { scopeObjection } from '../gates/scope.ts';
+import { changeObjection } from '../gates/edits.ts';
 import { listChanges } from '../git/changes.ts';
 import { applyFilters } from '../git/filters.ts';
 import type { Git } from '../git/git.ts';
@@ -10,7 +10,6 @@ import { inProject } from '../git/repository.ts';
 import type { Run } from '../run.ts';
 
 const KINDS: Record<string, ChangedFile['kind']> = { '000000': 'deleted', '120000': 'symlink', '160000': 'submodule' };
-const SHORTEST_SECRET = 16;
 const EXCERPT = { characters: 20_000, line: 400 };
 
 /** The diff, one character a byte, and its size: that text, plus each binary file that it brings. */
@@ -39,18 +38,6 @@ const fingerprintOf = (diff: string) =>
     .update(diff.replace(/^index .*\n(?!Binary files )|^@@ .*\n/gm, ''))
     .digest('hex')
     .slice(0, 16);
-
-/** Only a long one counts: a granted variable may also be a word, such as `production`, that code has every right to. */
-function addsSecret(diff: string, mask: (text: string) => string): boolean {
-  const words =
-    diff
-      .match(/^\+.*/gm)
-      ?.join('\n')
-      .match(/[\w+/=.-]{16,}/g) ?? [];
-  return mask(words.join('\n'))
-    .split('\n')
-    .some((masked, index) => (words[index]?.length ?? 0) - masked.length >= SHORTEST_SECRET - '***'.length);
-}
 
 /** A patch for people and judges to read: without binary data or minified lines. */
 const excerptOf = (diff: string) =>
@@ -101,10 +88,11 @@ export async function commitChange(run: Run, draft: Draft): Promise<Change | und
     const linkTarget = kind === 'symlink' && !tooMany ? await git.text(['cat-file', 'blob', after.id]) : undefined;
     files.push({ path: inProject(run.repository.subdir, path), kind, linkTarget });
   }
-  const leaks = addsSecret(diff, run.confinement.mask);
+  const leaks = run.confinement.holdsCredential(diff.match(/^\+.*/gm)?.join('\n') ?? '');
+  const objection = await changeObjection(run, base, tree, tooMany ? [] : files);
   const violation = leaks
     ? 'It writes a secret into a file.'
-    : (refusal ?? scopeViolation(files, bytes, { ...scope, objection: scopeObjection(run.config) }));
+    : (refusal ?? scopeViolation(files, bytes, { ...scope, objection }));
 
   const change = { commit, base, summary, files: files.length, fingerprint: fingerprintOf(diff || commit), violation };
   if (leaks || refusal || bytes > mostBytes) return change;

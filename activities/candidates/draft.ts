@@ -57,10 +57,11 @@ async function ask(run: Run, request: DraftRequest): Promise<Answer> {
   const audits = await readAudits(run, base);
   const commands = [config.build, ...config.checks].filter((line) => line !== undefined);
   const setting = { ...config, measured: describeFitness(config), commands, audits, repairing: Boolean(repairing) };
-  const prompt = run.confinement.mask(builderPrompt(brief, setting));
+  const prompt = run.confinement.maskCredentials(builderPrompt(brief, setting));
 
   await using checkout = await run.checkout(repairing?.commit ?? base, signal);
-  const facts = { audits, tried: (brief.ledger ?? []).map(({ summary }) => summary) };
+  // Recipes choose their own change, so they are no use for a task that is given.
+  const facts = brief.task ? undefined : { audits, tried: (brief.ledger ?? []).map(({ summary }) => summary) };
   const env = { PAWL_CANDIDATE: String(candidate) };
   const result = await callAgent(request.agent, { run, role, prompt, checkout, env, facts, maxOutputTokens, signal });
   if (result.status !== 'answered') return { ...result, prompt };

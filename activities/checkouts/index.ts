@@ -25,7 +25,7 @@ export function createCheckouts(dependencies: Dependencies) {
   const { context, mirror, confinement, machine, pool, store } = dependencies;
   const { id: run, config, repository } = context;
   const { head } = repository;
-  const tools = { config, confinement, machine };
+  const tools = { id: run, config, confinement, machine, store };
   const slots = slotsOf(dependencies);
   const installer = config.setup ? createInstaller(dependencies, slots, config.setup) : undefined;
   const served = config.fitness.lighthouse?.serve;

@@ -19,6 +19,10 @@ interface InstallRecord {
   history?: string;
   inputs: Inputs;
   output: Output;
+  /** Each `host:port` that it reached. */
+  reached: string[];
+  /** The files of `output` that hold a credential from `copy`. */
+  secretFiles: string[];
 }
 
 interface Place {

@@ -17,10 +17,10 @@ import { runStep } from './step.ts';
 
 /** Gives each commit of a run what `setup` would make of it, and runs `setup` only where no earlier install is that. */
 export function createInstaller(dependencies: Dependencies, slots: Slots, setup: string) {
-  const { context, mirror, confinement, machine, cacheDir, copied, gitView } = dependencies;
+  const { context, mirror, confinement, machine, cacheDir, copied, gitView, store } = dependencies;
   const { config, repository } = context;
   const { head, subdir } = repository;
-  const tools = { config, confinement, machine };
+  const tools = { id: context.id, config, confinement, machine, store };
   const cache = installCache(cacheDir);
   let key: string | undefined;
 
@@ -64,23 +64,26 @@ export function createInstaller(dependencies: Dependencies, slots: Slots, setup:
     });
   }
 
-  async function install(slot: Slot, commit: string, signal?: AbortSignal) {
+  /** `hosts` are all that it may reach. Only the start goes without. */
+  async function install(slot: Slot, commit: string, hosts: string[] | undefined, signal?: AbortSignal) {
     return cache.add(await shelfOf(commit), async ({ id, files, downloads }) => {
       await slots.reset(slot, commit);
       const checkout = slots.checkoutOf(slot, commit, downloads);
       // It gets folders, such as submodules, but no single file: those hold secrets, and builders see what setup makes.
       const folders = await copied.folders();
       await slots.bring(slot, folders, checkout);
-      const { inputs, written } = await observeSetup(slot, { command: setup, subdir }, () =>
-        runStep(tools, 'setup', setup, checkout, signal),
-      );
+      let reached: string[] = [];
+      const { inputs, written } = await observeSetup(slot, { command: setup, subdir }, async () => {
+        reached = await runStep(tools, 'setup', setup, checkout, signal, hosts);
+      });
       for (const path of slot.copied) await removeInside(slot.root, join(slot.root, path));
       const own = written.filter((path) => !slot.copied.some((folder) => within(path, folder)));
       using _busy = await machine.busy(signal);
       const output = await keepOutput(slot, files, own);
       await installStamp(slot).set();
       slot.installed = id;
-      return { commit, history: (await gitView()).history?.id, inputs, output };
+      const secretFiles = (await copied.leakedInto(files)).filter((path) => !own.includes(path));
+      return { commit, history: (await gitView()).history?.id, inputs, output, reached, secretFiles };
     });
   }
 
@@ -89,7 +92,7 @@ export function createInstaller(dependencies: Dependencies, slots: Slots, setup:
     const earlier = await find(shelf, head);
     if (earlier) return earlier;
     using _turn = await cache.turn(shelf, signal);
-    return (await find(shelf, head)) ?? (await install(slot, head, signal));
+    return (await find(shelf, head)) ?? (await install(slot, head, undefined, signal));
   }
 
   return {
@@ -100,8 +103,8 @@ export function createInstaller(dependencies: Dependencies, slots: Slots, setup:
       const earlier = (await find(shelves[0], commit)) ?? (await find(shelves[1], commit));
       if (earlier) return earlier;
       // What most commits will share is installed from the user's code, never from a candidate's.
-      using _start = await ofStart(slot, signal);
-      return (await find(shelves[0], commit)) ?? (await install(slot, commit, signal));
+      using start = await ofStart(slot, signal);
+      return (await find(shelves[0], commit)) ?? (await install(slot, commit, start.reached, signal));
     },
 
     /**
@@ -111,7 +114,7 @@ export function createInstaller(dependencies: Dependencies, slots: Slots, setup:
     async resetWith(
       slot: Slot,
       commit: string,
-      { id, files, output }: Install,
+      { id, files, output, secretFiles }: Install,
       use: 'draft' | 'build',
       signal?: AbortSignal,
     ) {
@@ -120,7 +123,8 @@ export function createInstaller(dependencies: Dependencies, slots: Slots, setup:
       // A whole copy is heavy enough to disturb a measurement.
       using _busy = isHeld ? undefined : await machine.busy(signal);
       await (isHeld ? mendOutput : copyOutput)(slot, files, output);
-      if (use === 'build') await copyFiles(files, slot.root, output.written);
+      if (use === 'build') await copyFiles(files, slot.root, [...output.written, ...secretFiles]);
+      else for (const path of secretFiles) await removeInside(slot.root, join(slot.root, path));
       await relocate(slot, output);
       await installStamp(slot).set();
       slot.installed = id;

@@ -10,7 +10,7 @@ import { createLog } from './log.ts';
 
 type Tools = Pick<Run, 'id' | 'config' | 'confinement' | 'machine' | 'store'>;
 
-type Command = Pick<Step, 'kind' | 'env' | 'signal'> & {
+type Command = Pick<Step, 'kind' | 'env' | 'hosts' | 'signal'> & {
   command: string;
   checkout: Checkout;
   /** The key of the config that limits its time, and that limit. By default `stepTimeout`. */
@@ -22,6 +22,8 @@ export interface Logged {
   lines(): string[];
   /** What the test runners in it say. */
   tests(): TestResults;
+  /** Each `host:port` to which it was let through. */
+  reached: string[];
   /** How it failed, if it did, as the rest of a sentence about it. */
   failure?: string;
 }
@@ -31,7 +33,8 @@ export async function runLogged({ config, confinement }: Tools, { limit, ...step
   const { key, ms } = limit ?? { key: 'stepTimeout', ms: config.stepTimeout };
   const log = createLog();
   const onLine = (line: string) => log.add(printable(stripVTControlCharacters(line)));
-  const result = await confinement.run({ ...step, command: `exec 2>&1; ${step.command}`, timeoutMs: ms, onLine });
+  const command = `exec 2>&1; ${step.command}`;
+  const result = await confinement.run({ ...step, command, timeoutMs: ms, parsed: true, onLine });
   // Only the shell and the sandbox still write there.
   if (result.stderr.trim()) result.stderr.trim().split('\n').forEach(onLine);
   const printed = log.lines().join('\n').replaceAll(`${step.checkout.dir}/`, '');
@@ -39,7 +42,7 @@ export async function runLogged({ config, confinement }: Tools, { limit, ...step
   const lines = () => confinement.mask(printed).split('\n');
   const tests = () => (log.hasAllTests() ? readTestResults(printed.split('\n'), confinement.mask) : NO_TESTS);
   const ending = result.timedOut ? `ran longer than ${key} allows` : `failed with exit status ${result.exitCode}`;
-  return { lines, tests, failure: result.exitCode === 0 ? undefined : ending };
+  return { lines, tests, reached: result.reached, failure: result.exitCode === 0 ? undefined : ending };
 }
 
 /** Stores a failed command's output. Resolves to the headline, an excerpt and the place of the rest. */
@@ -52,16 +55,18 @@ export async function reportFailure({ id, store }: Tools, headline: string, line
   return `${headline}\n${excerpt}\nThe whole log: ${store.locate(key)}`;
 }
 
-/** Runs `setup` or the build. Throws `check-failed`. */
+/** Runs `setup` or the build. Resolves to the hosts that it reached. Throws `check-failed`. */
 export async function runStep(
   tools: Tools,
   kind: Step['kind'],
   command: string,
   checkout: Checkout,
   signal?: AbortSignal,
+  hosts?: string[],
 ) {
   using _busy = await tools.machine.busy(signal);
-  const { failure, lines } = await runLogged(tools, { kind, command, checkout, signal });
+  const { failure, lines, reached } = await runLogged(tools, { kind, command, checkout, hosts, signal });
   if (failure)
     throw new PawlError('check-failed', await reportFailure(tools, `The ${kind} \`${command}\` ${failure}.`, lines()));
+  return reached;
 }

@@ -5,7 +5,7 @@ import { basename, join } from 'node:path';
 import { siblingModule } from '../files.ts';
 import { isLoopback } from './addresses.ts';
 import { dial } from './network.ts';
-import { createProxy, explain } from './proxy.ts';
+import { createProxy } from './proxy.ts';
 import type { Routes } from './relay.ts';
 import type { Plan } from './sandbox.ts';
 import { connected, listen, STREAMING, splice } from './sockets.ts';
@@ -27,7 +27,7 @@ export async function openBridge({ access, port, temp }: Plan, cleanup: AsyncDis
   const routes: Routes = { outward: [] };
 
   if (access) {
-    cleanup.use(await listen(createProxy(access, explain), { path: join(short, 'proxy') }));
+    cleanup.use(await listen(createProxy(access), { path: join(short, 'proxy') }));
     routes.outward.push({ host: '127.0.0.1', port: PROXY_PORT, path: join(inside, 'proxy') });
     const local = new Map(access.endpoints.filter(({ host }) => isLoopback(host)).map((each) => [each.port, each]));
     for (const target of local.values()) {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { siblingModule } from '../files.ts';
-import { explain, openProxy } from './proxy.ts';
+import { openProxy } from './proxy.ts';
 import type { Plan, Sandbox } from './sandbox.ts';
 
 /** Wraps a step's command, given its variables and its proxy's port. */
@@ -10,7 +10,7 @@ type Wrap = (plan: Plan, env: Record<string, string>, proxyPort?: number) => Pro
 export const onHost =
   (wrap: Wrap): Sandbox =>
   async (plan, cleanup) => {
-    const proxy = plan.access && cleanup.use(await openProxy(plan.access, explain));
+    const proxy = plan.access && cleanup.use(await openProxy(plan.access));
     const env = plan.env({ home: join(plan.temp, 'home'), tmp: join(plan.temp, 'tmp'), proxy: proxy?.origin });
     const argv = [process.execPath, siblingModule(import.meta.url, 'keeper'), ...(await wrap(plan, env, proxy?.port))];
     return { argv, env, cwd: plan.cwd, pipes: 1, hold: ([lifeline]) => ({ kill: () => void lifeline?.destroy() }) };

@@ -4,14 +4,12 @@ import { type Secrets, secretsInVariables } from '../../domain/credentials.ts';
 import { PawlError, type Reason } from '../../domain/reasons.ts';
 import { assertRoom } from '../disk.ts';
 import { removeTree } from '../files.ts';
-import { targetOf } from './addresses.ts';
 import { openBubblewrap } from './bubblewrap.ts';
 import { variablesNamed } from './environment.ts';
 import { unconfined } from './host.ts';
 import { createGauge } from './limits.ts';
 import { createMasker } from './masker.ts';
 import { createPlanner, type PlannerOptions } from './plan.ts';
-import { hangUp, openProxy } from './proxy.ts';
 import { OPT_OUT, type Sandbox } from './sandbox.ts';
 import { serve } from './serve.ts';
 import { startOnPipes } from './start.ts';
@@ -78,6 +76,5 @@ export function createConfinement({ config, hidden, secrets, settings = [], temp
     maskCredentials: masker.maskCredentials,
     holdsCredential: masker.holdsCredential,
     serve: (step) => serve((port, deadline) => run(step, port, deadline)),
-    browserProxy: () => openProxy({ outside: true, endpoints: config.endpoints.map(targetOf) }, hangUp),
   };
 }

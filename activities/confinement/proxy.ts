@@ -6,20 +6,14 @@ import { targetOf } from './addresses.ts';
 import { type Access, askUpstream, dial, Refusal, routeTo } from './network.ts';
 import { connectTo, listenOnLoopback, splice } from './sockets.ts';
 
-/** What a client is told when its request is refused or fails. */
-type Decline = (client: Duplex, error: Error) => void;
-
-/** For programs, whose users need the cause. */
-export const explain: Decline = (client, error) => {
+/** Tells a program why its request was refused or failed. */
+function explain(client: Duplex, error: Error) {
   const status = error instanceof Refusal ? '403 Refused by pawl' : '502 Bad Gateway';
   client.end(`HTTP/1.1 ${status}\r\nconnection: close\r\ncontent-type: text/plain\r\n\r\n${error.message}\n`);
-};
-
-/** For browsers, which would take any answer for the host's own. */
-export const hangUp: Decline = (client) => client.destroy();
+}
 
 /** An HTTP proxy that connects only where `access` allows. */
-export function createProxy(access: Access, decline: Decline): Server {
+export function createProxy(access: Access): Server {
   async function forward(incoming: IncomingMessage, response: ServerResponse) {
     const url = new URL(incoming.url ?? '');
     if (url.protocol !== 'http:') throw new Refusal(`pawl's proxy takes ${url.protocol} only through CONNECT.`);
@@ -48,12 +42,14 @@ export function createProxy(access: Access, decline: Decline): Server {
 
   return createServer({ requestTimeout: 0 })
     .on('request', (incoming, response) =>
-      forward(incoming, response).catch((error) => (response.headersSent ? hangUp : decline)(incoming.socket, error)),
+      forward(incoming, response).catch((error) =>
+        response.headersSent ? incoming.socket.destroy() : explain(incoming.socket, error),
+      ),
     )
     .on('connect', (incoming, client, head) => {
       client.on('error', () => client.destroy());
-      tunnel(incoming, client, head).catch((error) => decline(client, error));
+      tunnel(incoming, client, head).catch((error) => explain(client, error));
     });
 }
 
-export const openProxy = (access: Access, decline: Decline) => listenOnLoopback(createProxy(access, decline));
+export const openProxy = (access: Access) => listenOnLoopback(createProxy(access));

@@ -69,8 +69,6 @@ export interface Confinement {
   run(step: Step): Promise<StepResult>;
   /** Starts a server, given `$PORT`, and resolves once it answers; else throws `unmeasurable` with its output. */
   serve(step: Step): Promise<Listener>;
-  /** An HTTP proxy for a browser: it reaches the outside and granted endpoints, and nothing else on this machine. */
-  browserProxy(): Promise<Listener>;
   /** Replaces every known secret in a text. For all that comes from a step or a page. */
   mask(text: string): string;
   /** Leaves the settings of `copy`, which may be harmless. For what an agent or the user wrote without seeing them. */

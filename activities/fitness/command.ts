@@ -3,7 +3,8 @@ import { execa } from 'execa';
 import { z } from 'zod';
 import type { Values } from '../../domain/measurement/samples.ts';
 import { PawlError } from '../../domain/reasons.ts';
-import { firstLine, printable, tail } from '../../domain/text.ts';
+import { firstLine, printable } from '../../domain/text.ts';
+import { reportFailure } from '../checkouts/step.ts';
 import type { Checkout } from '../confinement/types.ts';
 import { removeTree } from '../files.ts';
 import { parseJson } from '../json.ts';
@@ -77,11 +78,14 @@ async function sample(run: Run, checkout: Checkout, signal: AbortSignal): Promis
     onLine,
   });
   flood.signal.throwIfAborted();
-  if (timedOut)
-    throw unmeasurable(`ran longer than ${config.timeout / 1000} s, the limit in \`fitness.command.timeout\`.`);
-  if (exitCode === 0) return values();
-  const ending = exitCode === null ? 'was killed' : `exited with ${exitCode}`;
-  throw unmeasurable(`${ending}.\n${printable(tail(stderr.trim() || mask(stdout).trim(), 1000))}`.trim());
+  if (exitCode === 0 && !timedOut) return values();
+  const limit = `ran longer than ${config.timeout / 1000} s, the limit in \`fitness.command.timeout\``;
+  const exit = exitCode === null ? 'was killed' : `exited with ${exitCode}`;
+  const { message } = unmeasurable(`${timedOut ? limit : exit}.`);
+  const lines = printable(`${stderr.trim()}\n${mask(stdout)}`)
+    .trim()
+    .split('\n');
+  throw new PawlError('unmeasurable', await reportFailure(run, message, lines));
 }
 
 /** It follows no link, and passes over what it cannot read. */

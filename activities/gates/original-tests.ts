@@ -1,3 +1,4 @@
+import { listChanges, setEntries } from '../git/changes.ts';
 import { inProject } from '../git/repository.ts';
 import type { Run } from '../run.ts';
 import { IS_A_TEST, openedMatcher, scopeObjection } from './scope.ts';
@@ -17,19 +18,16 @@ export async function withOriginalTests(run: Run, commit: string, ranAsTests: st
   }
 
   await mirror.ensure(start, commit);
-  const fields = await mirror.git.fields(['diff-tree', '-r', '-z', '--no-renames', start, commit]);
-  const originals: string[] = [];
-  for (let at = 0; at < fields.length; at += 2) {
-    const [mode, , blob] = (fields[at] as string).slice(1).split(' ');
-    const path = fields[at + 1] as string;
-    if (await isTest(inProject(repository.subdir, path))) originals.push(`${mode} ${blob}\t${path}\0`);
-  }
+  const originals: Parameters<typeof setEntries>[1] = [];
+  for (const { path, before } of await listChanges(mirror.git, ['diff-tree', start, commit], 'latin1'))
+    if (await isTest(inProject(repository.subdir, Buffer.from(path, 'latin1').toString())))
+      originals.push({ ...before, path });
   if (originals.length === 0) return undefined;
 
   await using index = mirror.scratchFile();
   const git = mirror.git.with({ GIT_INDEX_FILE: index.path });
   await git.text(['read-tree', commit]);
-  await git.text(['update-index', '-z', '--index-info'], { input: originals.join('') });
+  await setEntries(git, originals);
   const tree = await git.text(['write-tree']);
   const restored = await git.text(['commit-tree', tree, '-p', commit], { input: 'Restore the tests\n' });
   await mirror.share(restored, commit);

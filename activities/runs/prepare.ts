@@ -6,6 +6,7 @@ import { FORMAT_VERSION } from '../../domain/formats.ts';
 import type { RunInput } from '../../domain/inputs.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { shareCopied } from '../checkouts/copied.ts';
+import { shareGitView } from '../checkouts/share.ts';
 import { findJudges } from '../gates/judges.ts';
 import { findRepository, refuseHoles, uncommittedWork } from '../git/repository.ts';
 import type { Services } from '../run.ts';
@@ -47,6 +48,7 @@ export const createPrepareActivities = ({ store, openRun }: Services, searchable
     if (needs.includes('checkouts') || context.config.roles.analyst.length > 0) {
       await run.mirror.importHead(context.repository);
       await shareCopied(run);
+      notices.push(...(await shareGitView(run)));
     }
     return { ...context, notices, searchable };
   },

@@ -48,6 +48,7 @@ export async function createServices(home: string, store: Store): Promise<Servic
       config: config.confinement,
       hidden: [home, repository.root, store.folder ?? home],
       secrets: copied.secrets,
+      settings: copied.settings,
       tempRoot: scratch,
     });
     const cacheDir = join(home, 'dependencies');

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { request } from 'node:http';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -195,18 +194,6 @@ describe('servers', () => {
     await expect(confinement.serve(step(command, { kind: 'server' }))).rejects.toThrow('before it answered');
     expect(readFileSync(join(root, 'done'), 'utf8')).toBe('linked\n');
   });
-});
-
-test("the browser's proxy passes granted endpoints, and hangs up on the rest", async () => {
-  const [granted, other] = [await mock((request, response) => request.pipe(response)), await mock()];
-  await using proxy = await confined({ config: { endpoints: granted.url } }).confinement.browserProxy();
-  const ask = (method, path) =>
-    once(request(proxy.origin, { method, path }).end(method === 'POST' ? 'body' : undefined), 'response');
-  expect(await text((await ask('POST', `${granted.url}/a?b`))[0])).toBe('body');
-  await expect(ask('GET', other.url)).rejects.toThrow('socket hang up');
-  await expect(ask('CONNECT', `localhost:${other.port}`)).rejects.toThrow('socket hang up');
-  await expect(ask('GET', '/not-a-url')).rejects.toThrow('socket hang up');
-  expect(other.connections).toBe(0);
 });
 
 test("the profile for macOS opens only the step's own files and ports", async () => {

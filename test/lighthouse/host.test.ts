@@ -98,7 +98,7 @@ https://:project.pages.dev/*
       'x-from': 'toml',
     });
     expect(sent).not.toHaveProperty('x-robots-tag');
-    expect(hosted.warnings).toEqual([expect.stringContaining('line 9: nonsense')]);
+    expect(hosted.warnings()).toEqual([expect.stringContaining('line 9: nonsense')]);
   });
 
   test('can hand a path to another host, which is asked once', async () => {

@@ -116,3 +116,11 @@ test('a journey that is not there ends the run before a builder is called', asyn
   const record = await pawl.json(['evolve', '--repo', project('', {}, 'true', more)], 2);
   expect(record).toMatchObject({ candidates: [], failure: { message: expect.stringContaining('jorney.js') } });
 });
+
+test('recipes are not asked to test a hypothesis', async () => {
+  const more = { agents: { script: { kind: 'recipes' } }, fitness: { lighthouse: { serve: 'src' } } };
+  const repo = project('', {}, '', more);
+  commit(repo, { 'src/index.html': '<h1>Hello</h1>' });
+  const record = await pawl.json(['try', '--repo', repo, '--hypothesis', 'A shorter heading paints sooner'], 1);
+  expect(record.failure.message).toContain('name a coding agent');
+});

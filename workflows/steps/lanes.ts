@@ -1,4 +1,4 @@
-import { isCancellation } from '@temporalio/workflow';
+import { isCancellation, patched } from '@temporalio/workflow';
 import { budgetStop, type Stop } from '../../domain/budget.ts';
 import type { LedgerEntry } from '../../domain/candidate.ts';
 import { type Lineage, MOST_FAULTS, waitAfterOutages } from '../../domain/lineage.ts';
@@ -88,6 +88,8 @@ export class Lanes {
       return { trial, ending: (await built) ?? (await dispensable(() => trial.judge(this.#lineage.best))) };
     } catch (error) {
       if (isCancellation(error)) throw error;
+      // Every later winner would meet the same mistake.
+      if (reasonOf(error).code === 'bad-config' && patched('bad-config-ends-the-loop')) throw error;
       return { trial, ending: { verdict: 'dropped', reason: { code: 'internal', message: reasonOf(error).message } } };
     }
   }

@@ -18,7 +18,8 @@ const INSTALLATION = PACKAGES
 export async function runRecipes(agent: AgentOf<'recipes'>, call: AgentCall): Promise<AgentResult> {
   const { run, facts, checkout, signal } = call;
   if (!facts || !run.config.fitness.lighthouse) {
-    const message = "recipes follow Lighthouse's audits, so they build only in `evolve`, with `fitness.lighthouse` set";
+    const message =
+      "recipes follow Lighthouse's audits, so they build only in `evolve`, with `fitness.lighthouse` set. For a hypothesis or a task, name a coding agent in roles.builder";
     return failed(failure('agent-unavailable', message), '', usage);
   }
   using _busy = await run.machine.busy(signal);
@@ -28,6 +29,7 @@ export async function runRecipes(agent: AgentOf<'recipes'>, call: AgentCall): Pr
     checkout,
     readable: INSTALLATION,
     stdin: JSON.stringify({ config: run.config, ...facts } satisfies Job),
+    parsed: true,
     timeoutMs: agent.timeout,
     signal,
   });

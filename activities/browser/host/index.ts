@@ -25,8 +25,8 @@ const SERVER_LIFETIME_MS = 6 * 60 * 60_000;
 /** A build on its host. */
 export interface Hosted extends AsyncDisposable {
   site: Site;
-  /** The project's rules that are not followed. */
-  warnings: string[];
+  /** The project's rules that are not followed, and why files of other hosts did not load. */
+  warnings(): string[];
   /** Sets how the next visit is served. Until then nothing is paced, and nothing is written to a backend. */
   prepare(visit: { paced: boolean; writes: boolean }): void;
   /** How many files have come from other hosts, and not from the run's recording. */
@@ -96,7 +96,7 @@ export async function hostSite(run: Run, checkout: Checkout, signal?: AbortSigna
       cert: certificate.cert,
       login: login && { script: login, switch: outside.loginSwitch },
     },
-    warnings,
+    warnings: () => [...warnings, ...outside.causes()],
     prepare(visit) {
       link.restart(visit);
       ({ writes } = visit);

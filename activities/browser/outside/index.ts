@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
+import { firstLine } from '../../../domain/text.ts';
 import { targetOf } from '../../confinement/addresses.ts';
 import { listenOnLoopback } from '../../confinement/sockets.ts';
 import type { Run } from '../../run.ts';
@@ -12,6 +13,8 @@ import type { Answerer } from '../host/messages.ts';
 import { acknowledge, isBeacon, isRead } from './beacons.ts';
 import { askLive, connectLive } from './live.ts';
 import { openRecording } from './recording.ts';
+
+const MOST_CAUSES = 3;
 
 interface Options {
   /** Whether the pages are the starting commit's. Only they can make a host known. */
@@ -32,6 +35,7 @@ export async function openOutside(run: Pick<Run, 'config' | 'store' | 'key'>, op
   const isBackend = (url: URL) => backends.some(({ host }) => host === url.host);
   const loginPath = `/${randomUUID()}`;
   const refused = new Set<string>();
+  const causes = new Set<string>();
   let signingIn = false;
 
   const answer: Answerer = async (ask) => {
@@ -56,7 +60,15 @@ export async function openOutside(run: Pick<Run, 'config' | 'store' | 'key'>, op
     else client.destroy();
   }
 
-  const listener = answering(answer, link);
+  /** A browser is told only that a request failed. */
+  function noteCause({ message }: Error): never {
+    // One cause that holds for every host is said once.
+    const cause = message.includes('PAWL_OFFLINE') ? 'PAWL_OFFLINE is set.' : firstLine(message, 300);
+    if (causes.size < MOST_CAUSES) causes.add(`A file of another host did not load: ${cause}`);
+    throw new Error(message);
+  }
+
+  const listener = answering((ask) => answer(ask).catch(noteCause), link);
   const secure = createFront({ https: true, http2: true }, certificate, listener).on('upgrade', upgrade);
   const proxy = createServer({ noDelay: true }, (request, response) => {
     if (!request.url?.startsWith(loginPath)) return listener(request, response);
@@ -70,5 +82,12 @@ export async function openOutside(run: Pick<Run, 'config' | 'store' | 'key'>, op
     (isPlain ? proxy : secure).emit('connection', client);
   });
   const listening = await listenOnLoopback(proxy);
-  return { ...listening, answer, refused, fetches: recording.fetches, loginSwitch: listening.origin + loginPath };
+  return {
+    ...listening,
+    answer,
+    refused,
+    causes: () => [...causes],
+    fetches: recording.fetches,
+    loginSwitch: listening.origin + loginPath,
+  };
 }

@@ -11,9 +11,14 @@ import { createSampler } from './sampler.ts';
 /** On pawl's own static server this audit faults only that server, which no change to the site can mend. */
 const ABOUT_THE_HOST = 'document-latency-insight';
 
+/** Lighthouse's own words, which a harmless value of `copy` must not garble. */
+const OWN_WORDS = ['id', 'category', 'page', 'use', 'tag'];
+
 /** A page can show whatever its server knows, so every text from it is masked. */
 const masked = (reading: Reading, mask: (text: string) => string): Reading =>
-  JSON.parse(JSON.stringify(reading), (_, value) => (typeof value === 'string' ? mask(value) : value));
+  JSON.parse(JSON.stringify(reading), (key, value) =>
+    typeof value === 'string' && !OWN_WORDS.includes(key) ? mask(value) : value,
+  );
 
 export function createLighthouseSignal(): FitnessSignal {
   const sampler = createSampler();
@@ -69,7 +74,7 @@ export function createLighthouseSignal(): FitnessSignal {
         if (isFirst) await known.addHabits(page, { activeMs: { ...activeMs, [throttling]: reading.activeMs } });
         if (probesPaint) await known.addHabits(page, { needsApplied: reading.paintedByScript });
         const audits = reading.audits?.filter(({ id }) => config.start || id !== ABOUT_THE_HOST);
-        return { ...reading, audits, warnings: [...hosted.warnings.map(mask), ...reading.warnings] };
+        return { ...reading, audits, warnings: [...hosted.warnings().map(mask), ...reading.warnings] };
       }
 
       return {

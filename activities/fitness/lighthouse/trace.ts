@@ -51,7 +51,7 @@ export function simulateFromThreadTime() {
       const wall = this.endTime - this.startTime;
       const { tdur = wall } = this.event as { tdur?: number };
       const waits = this.childEvents.some(({ name }) => name === 'XHRLoad');
-      return waits || process.env.X_WALL ? wall : Math.min(wall, tdur);
+      return waits ? wall : Math.min(wall, tdur);
     },
   });
 }
