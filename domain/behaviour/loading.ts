@@ -32,7 +32,12 @@ export function compareFailures<Seen extends Look | Use>(originals: Originals<Se
   return [
     ...report('broken', 'error', 'There are new errors', newErrors.map(quote)),
     ...report('broken', 'request', 'Requests fail', fresh(originals, candidate, failed)),
-    ...report('unverified', 'third-party', 'New hosts are contacted', fresh(originals, candidate, hosts)),
+    ...report(
+      'unverified',
+      'third-party',
+      'New hosts are contacted, and their files were not measured',
+      fresh(originals, candidate, hosts),
+    ),
   ];
 }
 

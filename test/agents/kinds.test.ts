@@ -28,7 +28,7 @@ async function call(agent, { start = {}, dir = folder(), confinement = {}, scrat
     config,
     scratch,
     confinement: createConfinement({ config: config.confinement, hidden: [], secrets: [], tempRoot: scratch }),
-    checkout: async () => at(folder(start)),
+    startCheckout: async () => at(folder(start)),
   };
   const result = await callAgent('it', { run, role: 'builder', prompt: 'Do it.', checkout: at(dir), ...rest });
   return { ...result, read: (path) => readFileSync(join(dir, path), 'utf8') };

@@ -136,6 +136,23 @@ test("Vercel's rules are followed", async () => {
 });
 
 test.each([
+  [{ trailingSlash: false }, { '/docs': '200 docs', '/docs/': '308 /docs' }],
+  [
+    { cleanUrls: true, trailingSlash: true },
+    { '/app': '308 /app/', '/app/': '200 app' },
+  ],
+  [{ routes: [{ src: '/(.*)', dest: '/dist/$1' }] }, { '/': '200 home' }],
+])("with Vercel's %j every page is still reached", async (rules, expected) => {
+  await using hosted = await hostOf({ 'vercel.json': JSON.stringify(rules), 'dist/docs/index.html': 'docs' });
+  for (const [path, answer] of Object.entries(expected)) expect(await outcome(hosted, path), path).toBe(answer);
+});
+
+test("a rewrite to a folder keeps the browser's address", async () => {
+  await using hosted = await hostOf({ 'dist/_redirects': '/docs/* /docs 200', 'dist/docs/index.html': 'docs' });
+  expect(await outcome(hosted, '/docs/a/b')).toBe('200 docs');
+});
+
+test.each([
   [{ 'vercel.json': '{"rewrites": [' }, /vercel\.json cannot be read/],
   [{ 'vercel.json': '{"rewrites": [{"source": "/(", "destination": "/"}]}' }, /vercel\.json cannot be read.*source/],
   [{ 'netlify.toml': '[[redirects' }, /netlify\.toml cannot be read/],
@@ -154,20 +171,25 @@ test('a started server is behind the same front, and sees only its own address',
   require('http').createServer(({ url, headers }, response) => {
     if (url === '/away') return response.writeHead(302, { location: self + '/' }).end();
     const isOwn = headers.origin === self && 'http://' + headers.host === self;
-    response.writeHead(200, { 'content-type': 'text/html' }).end(isOwn + ' ' + self + '/a ${TEXT}');
+    response.writeHead(200, { 'content-type': 'text/html' }).end(isOwn + ' ' + [self, self.slice(5), self.replaceAll('/', '\\\\/')] + '/a ${TEXT}');
   }).on('upgrade', ({ headers }, socket) => {
     const key = headers['sec-websocket-key'] + '258EAFA5-E914-47DA-95CA-C5AB0DC85B11';
     const accept = require('crypto').hash('sha1', key, 'base64');
     socket.on('error', () => {}).write('HTTP/1.1 101 OK\\r\\nUpgrade: websocket\\r\\nConnection: Upgrade\\r\\nSec-WebSocket-Accept: ' + accept + '\\r\\n\\r\\n');
     socket.write(Buffer.from([0x81, 2, 104, 105]));
   }).listen(process.env.PORT)`;
-  await using hosted = await hostSite(runWith({ start: 'node server.cjs' }), checkoutOf({ 'server.cjs': server }));
+  await using hosted = await hostSite(
+    runWith({ start: 'node server.cjs' }),
+    checkoutOf({ 'server.cjs': server, 'vercel.json': '{"routes": [{"src": "/(.*)", "dest": "server.cjs"}]}' }),
+  );
   const { origin, cert } = hosted.site;
 
   expect(await protocolOf(hosted)).toBe('h2');
   expect(await outcome(hosted, '/away')).toBe(`302 ${origin}/`);
   const { body } = await ask(hosted, '/', { ...ANY, origin });
-  expect(String(brotliDecompressSync(body))).toBe(`true ${origin}/a ${TEXT}`);
+  expect(String(brotliDecompressSync(body))).toBe(
+    `true ${[origin, origin.slice(6), origin.replaceAll('/', '\\/')]}/a ${TEXT}`,
+  );
   trustInNode(cert);
   const [{ data }] = await once(new WebSocket(origin), 'message');
   expect(data).toBe('hi');

@@ -41,14 +41,25 @@ test("another host's file is fetched once in a run, no beacon is sent, and a can
   expect(unknown.asked).toEqual([]);
 });
 
+test('a query by POST is replayed, a mutation is not sent, and an unknown counter is called once', async () => {
+  using api = await otherHost((request, response) => response.end(request.method === 'POST' ? 'rows' : ''));
+  const run = runWith({ serve: '.' }, { endpoints: [api.origin] });
+  const post = (query) => read(`${api.origin}/api`, { method: 'POST', body: JSON.stringify({ query }) });
+  const page = `<script>new Image().src = '${api.origin}/x?visit=' + crypto.randomUUID();
+    result = Promise.all([${post('{ items }')}, ${post('mutation { buy }')}])</script>`;
+
+  for (const _ of [1, 2]) expect(await visit(run, 'start', page)).toEqual(['rows', '']);
+  expect(api.asked.map((line) => line.replace(/\?.*/, '')).sort()).toEqual(['GET /x', 'POST /api']);
+});
+
 test('a backend is asked each time, and written to only while a page loads for a sample', async () => {
   using backend = await otherHost((_request, response) => response.end('rows'));
   const run = runWith({ serve: '.', backends: backend.origin });
-  const page = `<script>result = ${read(`${backend.origin}/query`, { method: 'POST' })}</script>`;
+  const page = `<script>result = ${read(`${backend.origin}/orders`, { method: 'POST' })}</script>`;
 
   for (const _ of [1, 2]) expect(await visit(run, 'candidate', page)).toBe('rows');
   expect(await visit(run, 'candidate', page, { writes: false })).toBe('');
-  expect(backend.asked).toEqual(['POST /query', 'POST /query']);
+  expect(backend.asked).toEqual(['POST /orders', 'POST /orders']);
 });
 
 test('a login may post to another host, and the page after it may not', async () => {
@@ -81,6 +92,8 @@ test('a host with a valid certificate is replayed over TLS, and neither pawl nor
 test.each([
   ['https://www.google-analytics.com/g/x?v=2', 'empty', true],
   ['https://stats.example/matomo.php?idsite=1', 'image', true],
+  ['https://stats.example/p.gif?page=https%3A%2F%2Flocalhost%3A1%2F', 'image', true],
+  ['https://ads.example/pagead/viewthroughconversion/1/?r=2', 'script', true],
   ['https://www.googletagmanager.com/gtag/js?id=1', 'script', false],
   ['https://images.example/photo?w=400', 'image', false],
   ['https://api.example/items?page=2', 'empty', false],

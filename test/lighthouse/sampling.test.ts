@@ -94,6 +94,32 @@ describe('a sample', () => {
   });
 });
 
+describe('the response to input', () => {
+  const slow = '<button onclick="for (const end = Date.now() + 400; Date.now() < end; );">Slow</button>';
+
+  test('is timed past controls that open a tab, go back, or hide the rest of a page that asks before it is left', async () => {
+    const body = `<form target="_blank"><button id="a">Join</button></form>
+      <button id="b" onclick="history.back()">Back</button>
+      <button id="c" onclick="document.body.hidden = true">Hide</button> ${slow}
+      <script>onbeforeunload = (event) => event.preventDefault()</script>`;
+    const { values } = await sample({ 'index.html': html(body) }, { depth: 'input' });
+    expect(values.inpMs).toBeGreaterThanOrEqual(400);
+  });
+
+  test('is timed behind a consent dialog that comes after many controls', async () => {
+    const others = Array.from({ length: 16 }, (_, index) => `<button class="kind${index}">Other</button>`).join('');
+    const dialog =
+      '<div style="position:fixed;inset:0"><button onclick="this.parentNode.remove()">Agree</button></div>';
+    const { values } = await sample({ 'index.html': html(slow + others + dialog) }, { depth: 'input' });
+    expect(values.inpMs).toBeGreaterThanOrEqual(400);
+  });
+});
+
+test('with no behaviour gate to say so, a page that lacks the files of a new host gets no score', async () => {
+  const files = { 'index.html': html('<h1>Hi</h1><script src="https://cdn.example/app.js"></script>') };
+  await expect(sample(files, { behaviour: { enabled: false } })).rejects.toMatchObject(refusal(/cdn\.example/));
+});
+
 describe('a site with a login', () => {
   const server = `require('http').createServer(({ url, headers }, response) => {
     if (url === '/' && headers.cookie !== 'user=1') return response.writeHead(302, { location: '/login' }).end();

@@ -63,7 +63,7 @@ function decoded(pathname: string): string | undefined {
 }
 
 /** Answers from a folder, as a static host does. */
-export function folderAnswerer(folder: Folder): Answerer {
+export function folderAnswerer(folder: Folder, { leavesSlashAlone = false }): Answerer {
   async function firstOf(names: string[], ask: Pick<Ask, 'headers'>) {
     for (const name of names) {
       const file = await servableFile(folder, name);
@@ -76,7 +76,10 @@ export function folderAnswerer(folder: Folder): Answerer {
     const { pathname, search } = ask.url;
     const path = decoded(pathname);
     if (path === undefined) return plainText(400, 'Bad address');
-    const found = await firstOf(path.endsWith('/') ? [`${path}index.html`] : [path, `${path}.html`], ask);
+    const names = path.endsWith('/')
+      ? [`${path}index.html`, `${path.slice(0, -1)}.html`]
+      : [path, `${path}.html`, ...(leavesSlashAlone ? [`${path}/index.html`] : [])];
+    const found = await firstOf(names, ask);
     if (found) return found;
     if (await servableFile(folder, `${path}/index.html`))
       return { status: 301, headers: { location: `${pathname.replace(/^\/+/, '/')}/${search}` } };

@@ -16,7 +16,7 @@ import { answering, createFront } from './front.ts';
 import { createLink } from './link.ts';
 import type { Answerer } from './messages.ts';
 import { readRules } from './rule-files.ts';
-import { following, type Rule } from './rules.ts';
+import { following, type HostRules, type Rule, withoutRewrites } from './rules.ts';
 import { upstreamAt } from './upstream.ts';
 
 /** A server lives for one comparison, whose own limits end it long before this. */
@@ -35,7 +35,11 @@ export interface Hosted extends AsyncDisposable {
   refused: ReadonlySet<string>;
 }
 
-async function serveFiles({ dir, root }: Checkout, { serve, fallback }: SiteConfig): Promise<Answerer> {
+async function serveFiles(
+  { dir, root }: Checkout,
+  { serve, fallback }: SiteConfig,
+  rules: HostRules,
+): Promise<Answerer> {
   const folder = { dir: join(dir, serve ?? '.'), root };
   const real = await resolveInside(root, folder.dir);
   if (!real || !(await stat(real)).isDirectory()) {
@@ -50,7 +54,7 @@ async function serveFiles({ dir, root }: Checkout, { serve, fallback }: SiteConf
       `There is no file ${fallback} in ${serve}. Correct fitness.lighthouse.fallback.`,
     );
   }
-  return folderAnswerer(folder);
+  return folderAnswerer(folder, rules);
 }
 
 /** Only for pages. A missing script or image stays a 404: as HTML with status 200, it would go unnoticed. */
@@ -65,7 +69,8 @@ export async function hostSite(run: Run, checkout: Checkout, signal?: AbortSigna
   const config = siteConfig(run);
   const host = hostOf(config);
   const login = config.login ? await readScript(run, config.login, 'fitness.lighthouse.login') : undefined;
-  const { rules, warnings } = await readRules(checkout, config.serve);
+  const project = await readRules(checkout, config.serve);
+  const rules = config.start ? withoutRewrites(project.rules) : [...project.rules];
   if (config.fallback) rules.push(fallbackRule(config.fallback));
   const certificate = await ownCertificate();
   const link = createLink();
@@ -75,7 +80,7 @@ export async function hostSite(run: Run, checkout: Checkout, signal?: AbortSigna
   const step = { kind: 'server', checkout, timeoutMs: SERVER_LIFETIME_MS, signal } as const;
   const server = config.start && stack.use(await run.confinement.serve({ ...step, command: config.start }));
   const upstream = server && upstreamAt(server.origin, host);
-  const own = upstream ? upstream.answer : await serveFiles(checkout, config);
+  const own = upstream ? upstream.answer : await serveFiles(checkout, config, project);
   const isStart = checkout.commit === run.start;
   const outside = stack.use(await openOutside(run, { isStart, writes: () => writes, certificate, link }));
 
@@ -96,7 +101,7 @@ export async function hostSite(run: Run, checkout: Checkout, signal?: AbortSigna
       cert: certificate.cert,
       login: login && { script: login, switch: outside.loginSwitch },
     },
-    warnings: () => [...warnings, ...outside.causes()],
+    warnings: () => [...project.warnings, ...outside.causes()],
     prepare(visit) {
       link.restart(visit);
       ({ writes } = visit);

@@ -33,5 +33,9 @@ export async function readRules(build: Checkout, serve: string | undefined): Pro
   const found: HostRules[] = [];
   if (Object.values(netlify).some(Boolean)) found.push(await (await import('./netlify.ts')).netlifyRules(netlify));
   if (vercel) found.push(await (await import('./vercel.ts')).vercelRules(vercel));
-  return { rules: found.flatMap(({ rules }) => rules), warnings: found.flatMap(({ warnings }) => warnings) };
+  return {
+    rules: found.flatMap(({ rules }) => rules),
+    warnings: found.flatMap(({ warnings }) => warnings),
+    leavesSlashAlone: Boolean(vercel),
+  };
 }

@@ -29,6 +29,8 @@ export interface HostRules {
   rules: Rule[];
   /** Rules that are not followed, each with the reason. */
   warnings: string[];
+  /** Whether `/docs` is served as it is asked for. Otherwise it redirects to `/docs/`. */
+  leavesSlashAlone?: boolean;
 }
 
 type Route = NonNullable<Rule['route']>;
@@ -77,28 +79,46 @@ function createMatcher(rules: Rule[]): (ask: Ask) => Rule[] | 'too slow' {
   };
 }
 
+const isRedirect = (status = 200) => status >= 300 && status < 400;
+
+/** On a host, rewrites lead to the project's server as a function. Here that server answers every path by itself. */
+export const withoutRewrites = (rules: Rule[]): Rule[] =>
+  rules.map((rule) =>
+    isRedirect(rule.route?.status) || /^https?:/.test(rule.route?.to ?? '') ? rule : { ...rule, route: undefined },
+  );
+
 /** Puts rules in front of a site. `outside` answers what a rule hands to another host. */
 export function following(rules: Rule[], site: Answerer, outside: Answerer): Answerer {
   const matching = createMatcher(rules);
 
-  async function take({ to, status = 200, dropsQuery }: Route, ask: Ask): Promise<Answer> {
+  /** A rewrite names a page, and the browser must not be sent to that page's folder. */
+  async function rewritten(ask: Ask): Promise<Answer> {
+    const answer = await site(ask);
+    const folder = new URL(`${ask.url.pathname}/${ask.url.search}`, ask.url);
+    const isFolder = answer.status === 301 && answer.headers.location === folder.pathname + folder.search;
+    return isFolder ? site({ ...ask, url: folder }) : answer;
+  }
+
+  /** Undefined for a rewrite to something that pawl does not have, such as one of the host's functions. */
+  async function take({ to, status = 200, dropsQuery }: Route, ask: Ask): Promise<Answer | undefined> {
     const url = new URL(to ?? ask.url, ask.url);
     if (!dropsQuery) url.search ||= ask.url.search;
     const isOwn = url.origin === ask.url.origin;
-    if (status >= 300 && status < 400)
+    if (isRedirect(status))
       return { status, headers: { location: isOwn ? url.href.slice(url.origin.length) : url.href } };
-    const answer = await (isOwn ? site : outside)({ ...ask, url });
-    return status === 200 ? answer : { ...answer, status };
+    const answer = await (isOwn ? rewritten : outside)({ ...ask, url });
+    if (status !== 200) return { ...answer, status };
+    return isOwn && answer.status === 404 ? discard(answer) : answer;
   }
 
   async function route(routes: Route[], ask: Ask): Promise<Answer> {
     const [first] = routes;
-    if (first?.force) return take(first, ask);
+    if (first?.force) return (await take(first, ask)) ?? site(ask);
     const own = await site(ask);
     const chosen = own.status === 404 ? first : routes.find(({ force }) => force);
-    if (!chosen) return own;
-    discard(own);
-    return take(chosen, ask);
+    const taken = chosen && (await take(chosen, ask));
+    if (taken) discard(own);
+    return taken ?? own;
   }
 
   return async (ask) => {

@@ -36,14 +36,18 @@ export async function* replacing(chunks: AsyncIterable<Buffer>, words: string[],
 export function upstreamAt(origin: string, { compression }: HostConfig) {
   const { port } = new URL(origin);
   const connect = () => connectTo(['127.0.0.1'], Number(port));
-  const ownNames = ['localhost', '127.0.0.1'].map((name) => `http://${name}:${port}`);
-  const ownName = new RegExp(`http://(localhost|127\\.0\\.0\\.1):${port}(?!\\d)`, 'g');
+  // Also as JSON escapes it, and without a scheme.
+  const ownNames = ['http://', 'http:\\/\\/', '//'].flatMap((start) =>
+    ['localhost', '127.0.0.1'].map((name) => `${start}${name}:${port}`),
+  );
+  const ownName = new RegExp(String.raw`(http:)?(//|\\/\\/)(?:localhost|127\.0\.0\.1):${port}(?!\d)`, 'g');
   const inward = (headers: IncomingHttpHeaders, front: string) =>
     mapHeaders(headers, (value) => value.replaceAll(front, origin));
 
   const answer: Answerer = async (ask) => {
-    const front = ask.url.origin;
-    const outward = (text: string) => text.replace(ownName, front);
+    const { origin: front, protocol, host } = ask.url;
+    const outward = (text: string) =>
+      text.replace(ownName, (_, scheme, slashes) => `${scheme ? protocol : ''}${slashes}${host}`);
     // Without the front's compression, the server's own is what visitors get.
     const sent = compression === 'none' ? ask.headers : { ...ask.headers, 'accept-encoding': 'identity' };
     const url = new URL(origin + ask.url.pathname + ask.url.search);

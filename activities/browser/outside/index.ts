@@ -14,7 +14,7 @@ import { acknowledge, isBeacon, isRead } from './beacons.ts';
 import { askLive, connectLive } from './live.ts';
 import { openRecording } from './recording.ts';
 
-const MOST_CAUSES = 3;
+const MOST_CAUSES = 5;
 
 interface Options {
   /** Whether the pages are the starting commit's. Only they can make a host known. */
@@ -36,6 +36,7 @@ export async function openOutside(run: Pick<Run, 'config' | 'store' | 'key'>, op
   const loginPath = `/${randomUUID()}`;
   const refused = new Set<string>();
   const causes = new Set<string>();
+  const note = (cause: string) => causes.size < MOST_CAUSES && causes.add(cause);
   let signingIn = false;
 
   const answer: Answerer = async (ask) => {
@@ -44,7 +45,12 @@ export async function openOutside(run: Pick<Run, 'config' | 'store' | 'key'>, op
     if (method === 'OPTIONS' || isBeacon(ask)) return acknowledge(ask);
     const isFile = isRead(ask) && !/^(document|iframe|empty)$/.test(headers['sec-fetch-dest'] ?? 'empty');
     const isLogin = signingIn && !isFile;
-    if (!isRead(ask) && !isLogin) return acknowledge(ask);
+    if (!isRead(ask) && !isLogin) {
+      note(
+        `A ${method} to ${url.host} is not sent. If the page needs its answer, list ${url.origin} in fitness.lighthouse.backends.`,
+      );
+      return acknowledge(ask);
+    }
     if (isStart) await recording.addHost(url);
     else if (!(await recording.hasHost(url))) {
       refused.add(url.host);
@@ -64,7 +70,7 @@ export async function openOutside(run: Pick<Run, 'config' | 'store' | 'key'>, op
   function noteCause({ message }: Error): never {
     // One cause that holds for every host is said once.
     const cause = message.includes('PAWL_OFFLINE') ? 'PAWL_OFFLINE is set.' : firstLine(message, 300);
-    if (causes.size < MOST_CAUSES) causes.add(`A file of another host did not load: ${cause}`);
+    note(`A file of another host did not load: ${cause}`);
     throw new Error(message);
   }
 

@@ -4,6 +4,7 @@ import { PawlError } from '../../../domain/reasons.ts';
 import { siteConfig } from '../../browser/site.ts';
 import { controlsOf, knowledgeOf } from '../knowledge.ts';
 import type { FitnessSignal, Reading } from '../signal.ts';
+import { unmeasurable } from './failures.ts';
 import { fingerprintFolder } from './fingerprint.ts';
 import type { SampleRequest } from './protocol.ts';
 import { createSampler } from './sampler.ts';
@@ -34,6 +35,7 @@ export function createLighthouseSignal(): FitnessSignal {
       const hosted = await hostSite(run, build, signal);
       const known = knowledgeOf(run, build.commit);
       const mask = (text: string) => run.confinement.mask(text);
+      const retaken = new Set<string>();
       const visited = new Set<string>();
 
       async function take(request: Omit<SampleRequest, 'site' | 'device' | 'coldServer'>): Promise<Reading> {
@@ -70,7 +72,15 @@ export function createLighthouseSignal(): FitnessSignal {
         const fetched = hosted.fetches();
         const first = await take(request);
         // A file that came from its real host came at another pace than it will from the recording.
-        const reading = hosted.fetches() > fetched ? await take(request) : first;
+        const isRetaken = hosted.fetches() > fetched && !retaken.has(page);
+        if (isRetaken) retaken.add(page);
+        const reading = isRetaken ? await take(request) : first;
+        // Without that host's files the page only seems faster. The behaviour gate would say so, and ask a person.
+        if (hosted.refused.size > 0 && !run.config.behaviour.enabled)
+          throw unmeasurable(
+            page,
+            `it uses hosts that the starting commit does not: ${mask([...hosted.refused].join(', '))}.`,
+          );
         if (isFirst) await known.addHabits(page, { activeMs: { ...activeMs, [throttling]: reading.activeMs } });
         if (probesPaint) await known.addHabits(page, { needsApplied: reading.paintedByScript });
         const audits = reading.audits?.filter(({ id }) => config.start || id !== ABOUT_THE_HOST);

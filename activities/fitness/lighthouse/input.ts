@@ -15,6 +15,8 @@ const SLOWDOWN = {
   desktop: throttling.desktopDense4G.cpuSlowdownMultiplier,
 };
 const LONGEST_SETTLING_MS = 5000;
+const MOST_CONSIDERED = 150;
+const MOST_FURTHER_TURNS = 3;
 
 /**
  * Runs in the page: keeps the longest time from an input until the main thread has made the frame that answers it.
@@ -54,14 +56,21 @@ async function openPage(browser: Browser, { site, page: path, device, activeMs =
     const probes = (${installProbes})(false);
     Object.defineProperty(window, '__pawl', { value: { responses, probes, inventory: (${createInventory})(probes) } });
   }`);
-  page.on('dialog', (dialog) => dialog.dismiss().catch(() => {}));
+  // Behind a tab that it has opened, a page would get no more frames.
+  await session.send('Emulation.setFocusEmulationEnabled', { enabled: true });
+  page.on('dialog', (dialog) =>
+    (dialog.type() === 'beforeunload' ? dialog.accept() : dialog.dismiss()).catch(() => {}),
+  );
 
   async function load() {
+    await session.send('Emulation.setCPUThrottlingRate', { rate: 1 });
     await page.goto('about:blank');
     await page.goto(site.origin + path, { timeout: 0 });
     const idle = { idleTime: Math.min(activeMs, 1000), timeout: LONGEST_SETTLING_MS };
     await page.waitForNetworkIdle(idle).catch(() => {});
     await page.evaluate(() => __pawl.probes.stay());
+    // A way back would lead out of the page.
+    await session.send('Page.resetNavigationHistory');
   }
   const controls = () => page.evaluate(() => __pawl.inventory.take().controls);
 
@@ -88,27 +97,51 @@ async function openPage(browser: Browser, { site, page: path, device, activeMs =
   return { ...tab, load, controls, reach, operate };
 }
 
+type OpenPage = Awaited<ReturnType<typeof openPage>>;
+
 /**
- * Uses a page's controls one after another, in real time, and gives the slowest response. The page is loaded again only
- * where one control has hidden the next.
+ * Uses up to `most` of the controls, one after another. The page is loaded again where one control has hidden the next.
+ * A control that is covered from the start, as by a consent dialog, gets further turns after others have been used.
  */
+async function useControls(page: OpenPage, controls: Control[], most: number) {
+  const waiting = controls.map((control) => ({ control, turns: 0 }));
+  const covered: typeof waiting = [];
+  const used: Control[] = [];
+  let slowest = 0;
+  let isFresh = true;
+  while (used.length < most) {
+    const next = waiting.shift();
+    if (!next) break;
+    const { control, turns } = next;
+    let place = await page.reach(control);
+    if (!place && !isFresh && turns === 0) {
+      place = await page.load().then(() => page.reach(control));
+      isFresh = true;
+    }
+    if (!place) {
+      if (turns < MOST_FURTHER_TURNS) covered.push({ control, turns: turns + 1 });
+      continue;
+    }
+    // A control that gets the page to leave after all has no response to time.
+    const response = await page.operate(control, place).catch(page.load);
+    isFresh = response === undefined;
+    if (response === undefined) continue;
+    slowest = Math.max(slowest, response);
+    used.push(control);
+    waiting.unshift(...covered.splice(0));
+  }
+  return { used, slowest };
+}
+
+/** The slowest response to a page's controls, in real time. */
 export async function sampleInput(browser: Browser, request: SampleRequest): Promise<Reading> {
   const { page: path, controls: wanted = 0 } = request;
   try {
     await using page = await openPage(browser, request);
     await page.load();
-    const controls = Array.isArray(wanted) ? wanted : rankControls(await page.controls(), []).slice(0, wanted);
-    const used: Control[] = [];
-    let slowest = 0;
-    let isFresh = true;
-    for (const control of controls) {
-      let place = await page.reach(control);
-      if (!place && !isFresh) place = await page.load().then(() => page.reach(control));
-      isFresh = !place;
-      if (!place) continue;
-      slowest = Math.max(slowest, await page.operate(control, place));
-      used.push(control);
-    }
+    const { used, slowest } = Array.isArray(wanted)
+      ? await useControls(page, wanted, wanted.length)
+      : await useControls(page, rankControls(await page.controls(), []).slice(0, MOST_CONSIDERED), wanted);
     return { values: { inpMs: Math.round(slowest) }, warnings: [], controls: used };
   } catch (error) {
     if (!browser.connected) throw error;
