@@ -40,7 +40,8 @@ describe('a sample', () => {
     expect(Object.keys(full.values).sort()).toEqual([...metrics, 'accessibility', 'best-practices', 'seo'].sort());
     expect(full.values.accessibility).toBeLessThan(100);
     expect(fast.values.bytes).toBeGreaterThan(files['hero.png'].length);
-    expect(fast.values.bytes).toBe(full.values.bytes);
+    // HTTP/2 packs each header against earlier ones, such as the date.
+    expect(Math.abs(fast.values.bytes - full.values.bytes)).toBeLessThan(200);
     expect(fast.warnings).toEqual(['/ names files that are missing: /gone.js.']);
 
     const audits = Object.fromEntries(full.audits.map((audit) => [audit.id, Audit.parse(audit)]));

@@ -126,7 +126,7 @@ test('the headline claims no more than was measured', async () => {
     'Nothing was better',
     'The total gain is not confirmed',
     'The final measurement shows no gain',
-    'Performance rose from 52 to 57.5, but LCP got worse',
+    'Worse than the start: LCP fell from 5200 ms to 4701 ms',
     'The run failed',
   ]);
 });
