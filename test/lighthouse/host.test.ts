@@ -5,6 +5,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { trustInNode } from '../../activities/browser/host/certificate.ts';
 import { hostSite } from '../../activities/browser/host/index.ts';
+import { createLink } from '../../activities/browser/host/link.ts';
 import { replacing } from '../../activities/browser/host/upstream.ts';
 import { ask, checkoutOf, otherHost, runWith } from './support.ts';
 
@@ -208,4 +209,22 @@ test('an address is replaced wherever the chunks of a stream cut it', async () =
     expect(String(replaced)).toBe(replace(words.join('')));
   });
   await fc.assert(property, { seed: 1 });
+});
+
+test('on a paced line, a small picture ends with the large one beside it, and a script does not wait', async () => {
+  const link = createLink();
+  link.restart({ paced: true });
+  const ended = [];
+  let largeBytes = 0;
+  async function receive(name, size, isPicture) {
+    for await (const { length } of link.carry([Buffer.alloc(size)], { isPicture }))
+      if (name === 'large') largeBytes += length;
+    ended.push([name, largeBytes > 180_000]);
+  }
+  await Promise.all([receive('large', 200_000, true), receive('small', 100, true), receive('script', 100, false)]);
+  expect(ended.toSorted()).toEqual([
+    ['large', true],
+    ['script', false],
+    ['small', true],
+  ]);
 });

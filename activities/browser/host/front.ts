@@ -57,8 +57,9 @@ export function answering(answerer: Answerer, link: Link) {
     if (!Buffer.isBuffer(body)) body.on('error', () => {});
     await latency;
     (response as ServerResponse).writeHead(status, withoutHeaders(withoutHeaders(headers, HOP_BY_HOP), NOT_PASSED_ON));
+    const isPicture = request.headers['sec-fetch-dest'] === 'image';
     if (request.method === 'HEAD') response.end();
-    else await pipeline(link.carry(Buffer.isBuffer(body) ? [body] : body), response);
+    else await pipeline(link.carry(Buffer.isBuffer(body) ? [body] : body, { isPicture }), response);
   }
   return (request: Request, response: Response) =>
     void respond(request, response).catch(() => response.destroy(new Error('No answer.')));
