@@ -46,6 +46,8 @@ const ROWS: Row[] = [
   ...[1, 3].flatMap((pages) =>
     (Object.keys(NOISES) as Row['noise'][]).map((noise) => ({ candidate: 'No change', noise, pages, atMost: 1 })),
   ),
+  { candidate: 'Performance +2', noise: 'paced', effect: { performance: 2 }, atLeast: 90 },
+  { candidate: 'Performance +2', noise: 'paced, in order', effect: { performance: 2 }, atLeast: 90 },
   { candidate: 'Performance +5', noise: 'recorded', effect: { performance: 5 }, atLeast: 80 },
   { candidate: 'Performance +5 on one page', noise: 'recorded', pages: 3, effect: { performance: 5 } },
   { candidate: 'Performance +5', noise: 'normal', effect: { performance: 5 } },

@@ -2,7 +2,8 @@ import { FitnessConfig, metricsOf } from '../../config/fitness.ts';
 import { judge } from '../../domain/measurement/rule.ts';
 import type { Plan, Sample, SampleRequest, Values } from '../../domain/measurement/samples.ts';
 import { survey } from '../../domain/measurement/surveys.ts';
-import recording from '../data/lighthouse-noise.json' with { type: 'json' };
+import unpaced from '../data/lighthouse-noise.json' with { type: 'json' };
+import paced from '../data/paced-noise.json' with { type: 'json' };
 
 type Random = () => number;
 
@@ -39,15 +40,25 @@ const synthetic = (draw: () => number): Values => ({
   speedIndexMs: 4000 + 310 * draw(),
 });
 
-const recorded = (index: number) => recording.samples[Math.floor(index) % recording.samples.length] as Values;
+const drawn =
+  ({ samples }: { samples: Values[] }) =>
+  (random: Random) =>
+  () =>
+    samples[Math.floor(random() * samples.length)] as Values;
 
-/** Each makes the timings of one machine, a sample at a time. */
+const inOrder =
+  ({ samples }: { samples: Values[] }) =>
+  (random: Random) => {
+    let index = Math.floor(random() * samples.length);
+    return () => samples[index++ % samples.length] as Values;
+  };
+
+/** Each makes the timings of one machine, a sample at a time. `recorded` is from a busy one, without pacing. */
 export const NOISES = {
-  recorded: (random) => () => recorded(random() * recording.samples.length),
-  'recorded, in order': (random) => {
-    let index = random() * recording.samples.length;
-    return () => recorded(index++);
-  },
+  paced: drawn(paced),
+  'paced, in order': inOrder(paced),
+  recorded: drawn(unpaced),
+  'recorded, in order': inOrder(unpaced),
   normal: (random) => () => synthetic(() => normal(random)),
   'heavy-tailed': (random) => () => synthetic(() => heavy(random)),
   /** A random walk of 0.3 σ a sample, on a trend of up to 0.1 σ a sample. */

@@ -50,6 +50,10 @@ describe('a no-op', () => {
   });
 });
 
+test.each(['paced', 'paced, in order'])('two points are found on %s noise', (noise) => {
+  expect(onSite(300, noise, { performance: 2 }).kept).toBeGreaterThanOrEqual(0.9);
+});
+
 describe('on recorded noise', () => {
   test('five points are found', () => {
     expect(onSite(500, 'recorded', { performance: 5 }).kept).toBeGreaterThanOrEqual(0.88);
