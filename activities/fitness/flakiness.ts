@@ -1,3 +1,4 @@
+import { orderOfPair } from '../../domain/measurement/samples.ts';
 import type { Reason } from '../../domain/reasons.ts';
 import { type Failure, isUnmeasurable, type Sampling, sampler } from './sampling.ts';
 
@@ -14,7 +15,7 @@ export async function flakinessOf(sampling: Sampling, failures: Failure[] = []):
   const sample = sampler(sampling, sides);
   const failed = { before: 0, after: 0 };
   for (let taken = 0; taken < FURTHER_SAMPLES; taken++) {
-    for (const side of ['before', 'after'] as const) {
+    for (const side of orderOfPair(taken)) {
       await sample({ side, source: own.source, depth: 'fast', stage: 'screen' }).catch((error) => {
         if (!isUnmeasurable(error)) throw error;
         failed[side]++;

@@ -34,10 +34,12 @@ export function* take(log: Sample[], request: SampleRequest): Plan<void> {
   log.push({ ...request, values: yield request });
 }
 
-/** One sample of each side. Pairs go AB, BA, AB, …, so that neither drift nor going first favours a side. */
+/** Pairs go AB, BA, AB, …, so that neither drift nor going first favours a side. */
+export const orderOfPair = (index: number): SideName[] => (index % 2 ? ['after', 'before'] : ['before', 'after']);
+
+/** One sample of each side. */
 export function* takePair(log: Sample[], source: string, depth: Depth, index: number): Plan<void> {
-  const sides: SideName[] = index % 2 ? ['after', 'before'] : ['before', 'after'];
-  for (const side of sides) yield* take(log, { side, source, depth, stage: 'paired' });
+  for (const side of orderOfPair(index)) yield* take(log, { side, source, depth, stage: 'paired' });
 }
 
 /** Runs a plan through the samples taken so far, to the next sample that it wants or to its result. */
