@@ -1,4 +1,4 @@
-# Temporal on PostgreSQL, its UI, the store and pawl's workers. docs/deploy.md says what to put in .env.
+# Temporal on PostgreSQL, its UI, the store and pawl's workers. docs/reference/deploy.md says what to put in .env.
 # No password has a default: without them, the database and the store refuse to start.
 name: pawl
 

@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** Begun first, so that none of them is left to run alone at the end. */
-const LONGEST = /morning\/package|cluster\/workers|chaos|behaviour\/(shop|evolve)/;
+const LONGEST = /scripts\/package|workers\/workers|chaos|behaviour\/(shop|evolve)/;
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {

@@ -1,16 +1,16 @@
-import { createDraftActivities } from './candidates/draft.ts';
-import { createPatchActivities } from './candidates/patches.ts';
-import { createScanActivities } from './detectors/activities.ts';
-import { createFitnessActivities } from './fitness/index.ts';
-import { createPublishActivities } from './forges/index.ts';
-import { createBehaviourActivities } from './gates/behaviour/index.ts';
-import { createCheckActivities } from './gates/checks.ts';
-import { createBranchActivities } from './git/branches.ts';
-import { createJudgingActivities } from './judging/index.ts';
-import { createProposalActivities } from './proposals/index.ts';
-import type { Services } from './run.ts';
-import { createJournalActivities } from './runs/journal.ts';
-import { createPrepareActivities } from './runs/prepare.ts';
+import { createCheckActivities } from '../candidates/checks/index.ts';
+import { createDraftActivities } from '../candidates/draft.ts';
+import { createPatchActivities } from '../candidates/patches.ts';
+import { createBranchActivities } from '../platform/git/branches.ts';
+import type { Services } from '../platform/runs/run.ts';
+import { createBehaviourActivities } from './behaviour.ts';
+import { createJournalActivities } from './journal.ts';
+import { createJudgingActivities } from './judging.ts';
+import { createFitnessActivities } from './measure.ts';
+import { createPrepareActivities } from './prepare.ts';
+import { createProposalActivities } from './proposals.ts';
+import { createPublishActivities } from './publish.ts';
+import { createScanActivities } from './scan.ts';
 
 /** `searchable` says whether the namespace has pawl's search attributes. */
 export function createActivities(services: Services, { searchable, home }: { searchable: boolean; home: string }) {

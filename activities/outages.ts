@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { Outage } from '../domain/reasons.ts';
-import type { Store } from './store/store.ts';
+import type { Store } from '../platform/store/store.ts';
 
 const LONGEST_PAUSE_MS = 5000;
 

@@ -2,7 +2,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createLighthouseSignal } from '../activities/fitness/lighthouse/index.ts';
+import { createLighthouseSignal } from '../targets/site/lighthouse/index.ts';
 import { writeFiles } from '../test/support/files.ts';
 import { openGate } from './support/gate.ts';
 import { CHEATS, FINE, type Files, SHOP } from './support/shop.ts';

@@ -1,6 +1,6 @@
 // Many at once, on one `pawl up`: 50 runs that start together, and then 1,000 proposals that wait as real workflows.
 import { connect } from '../client/index.ts';
-import { counter, set } from '../test/core/support.ts';
+import { counter, set } from '../test/support/counter.ts';
 import { pawlAt, repository } from '../test/support/pawl.ts';
 import { inboxAddress } from '../web/address.ts';
 

@@ -5,9 +5,9 @@
 import { rm } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { CATEGORIES } from '../activities/fitness/lighthouse/presets.ts';
 import type { Values } from '../domain/measurement/samples.ts';
 import { median, range } from '../domain/measurement/statistics.ts';
+import { CATEGORIES } from '../targets/site/lighthouse/presets.ts';
 import { serveWithCaddy } from './support/caddy.ts';
 import { openPage, timed } from './support/sampling.ts';
 import { isSiteName, realSite, SITES } from './support/sites.ts';

@@ -5,9 +5,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { PACKAGE_ROOT } from '../activities/files.ts';
-import { gitIn, WITHOUT_USER_CONFIG } from '../activities/git/git.ts';
 import { ScanResult } from '../domain/proposals/proposal.ts';
+import { PACKAGE_ROOT } from '../platform/files.ts';
+import { gitIn, WITHOUT_USER_CONFIG } from '../platform/git/git.ts';
 import { writeFiles } from '../test/support/files.ts';
 import { homelab } from './support/homelab.ts';
 

@@ -1,9 +1,9 @@
 import { appendFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { openStore } from '../activities/store/index.ts';
 import { pawlHome } from '../config/home.ts';
 import { PawlError } from '../domain/reasons.ts';
 import type { RunRecord } from '../domain/record.ts';
+import { openStore } from '../platform/store/index.ts';
 import { type CiResult, ciSummary } from '../report/ci.ts';
 import { printRow } from './terminal.ts';
 

@@ -1,7 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { countPages, readStatus, requireRecord } from '../activities/runs/records.ts';
-import { openStore } from '../activities/store/index.ts';
-import type { Store } from '../activities/store/store.ts';
 import { cancelRun, steer } from '../client/control.ts';
 import { approvalOf, sendDecision, signed } from '../client/decisions.ts';
 import { applyWithoutTemporal } from '../client/late.ts';
@@ -12,6 +9,9 @@ import type { Action, DecisionInput } from '../domain/approval.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
 import type { RunRecord } from '../domain/record.ts';
+import { countPages, readStatus, requireRecord } from '../platform/runs/records.ts';
+import { openStore } from '../platform/store/index.ts';
+import type { Store } from '../platform/store/store.ts';
 import { describeFailure, isTemporalFailure } from './failure.ts';
 import { printOutage } from './follow.ts';
 import { printResult } from './result.ts';

@@ -1,8 +1,8 @@
 import { cp, mkdir, mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from '../activities/files.ts';
-import { gitIn, WITHOUT_USER_CONFIG } from '../activities/git/git.ts';
 import { pawlHome } from '../config/home.ts';
+import { PACKAGE_ROOT } from '../platform/files.ts';
+import { gitIn, WITHOUT_USER_CONFIG } from '../platform/git/git.ts';
 import { runWorkflow } from './runs.ts';
 import { print } from './terminal.ts';
 

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
-import { DamagedFile, StoreRefusal } from '../activities/store/store.ts';
 import { Outage, PawlError } from '../domain/reasons.ts';
+import { DamagedFile, StoreRefusal } from '../platform/store/store.ts';
 import { exitStatusOf } from './result.ts';
 import { print } from './terminal.ts';
 

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkflowHandle } from '@temporalio/client';
-import { readAsides, readPage, readRecord } from '../activities/runs/records.ts';
-import type { Store } from '../activities/store/store.ts';
 import { heldBecause, outagesOf } from '../client/progress.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { Outage, PawlError } from '../domain/reasons.ts';
 import type { RunRecord, RunStatus } from '../domain/record.ts';
 import { describeStatus } from '../domain/status.ts';
+import { readAsides, readPage, readRecord } from '../platform/runs/records.ts';
+import type { Store } from '../platform/store/store.ts';
 import { isUnreachable } from './failure.ts';
 import type { Session } from './session.ts';
 import { printDamage, printEvent, printRow, statusLine } from './terminal.ts';

@@ -1,8 +1,8 @@
-import { collectGarbage } from '../activities/runs/gc.ts';
-import { openStore } from '../activities/store/index.ts';
 import { pawlHome } from '../config/home.ts';
 import { duration } from '../config/values.ts';
 import { parseInput } from '../domain/inputs.ts';
+import { openStore } from '../platform/store/index.ts';
+import { collectGarbage } from '../records/gc.ts';
 import { PAWL } from './result.ts';
 import { print, printDamage, printJson, printRow } from './terminal.ts';
 

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
-import { PACKAGE_ROOT } from '../activities/files.ts';
-import { recordKeys } from '../activities/runs/records.ts';
-import type { Store } from '../activities/store/store.ts';
 import { undecidedWork } from '../domain/claims.ts';
 import type { ReasonCode } from '../domain/reasons.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { describeGain, describeStatus, lostGuards } from '../domain/status.ts';
 import { describeSpend } from '../domain/usage.ts';
+import { PACKAGE_ROOT } from '../platform/files.ts';
+import { recordKeys } from '../platform/runs/records.ts';
+import type { Store } from '../platform/store/store.ts';
 import { print, printRow } from './terminal.ts';
 
 /** 2 for bad usage or config, 1 for any other failure. */

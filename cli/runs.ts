@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import type { WorkflowHandle } from '@temporalio/client';
-import { findRepository } from '../activities/git/repository.ts';
-import { readRecord } from '../activities/runs/records.ts';
 import { idFor, startRun } from '../client/control.ts';
 import { INPUTS } from '../client/inputs.ts';
 import { loadConfig, type Need } from '../config/load.ts';
 import { undecidedWork } from '../domain/claims.ts';
 import { parseInput } from '../domain/inputs.ts';
 import type { RunRecord } from '../domain/record.ts';
+import { findRepository } from '../platform/git/repository.ts';
+import { readRecord } from '../platform/runs/records.ts';
 import { follow } from './follow.ts';
 import type { RunOptions } from './options.ts';
 import { exitStatusOf, printResult } from './result.ts';

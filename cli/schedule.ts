@@ -6,13 +6,13 @@ import {
   ScheduleNotFoundError,
 } from '@temporalio/client';
 import { z } from 'zod';
-import { findRepository } from '../activities/git/repository.ts';
-import { repositoryKey } from '../activities/runs/context.ts';
 import { INPUTS } from '../client/inputs.ts';
 import { loadConfig, type Need } from '../config/load.ts';
 import { parseInput } from '../domain/inputs.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
+import { findRepository } from '../platform/git/repository.ts';
+import { repositoryKey } from '../platform/runs/context.ts';
 import { unservedQueues } from '../workers/presence.ts';
 import type { RunOptions } from './options.ts';
 import { observedFile } from './scan.ts';

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { sweepBrowserHomes } from '../activities/browser/homes.ts';
-import { sweepScratch } from '../activities/checkouts/scratch.ts';
-import { reportingWaits } from '../activities/locks.ts';
-import { openStore } from '../activities/store/index.ts';
 import { pawlHome } from '../config/home.ts';
 import type { Queue } from '../domain/queues.ts';
+import { sweepBrowserHomes } from '../platform/browser/homes.ts';
+import { sweepScratch } from '../platform/checkouts/scratch.ts';
+import { reportingWaits } from '../platform/locks.ts';
+import { openStore } from '../platform/store/index.ts';
 import { unservedQueues } from '../workers/presence.ts';
 import { connectTemporal } from '../workers/temporal.ts';
 import { printRow } from './terminal.ts';

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
-import { inboxOf, listRuns, requireRecord } from '../activities/runs/records.ts';
-import { openStore } from '../activities/store/index.ts';
 import { pawlHome } from '../config/home.ts';
 import { describeStatus } from '../domain/status.ts';
+import { inboxOf, listRuns, requireRecord } from '../platform/runs/records.ts';
+import { openStore } from '../platform/store/index.ts';
 import { PAWL, printResult } from './result.ts';
 import { print, printDamage, printEvent, printJson, printRow, printTable } from './terminal.ts';
 
@@ -64,7 +64,7 @@ export async function showReport(id: string, { json, html }: { json?: boolean; h
   const store = await openStore(pawlHome());
   const record = await requireRecord(store, id);
   if (json) return printJson(record);
-  const { renderReports, writeReports } = await import('../activities/runs/reports.ts');
+  const { renderReports, writeReports } = await import('../records/reports.ts');
   if (record.outcome === 'running') await writeReports(store, record);
   // From the record, since nothing would tell a stored report that is cut short.
   print((await renderReports(store, record))[html ? 'html' : 'markdown']);

@@ -5,13 +5,13 @@ import {
   type WorkflowHandle,
   WorkflowNotFoundError,
 } from '@temporalio/client';
-import { noSuchRun, readRecord, readStatus } from '../activities/runs/records.ts';
-import type { Store } from '../activities/store/store.ts';
 import { undecidedWork } from '../domain/claims.ts';
 import { Hint, parseInput, runIdOf } from '../domain/inputs.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { describeStatus } from '../domain/status.ts';
+import { noSuchRun, readRecord, readStatus } from '../platform/runs/records.ts';
+import type { Store } from '../platform/store/store.ts';
 import { closeLost, lookUp } from './terminated.ts';
 
 /** What the command line, the inbox and the API need to reach a run. */

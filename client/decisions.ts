@@ -10,13 +10,13 @@ import {
   WorkflowNotFoundError,
   WorkflowUpdateFailedError,
 } from '@temporalio/client';
-import { readRecord } from '../activities/runs/records.ts';
 import { type Action, type Approval, type Decided, DecisionInput } from '../domain/approval.ts';
 import { decideLate, undecidedWork } from '../domain/claims.ts';
 import { parseInput } from '../domain/inputs.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
 import type { RunRecord } from '../domain/record.ts';
+import { readRecord } from '../platform/runs/records.ts';
 import { hasOtherWorker } from '../workers/presence.ts';
 import { type Connected, hasEnded } from './control.ts';
 import { recordLate } from './late.ts';

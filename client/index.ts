@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { inboxOf, listRuns, readRecord, requireRecord } from '../activities/runs/records.ts';
-import { openStore } from '../activities/store/index.ts';
 import { pawlHome } from '../config/home.ts';
 import { parseInput } from '../domain/inputs.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
+import { inboxOf, listRuns, readRecord, requireRecord } from '../platform/runs/records.ts';
+import { openStore } from '../platform/store/index.ts';
 import { unservedQueues } from '../workers/presence.ts';
 import { connectTemporal } from '../workers/temporal.ts';
 import type * as api from './api.ts';

@@ -1,9 +1,5 @@
 // Decisions on a run whose gate cannot take them. They need only the store.
 import { join } from 'node:path';
-import { lock } from '../activities/locks.ts';
-import { amendRecord } from '../activities/runs/amend.ts';
-import { noteAside, requireRecord } from '../activities/runs/records.ts';
-import type { Store } from '../activities/store/store.ts';
 import { machineLockDir } from '../config/home.ts';
 import {
   type Action,
@@ -17,6 +13,10 @@ import { decideLate, undecidedWork } from '../domain/claims.ts';
 import type { Notice } from '../domain/events.ts';
 import { type RunRecord, RunStatus } from '../domain/record.ts';
 import { endedEarly } from '../domain/status.ts';
+import { lock } from '../platform/locks.ts';
+import { noteAside, requireRecord } from '../platform/runs/records.ts';
+import type { Store } from '../platform/store/store.ts';
+import { amendRecord } from '../records/amend.ts';
 import { LOST } from './terminated.ts';
 
 const now = () => new Date().toISOString();
@@ -63,7 +63,7 @@ export async function applyWithoutTemporal(
   const decided = decideLate(open, 'approve', input, now());
   if (!decided.accepted) return decided;
 
-  const { createBranch } = await import('../activities/git/branches.ts');
+  const { createBranch } = await import('../platform/git/branches.ts');
   const branch = await createBranch(home, store, {
     run: id,
     commit: decided.approval.subject,

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { amendRecord } from '../activities/runs/amend.ts';
-import { readStatus } from '../activities/runs/records.ts';
-import type { Store } from '../activities/store/store.ts';
 import { runIdOf } from '../domain/inputs.ts';
 import type { RunStatus } from '../domain/record.ts';
 import { endedEarly } from '../domain/status.ts';
+import { readStatus } from '../platform/runs/records.ts';
+import type { Store } from '../platform/store/store.ts';
+import { amendRecord } from '../records/amend.ts';
 import type { Connected } from './control.ts';
 
 const WATCH_MS = 5000;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { BehaviourResult } from './behaviour/results.ts';
+import { BehaviourResult } from './behaviour.ts';
 import { Comparison } from './measurement/results.ts';
 import { Review } from './quorum/rule.ts';
 import { Reason } from './reasons.ts';

@@ -3,7 +3,7 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { execa } from 'execa';
-import { PACKAGE_ROOT } from '../activities/files.ts';
+import { PACKAGE_ROOT } from '../platform/files.ts';
 import { bundleWorkflows, PREBUILT_BUNDLE } from '../workers/bundle.ts';
 
 // Checking types is `npm run typecheck`'s job.

@@ -1,9 +1,9 @@
-// Writes docs/pawl.schema.json, and the tables of docs/config.md, from the config's schema. A test compares them with it.
+// Writes docs/pawl.schema.json, and the tables of docs/reference/config.md, from the config's schema. A test compares them with it.
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { PACKAGE_ROOT } from '../activities/files.ts';
 import { DURATION_PATTERN, jsonSchema, type Node } from '../config/json-schema.ts';
+import { PACKAGE_ROOT } from '../platform/files.ts';
 
 const MARK = '<!-- What follows is written by `npm run docs`. -->';
 
@@ -57,7 +57,7 @@ export function keysOf(node: Node, path = ''): Key[] {
   });
 }
 
-/** `docs/config.md`, with its tables made anew. */
+/** `docs/reference/config.md`, with its tables made anew. */
 export function configReference(page: string): string {
   const schema = jsonSchema();
   const sections = Map.groupBy(keysOf(schema), ({ path }) => /^(\w+)\./.exec(path)?.[1] ?? '');
@@ -76,10 +76,9 @@ export function configReference(page: string): string {
 }
 
 if (import.meta.main) {
-  const [page, schema] = ['config.md', 'pawl.schema.json'].map((name) => join(PACKAGE_ROOT, 'docs', name)) as [
-    string,
-    string,
-  ];
+  const [page, schema] = ['reference/config.md', 'pawl.schema.json'].map((name) =>
+    join(PACKAGE_ROOT, 'docs', name),
+  ) as [string, string];
   await writeFile(page, configReference(await readFile(page, 'utf8')));
   await writeFile(schema, JSON.stringify(jsonSchema(), null, 2));
   await execa('biome', ['format', '--write', page, schema], { cwd: PACKAGE_ROOT, preferLocal: true });

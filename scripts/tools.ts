@@ -3,9 +3,9 @@
 import { mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { findBrowser } from '../activities/browser/find.ts';
-import { PACKAGE_ROOT } from '../activities/files.ts';
-import { findTool } from '../activities/tools.ts';
+import { findBrowser } from '../platform/browser/find.ts';
+import { PACKAGE_ROOT } from '../platform/files.ts';
+import { findTool } from '../platform/tools.ts';
 import { workflowBundle } from '../workers/bundle.ts';
 import { checksumBeside, checksumInBucket, download, verify } from '../workers/download.ts';
 import { downloadTemporalCli } from '../workers/temporal-cli.ts';

@@ -1,8 +1,8 @@
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { unlessMissing } from '../activities/files.ts';
-import { tryLock } from '../activities/locks.ts';
 import { addressFiles } from '../config/home.ts';
+import { unlessMissing } from '../platform/files.ts';
+import { tryLock } from '../platform/locks.ts';
 
 /** The address holds the token. It lies in pawl's home, which no confined step can read. */
 const filesOf = (home: string) => ({ address: addressFiles(home).inbox, lock: join(home, 'inbox', 'lock') });

@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import { basename } from 'node:path';
-import { inboxOf } from '../activities/runs/records.ts';
 import { Fusion } from '../domain/fusion/result.ts';
 import { Queued } from '../domain/proposals/queued.ts';
 import type { RunStatus } from '../domain/record.ts';
 import { describeCounts, describePhase } from '../domain/status.ts';
 import { count, firstLine, shortCommit } from '../domain/text.ts';
+import { inboxOf } from '../platform/runs/records.ts';
 import { candidateRows, patchOf } from '../report/html/candidates.ts';
 import { proposalEvidence } from '../report/html/citations.ts';
 import { offeredCandidate, type View } from '../report/html/evidence.ts';

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
-import { gitIn, gitInBare } from '../activities/git/git.ts';
-import { mirrorPlaces } from '../activities/git/mirror.ts';
-import { readContext, repositoryKey } from '../activities/runs/context.ts';
-import type { Store } from '../activities/store/store.ts';
 import { type Citation, placeOf, ScanResult } from '../domain/proposals/proposal.ts';
 import { Queued } from '../domain/proposals/queued.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { maskSecrets } from '../domain/secrets.ts';
 import { clip } from '../domain/text.ts';
+import { gitIn, gitInBare } from '../platform/git/git.ts';
+import { mirrorPlaces } from '../platform/git/mirror.ts';
+import { readContext, repositoryKey } from '../platform/runs/context.ts';
+import type { Store } from '../platform/store/store.ts';
 import type { Passage } from '../report/html/evidence.ts';
 
 const LINES_AROUND = 2;

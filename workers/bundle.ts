@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { glob, readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { PACKAGE_ROOT } from '../activities/files.ts';
-import { lock } from '../activities/locks.ts';
-import { folderStore } from '../activities/store/folder.ts';
+import { PACKAGE_ROOT } from '../platform/files.ts';
+import { lock } from '../platform/locks.ts';
+import { folderStore } from '../platform/store/folder.ts';
 
 export const PREBUILT_BUNDLE = join(PACKAGE_ROOT, 'dist', 'workflow-bundle.js');
 

@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { assertRoom } from '../activities/disk.ts';
-import { siblingModule } from '../activities/files.ts';
-import { lock, tryLock } from '../activities/locks.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { tail } from '../domain/text.ts';
+import { assertRoom } from '../platform/disk.ts';
+import { siblingModule } from '../platform/files.ts';
+import { lock, tryLock } from '../platform/locks.ts';
 import { endOrphan, readServerInfo, type ServerInfo, serverFiles } from './server-files.ts';
 import { ensureTemporalCli } from './temporal-cli.ts';
 

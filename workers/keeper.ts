@@ -9,8 +9,8 @@ import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
-import { lock, tryLock } from '../activities/locks.ts';
 import { SEARCH_ATTRIBUTES } from '../domain/queues.ts';
+import { lock, tryLock } from '../platform/locks.ts';
 import { endOrphan, readServerInfo, type ServerInfo, serverFiles } from './server-files.ts';
 import { guardUi, hiddenPlace } from './ui-guard.ts';
 

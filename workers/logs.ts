@@ -1,10 +1,10 @@
 import { DefaultLogger, type LogEntry, type Logger } from '@temporalio/worker';
 import { pino, stdSerializers } from 'pino';
-import { createMasker } from '../activities/confinement/masker.ts';
 import { runIdOf } from '../domain/inputs.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { maskSecrets } from '../domain/secrets.ts';
 import { clip, printable } from '../domain/text.ts';
+import { createMasker } from '../platform/confinement/masker.ts';
 
 /** There is no `trace`: at that level Temporal's SDK logs every payload. */
 const LEVELS = ['DEBUG', 'INFO', 'WARN', 'ERROR'] as const;

@@ -1,8 +1,8 @@
 import { ApplicationFailure, type Context } from '@temporalio/activity';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
 import type { Activities } from '../activities/index.ts';
-import { readPage } from '../activities/runs/records.ts';
-import type { Store } from '../activities/store/store.ts';
+import { readPage } from '../platform/runs/records.ts';
+import type { Store } from '../platform/store/store.ts';
 import type { Metrics } from './metrics.ts';
 
 const SAVE_JOURNAL = 'saveJournal' satisfies keyof Activities;

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { findTool } from '../activities/tools.ts';
 import { PawlError } from '../domain/reasons.ts';
+import { findTool } from '../platform/tools.ts';
 import { download } from './download.ts';
 
 const VERSION = '1.7.0';

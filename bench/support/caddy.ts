@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import getPort from 'get-port';
-import { ownCertificate, trustInNode } from '../../activities/browser/host/certificate.ts';
-import { findTool } from '../../activities/tools.ts';
+import { findTool } from '../../platform/tools.ts';
+import { ownCertificate, trustInNode } from '../../targets/site/host/certificate.ts';
 import { until } from '../../test/support/pawl.ts';
 
 /** A folder on a server that is not pawl's: Caddy, with HTTP/2 and its usual compression, and no pacing. */

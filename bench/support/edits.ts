@@ -2,8 +2,8 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { PACKAGE_ROOT } from '../../activities/files.ts';
 import { RunRecord } from '../../domain/record.ts';
+import { PACKAGE_ROOT } from '../../platform/files.ts';
 import { realSite } from './sites.ts';
 
 /** Replaces the first `from` in a file, or the whole file with bytes in Base64. */

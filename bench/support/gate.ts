@@ -1,13 +1,13 @@
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createConfinement } from '../../activities/confinement/index.ts';
-import { unlessMissing } from '../../activities/files.ts';
-import { checkCommit } from '../../activities/gates/behaviour/check.ts';
-import { machineLocks } from '../../activities/locks.ts';
-import type { Run } from '../../activities/run.ts';
-import { folderStore } from '../../activities/store/folder.ts';
+import { checkCommit } from '../../candidates/behaviour.ts';
 import { ConfigFile } from '../../config/schema.ts';
+import { createConfinement } from '../../platform/confinement/index.ts';
+import { unlessMissing } from '../../platform/files.ts';
+import { machineLocks } from '../../platform/locks.ts';
+import type { Run } from '../../platform/runs/run.ts';
+import { folderStore } from '../../platform/store/folder.ts';
 
 /** The real gate on a run whose commits are folders, each named by its path. `keys` are those of `pawl.yaml`. */
 export async function openGate(original: string, keys: object) {

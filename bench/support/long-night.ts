@@ -1,7 +1,7 @@
-import { putJson, type Store } from '../../activities/store/store.ts';
 import type { Candidate } from '../../domain/candidate.ts';
 import { FORMAT_VERSION } from '../../domain/formats.ts';
 import type { RunRecord } from '../../domain/record.ts';
+import { putJson, type Store } from '../../platform/store/store.ts';
 
 const LEVELS = {
   performance: 52,

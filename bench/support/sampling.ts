@@ -1,6 +1,6 @@
-import { createLighthouseSignal } from '../../activities/fitness/lighthouse/index.ts';
 import type { Throttling } from '../../domain/measurement/results.ts';
 import type { Depth, Values } from '../../domain/measurement/samples.ts';
+import { createLighthouseSignal } from '../../targets/site/lighthouse/index.ts';
 import { openGate } from './gate.ts';
 
 /** Adds to a sample's values the seconds that it took. */

@@ -3,7 +3,7 @@ import { cp, mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { PACKAGE_ROOT } from '../../activities/files.ts';
+import { PACKAGE_ROOT } from '../../platform/files.ts';
 
 export const SITES = {
   'sb-admin-2': { spec: 'startbootstrap-sb-admin-2@4.1.4', folder: '.', page: '/index.html' },

@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import type { Result } from 'lighthouse';
-import { findBrowser } from '../../activities/browser/find.ts';
-import { CLOSED_NETWORK_FLAGS } from '../../activities/browser/launch.ts';
-import { CATEGORIES, METRICS } from '../../activities/fitness/lighthouse/presets.ts';
 import type { Throttling } from '../../domain/measurement/results.ts';
 import type { Values } from '../../domain/measurement/samples.ts';
+import { findBrowser } from '../../platform/browser/find.ts';
+import { CLOSED_NETWORK_FLAGS } from '../../platform/browser/launch.ts';
+import { CATEGORIES, METRICS } from '../../targets/site/lighthouse/presets.ts';
 
 const CLI = fileURLToPath(import.meta.resolve('lighthouse/cli/index.js'));
 

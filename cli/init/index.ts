@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { findRepository } from '../../activities/git/repository.ts';
 import { PawlError } from '../../domain/reasons.ts';
+import { findRepository } from '../../platform/git/repository.ts';
 import { print, printRow } from '../terminal.ts';
 import { inspectProject } from './project.ts';
 import { configFor } from './template.ts';

@@ -1,8 +1,8 @@
 import { existsSync, globSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import type { Repository } from '../../activities/git/repository.ts';
 import { PawlError } from '../../domain/reasons.ts';
+import type { Repository } from '../../platform/git/repository.ts';
 
 /** What `init` found out about a project. */
 export interface Project {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { PACKAGE_ROOT } from '../../activities/files.ts';
+import { PACKAGE_ROOT } from '../../platform/files.ts';
 import type { Project } from './project.ts';
 
 const quoted = JSON.stringify;

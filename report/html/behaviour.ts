@@ -1,4 +1,4 @@
-import type { BehaviourResult } from '../../domain/behaviour/results.ts';
+import type { BehaviourResult } from '../../domain/behaviour.ts';
 import type { View } from './evidence.ts';
 import { badge, html, list } from './markup.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withGateway } from '../../activities/agents/hosted.ts';
+import { withGateway } from '../../agents/hosted.ts';
 
 const env = { OPENAI_BASE_URL: 'http://127.0.0.1:4000/v1/', OPENAI_API_KEY: 'dummy' };
 

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { isPlain } from '../../activities/agents/api/edits.ts';
-import { callAgent } from '../../activities/agents/index.ts';
-import { createConfinement } from '../../activities/confinement/index.ts';
+import { isPlain } from '../../agents/api/edits.ts';
+import { callAgent } from '../../agents/index.ts';
 import { ConfigFile } from '../../config/schema.ts';
+import { createConfinement } from '../../platform/confinement/index.ts';
 import { folder } from '../support/files.ts';
 import { claudeWrites, codexRuns, mockModels } from './model-mock.ts';
 

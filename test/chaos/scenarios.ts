@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { startGitea } from '../gates/forges.ts';
-import { accepts, judgeFor } from '../judging/agents.ts';
+import { startGitea } from '../forges/mocks.ts';
 import { folder } from '../support/files.ts';
+import { accepts, judgeFor } from '../support/judges.ts';
 import { git, repository, until } from '../support/pawl.ts';
 
 const COUNTER = {

@@ -5,7 +5,7 @@ import { existsSync, globSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findTool } from '../../activities/tools.ts';
+import { findTool } from '../../platform/tools.ts';
 import { git } from '../support/pawl.ts';
 import { startAgents } from './agents.ts';
 import { FAULTS, storedAnswers } from './faults.ts';

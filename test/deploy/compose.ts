@@ -1,9 +1,9 @@
 import { copyFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { PACKAGE_ROOT } from '../../activities/files.ts';
-import { findTool } from '../../activities/tools.ts';
-import { blocksOf } from '../morning/docs.ts';
+import { PACKAGE_ROOT } from '../../platform/files.ts';
+import { findTool } from '../../platform/tools.ts';
+import { blocksOf } from '../docs/pages.ts';
 import { folder, writeFiles } from '../support/files.ts';
 import { BIN, cleanEnv } from '../support/pawl.ts';
 import { sparePort } from '../support/ports.ts';
@@ -14,7 +14,7 @@ export async function composeConfig({ files = {}, env = {}, asDocumented = false
   const cwd = folder(files);
   const run = execa({ cwd, env: { ...cleanEnv(), ...env }, extendEnv: false });
   copyFileSync(join(PACKAGE_ROOT, 'docker-compose.yml'), join(cwd, 'docker-compose.yml'));
-  if (asDocumented) await run('sh', ['-c', blocksOf('sh', ['docs/deploy.md'])[0].text]);
+  if (asDocumented) await run('sh', ['-c', blocksOf('sh', ['docs/reference/deploy.md'])[0].text]);
   const { stdout } = await run(findTool('docker-compose'), ['config', '--format', 'json']);
   return JSON.parse(stdout.replaceAll('$$', () => '$'));
 }

@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { afterEach, expect, test, vi } from 'vitest';
 import { checksumBeside, checksumInBucket, download } from '../../workers/download.ts';
 import { downloadTemporalCli } from '../../workers/temporal-cli.ts';
-import { mock } from '../confinement/support.ts';
+import { mock } from '../platform/confinement/support.ts';
 import { folder } from '../support/files.ts';
 
 afterEach(() => vi.unstubAllEnvs());

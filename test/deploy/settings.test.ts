@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { useEmbeddedServer } from '../../workers/embedded.ts';
 import { probeServer } from '../../workers/probe.ts';
 import { connectionSettings } from '../../workers/settings.ts';
-import { counter } from '../core/support.ts';
+import { counter } from '../support/counter.ts';
 import { folder } from '../support/files.ts';
 import { pawlAt } from '../support/pawl.ts';
 import { sparePort } from '../support/ports.ts';

@@ -1,10 +1,10 @@
-// Each limit of docs/limits.md, with an input far past it. bench/limits.ts tries all; the tests try the cheap ones.
+// Each limit of docs/reference/limits.md, with an input far past it. bench/limits.ts tries all; the tests try the cheap ones.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { Readable } from 'node:stream';
 import { stringify } from 'yaml';
-import { accepts, prints, script } from '../judging/agents.ts';
 import { folder } from '../support/files.ts';
+import { accepts, prints, script } from '../support/judges.ts';
 import { commit, git, repository } from '../support/pawl.ts';
 import { entries, file, hollowFile, LINE, newFilesPatch, times } from './support.ts';
 

@@ -1,10 +1,10 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: Compose's variables look like JavaScript's.
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isOtherImage } from '../../activities/detectors/compose/image.ts';
-import { showPort } from '../../activities/detectors/compose/ports.ts';
-import { interpolate, readVariables } from '../../activities/detectors/compose/variables.ts';
-import { fileOf } from '../../activities/detectors/read/files.ts';
+import { isOtherImage } from '../../scan/compose/image.ts';
+import { showPort } from '../../scan/compose/ports.ts';
+import { interpolate, readVariables } from '../../scan/compose/variables.ts';
+import { fileOf } from '../../scan/read/files.ts';
 import { composed } from './support.ts';
 
 const portsOf = ({ ports }) => ports?.map(({ value }) => showPort(value));

@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { showPort } from '../../activities/detectors/compose/ports.ts';
-import { findTool } from '../../activities/tools.ts';
+import { findTool } from '../../platform/tools.ts';
+import { showPort } from '../../scan/compose/ports.ts';
 import { folder, writeFiles } from '../support/files.ts';
 import { composed } from './support.ts';
 

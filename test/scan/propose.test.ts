@@ -2,8 +2,8 @@ import { hash } from 'node:crypto';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { isGone, Proposal, ProposalType } from '../../domain/proposals/proposal.ts';
-import { propose } from '../../domain/proposals/propose.ts';
 import { maskSecrets } from '../../domain/secrets.ts';
+import { propose } from '../../scan/propose.ts';
 
 const digest = (text) => hash('sha256', text);
 const evidence = { lineAt: ({ line }) => (line > 0 && line < 500 ? `this is line ${line}.` : undefined), digest };

@@ -2,8 +2,8 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { dateIn, showDay } from '../../activities/detectors/records/dates.ts';
-import { statusIn } from '../../activities/detectors/records/status.ts';
+import { dateIn, showDay } from '../../scan/records/dates.ts';
+import { statusIn } from '../../scan/records/status.ts';
 import { commit, scanned } from './support.ts';
 
 const inFolder = (records) =>

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readFindings } from '../../activities/detectors/handed-in.ts';
 import { ScanResult } from '../../domain/proposals/proposal.ts';
+import { readFindings } from '../../scan/handed-in.ts';
 import { folder, writeFiles } from '../support/files.ts';
 import { commit, scanned } from './support.ts';
 

@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { readCompose } from '../../activities/detectors/compose/index.ts';
-import { fileOf } from '../../activities/detectors/read/files.ts';
-import { scan } from '../../activities/detectors/scan.ts';
-import { findRepository } from '../../activities/git/repository.ts';
-import { folderStore } from '../../activities/store/folder.ts';
 import { ScanConfig } from '../../config/scan.ts';
+import { findRepository } from '../../platform/git/repository.ts';
+import { folderStore } from '../../platform/store/folder.ts';
+import { readCompose } from '../../scan/compose/index.ts';
+import { fileOf } from '../../scan/read/files.ts';
+import { scan } from '../../scan/scan.ts';
 import { folder, writeFiles } from '../support/files.ts';
 
 const NOW = Date.UTC(2027, 0, 15);

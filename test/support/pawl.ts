@@ -5,8 +5,8 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { stringify } from 'yaml';
-import { PACKAGE_ROOT } from '../../activities/files.ts';
-import { findTool } from '../../activities/tools.ts';
+import { PACKAGE_ROOT } from '../../platform/files.ts';
+import { findTool } from '../../platform/tools.ts';
 import { folder, writeFiles } from './files.ts';
 
 export const BIN = join(PACKAGE_ROOT, 'cli', 'pawl.js');

@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { openStore } from '../../activities/store/index.ts';
-import { findTool } from '../../activities/tools.ts';
+import { openStore } from '../../platform/store/index.ts';
+import { findTool } from '../../platform/tools.ts';
 import { sparePort } from './ports.ts';
 
 const HOST = '127.0.0.1';

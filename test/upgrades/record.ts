@@ -6,13 +6,13 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Client, Connection } from '@temporalio/client';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
-import { PACKAGE_ROOT } from '../../activities/files.ts';
+import { PACKAGE_ROOT } from '../../platform/files.ts';
 import { startAgents } from '../chaos/agents.ts';
 import { SCENARIOS } from '../chaos/scenarios.ts';
 import { userOf } from '../chaos/user.ts';
-import { counter, fillHistory, set } from '../core/support.ts';
-import { prints, script } from '../judging/agents.ts';
+import { counter, fillHistory, set } from '../support/counter.ts';
 import { folder, writeFiles } from '../support/files.ts';
+import { prints, script } from '../support/judges.ts';
 import { until } from '../support/pawl.ts';
 
 const [name] = process.argv.slice(2);

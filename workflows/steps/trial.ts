@@ -1,4 +1,4 @@
-import type { BehaviourResult } from '../../domain/behaviour/results.ts';
+import type { BehaviourResult } from '../../domain/behaviour.ts';
 import type { Brief } from '../../domain/prompt.ts';
 import type { Reason } from '../../domain/reasons.ts';
 import { count, shortCommit } from '../../domain/text.ts';

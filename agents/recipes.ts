@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import type { AgentOf } from '../config/agents.ts';
+import { packagesAround } from '../platform/confinement/paths.ts';
+import { PACKAGE_ROOT, siblingModule } from '../platform/files.ts';
+import { type Job, Outcome } from '../targets/site/recipes/job.ts';
+import { failed, failure, processFailure } from './failures.ts';
+import type { AgentCall, AgentResult } from './types.ts';
+
+const usage = { tokens: 0, costUsd: 0 };
+
+const PACKAGES = packagesAround(PACKAGE_ROOT);
+/** pawl's code and libraries. Its clone is not named whole: that may be the user's repository, which stays hidden. */
+const INSTALLATION = PACKAGES
+  ? [PACKAGES]
+  : ['package.json', 'node_modules', 'dist', 'platform', 'targets', 'config', 'domain'].map((name) =>
+      join(PACKAGE_ROOT, name),
+    );
+
+/** Applies the most promising recipe that has not been tried. It parses untrusted files, so it does so confined. */
+export async function runRecipes(agent: AgentOf<'recipes'>, call: AgentCall): Promise<AgentResult> {
+  const { run, facts, checkout, signal } = call;
+  if (!facts || !run.config.fitness.lighthouse) {
+    const message =
+      "recipes follow Lighthouse's audits, so they build only in `evolve`, with `fitness.lighthouse` set. For a hypothesis or a task, name a coding agent in roles.builder";
+    return failed(failure('agent-unavailable', message), '', usage);
+  }
+  using _busy = await run.machine.busy(signal);
+  const step = await run.confinement.run({
+    kind: 'recipe',
+    command: [process.execPath, siblingModule(import.meta.url, '../targets/site/recipes/main')],
+    checkout,
+    readable: INSTALLATION,
+    stdin: JSON.stringify({ config: run.config, ...facts } satisfies Job),
+    parsed: true,
+    timeoutMs: agent.timeout,
+    signal,
+  });
+  if (step.exitCode !== 0) return failed(processFailure(step, step.stderr, agent.timeout), step.stderr, usage);
+
+  const { summary, notes } = Outcome.parse(JSON.parse(step.stdout));
+  const transcript = notes.join('\n');
+  if (summary === null) return { status: 'exhausted', transcript, usage };
+  return { status: 'answered', text: `${summary}\n\n${transcript}`, transcript, usage };
+}

@@ -1,0 +1,72 @@
+import { createHash } from 'node:crypto';
+import { stripVTControlCharacters } from 'node:util';
+import { excerptOf } from '../../domain/checks/excerpt.ts';
+import { NO_TESTS, readTestResults, type TestResults } from '../../domain/checks/runners.ts';
+import { PawlError } from '../../domain/reasons.ts';
+import { printable } from '../../domain/text.ts';
+import type { Checkout, Step } from '../confinement/types.ts';
+import type { Run } from '../runs/run.ts';
+import { createLog } from './log.ts';
+
+type Tools = Pick<Run, 'id' | 'config' | 'confinement' | 'machine' | 'store'>;
+
+type Command = Pick<Step, 'kind' | 'env' | 'hosts' | 'signal'> & {
+  command: string;
+  checkout: Checkout;
+  /** The key of the config that limits its time, and that limit. By default `stepTimeout`. */
+  limit?: { key: string; ms: number };
+};
+
+export interface Logged {
+  /** What it printed on both streams, in order, with secrets masked. Masking takes time, so it is done on demand. */
+  lines(): string[];
+  /** What the test runners in it say. */
+  tests(): TestResults;
+  /** Each `host:port` to which it was let through. */
+  reached: string[];
+  /** How it failed, if it did, as the rest of a sentence about it. */
+  failure?: string;
+}
+
+/** Runs one of the project's commands in a checkout, and gathers what it prints. The caller holds the machine. */
+export async function runLogged({ config, confinement }: Tools, { limit, ...step }: Command): Promise<Logged> {
+  const { key, ms } = limit ?? { key: 'stepTimeout', ms: config.stepTimeout };
+  const log = createLog();
+  const onLine = (line: string) => log.add(printable(stripVTControlCharacters(line)));
+  const command = `exec 2>&1; ${step.command}`;
+  const result = await confinement.run({ ...step, command, timeoutMs: ms, parsed: true, onLine });
+  // Only the shell and the sandbox still write there.
+  if (result.stderr.trim()) result.stderr.trim().split('\n').forEach(onLine);
+  const printed = log.lines().join('\n').replaceAll(`${step.checkout.dir}/`, '');
+  // As a whole, since a colour code or a line end may have stood inside a secret.
+  const lines = () => confinement.mask(printed).split('\n');
+  const tests = () => (log.hasAllTests() ? readTestResults(printed.split('\n'), confinement.mask) : NO_TESTS);
+  const ending = result.timedOut ? `ran longer than ${key} allows` : `failed with exit status ${result.exitCode}`;
+  return { lines, tests, reached: result.reached, failure: result.exitCode === 0 ? undefined : ending };
+}
+
+/** Stores a failed command's output. Resolves to the headline, an excerpt and the place of the rest. */
+export async function reportFailure({ id, store }: Tools, headline: string, lines: string[]): Promise<string> {
+  const excerpt = excerptOf(lines);
+  if (!excerpt) return headline;
+  const log = `${headline}\n\n${lines.join('\n')}\n`;
+  const key = `runs/${id}/logs/${createHash('sha256').update(log).digest('hex').slice(0, 12)}.log`;
+  await store.put(key, log);
+  return `${headline}\n${excerpt}\nThe whole log: ${store.locate(key)}`;
+}
+
+/** Runs `setup` or the build. Resolves to the hosts that it reached. Throws `check-failed`. */
+export async function runStep(
+  tools: Tools,
+  kind: Step['kind'],
+  command: string,
+  checkout: Checkout,
+  signal?: AbortSignal,
+  hosts?: string[],
+) {
+  using _busy = await tools.machine.busy(signal);
+  const { failure, lines, reached } = await runLogged(tools, { kind, command, checkout, hosts, signal });
+  if (failure)
+    throw new PawlError('check-failed', await reportFailure(tools, `The ${kind} \`${command}\` ${failure}.`, lines()));
+  return reached;
+}

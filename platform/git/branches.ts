@@ -1,0 +1,60 @@
+import { join } from 'node:path';
+import type { Whereabouts } from '../../domain/approval.ts';
+import { claimScratch } from '../checkouts/scratch.ts';
+import { readContext, repositoryKey } from '../runs/context.ts';
+import { noteAside } from '../runs/records.ts';
+import type { Services } from '../runs/run.ts';
+import type { Store } from '../store/store.ts';
+import { mirrorPlaces, openMirror } from './mirror.ts';
+import { findAgain } from './moved.ts';
+import { ownBranch } from './own-branch.ts';
+import { transplant } from './transplant.ts';
+
+interface BranchOrder extends Whereabouts {
+  run: string;
+  commit: string;
+}
+
+/**
+ * Creates `pawl/<id>` in the user's repository. It never moves a branch that is there. The commits come from the store,
+ * through a mirror of their own, so it does not matter what has become of the one that the run used.
+ */
+export async function createBranch(home: string, store: Store, { run: id, commit, ...whereabouts }: BranchOrder) {
+  const { repository } = await readContext(store, id);
+  await using scratch = await claimScratch(home);
+  const { prefix } = mirrorPlaces(home, repositoryKey(repository.root));
+  const mirror = await openMirror(
+    { dir: join(scratch.dir, 'mirror.git'), prefix, store, scratch: scratch.dir },
+    commit,
+  );
+  await mirror.ensure(commit);
+  const files = async () =>
+    (await mirror.git.fields(['ls-tree', '-r', '-z', commit])).flatMap((entry) => / blob (\w+)/.exec(entry)?.[1] ?? []);
+  const root = await findAgain(repository, whereabouts, files);
+
+  const name = `pawl/${id}` as const;
+  const { git, refuse, readTip, move } = ownBranch(root, name, `The branch ${name} was not created`);
+  const existing = await readTip();
+  if (existing === commit) return name;
+  const { tip, remark } = await transplant(mirror.git, git, commit, repository.head);
+  if (existing === tip) return name;
+  if (existing) throw refuse('there is one of that name. Rename or delete it, then approve again.');
+
+  const moved = root !== repository.root && `The branch goes to ${root}. The run began in ${repository.root}.`;
+  const message = [moved, remark].filter(Boolean).join(' ');
+  if (message) await noteAside(store, id, 'branch', { code: 'fallback', message });
+  await move(tip, undefined, id);
+  return name;
+}
+
+export const createBranchActivities = ({ openRun, store }: Services, home: string) => ({
+  /** Points the run's best ref, in pawl's mirror, at a commit. */
+  async markBest(input: { run: string; commit: string }) {
+    const { id, mirror } = await openRun(input.run);
+    const ref = `refs/heads/pawl/${id}`;
+    await mirror.point(ref, input.commit);
+    return { mirror: mirror.dir, ref };
+  },
+
+  createBranch: (order: BranchOrder): Promise<string> => createBranch(home, store, order),
+});

@@ -1,0 +1,52 @@
+import type { Citation } from '../../domain/proposals/proposal.ts';
+import { printable } from '../../domain/text.ts';
+import { showPort } from '../compose/ports.ts';
+import type { Container } from './containers.ts';
+
+/** What one host was seen to run. */
+export interface Observation {
+  host: string;
+  /** False if `host` is only a file's name, which may be anything. */
+  named: boolean;
+  takenAt: number;
+  /** Why the host gave no list. */
+  failure?: string;
+  containers: Container[];
+  byCompose: boolean;
+}
+
+export interface Snapshot extends Observation {
+  text: string;
+  heading: Citation;
+  date: Citation;
+  containers: (Container & { citation: Citation })[];
+}
+
+/** A line holds no id or uptime, so the same state is the same evidence tomorrow. */
+const describe = ({ name, state, project, service, image, ports }: Container) =>
+  [
+    `${name} ${state}`,
+    service && `service=${project ? `${project}/` : ''}${service}`,
+    image && `image=${image}`,
+    ports?.length && `ports=${ports.map(showPort).sort().join(',')}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+
+/** An observation as the text that is stored at `path`, and that citations point to. */
+export function snapshotOf(observation: Observation, path: string): Snapshot {
+  const { host, failure, takenAt, containers } = observation;
+  const lines: string[] = [];
+  const write = (text: string): Citation => {
+    const quote = printable(text).replace(/\s+/g, ' ');
+    return { path, line: lines.push(quote), quote, snapshot: host };
+  };
+  const cited = {
+    heading: write(
+      `${failure ? 'no answer from' : containers.length > 0 ? 'containers on' : 'no containers on'} ${host}`,
+    ),
+    date: write(`taken ${new Date(takenAt).toISOString()}`),
+    containers: containers.map((container) => ({ ...container, citation: write(describe(container)) })),
+  };
+  return { ...observation, ...cited, text: `${lines.join('\n')}\n` };
+}

@@ -1,0 +1,75 @@
+import { type Standing, waitingRoom } from '../../activities/waiting-room.ts';
+import type { Notice } from '../../domain/events.ts';
+import { isGone, type Proposal, type ScanResult } from '../../domain/proposals/proposal.ts';
+import { correctionId, isDecided } from '../../domain/proposals/queued.ts';
+import { count } from '../../domain/text.ts';
+import type { Store } from '../../platform/store/store.ts';
+import { takeTurn } from '../../platform/turns.ts';
+import { pendingFile } from './pending.ts';
+
+const GONE = 'Its cause is gone.';
+
+type Fate = 'queued' | 'waiting' | 'decided';
+
+/** Undefined if a person has to be asked. An approval counts only while its cause has stayed: `isPending`. */
+function fateOf(
+  { fingerprint }: Proposal,
+  { open, record, queued }: Standing,
+  scan: string,
+  isPending: boolean,
+): Fate | undefined {
+  // An earlier attempt at this very step.
+  if (queued?.scan === scan) return 'queued';
+  if (queued?.proposal.fingerprint !== fingerprint) return undefined;
+  if (open) return 'waiting';
+  const state = record?.approval?.state;
+  return state === 'rejected' || (state === 'approved' && isPending) ? 'decided' : undefined;
+}
+
+/** Brings a project's waiting proposals in line with one scan. Resolves to the ids that this scan put before a person. */
+export async function queue(store: Store, project: string, scan: string, result: ScanResult) {
+  using _turn = await takeTurn('queue', project);
+  const file = pendingFile(store, project);
+  const pending = await file.read();
+  const room = waitingRoom(store);
+  const notices: Notice[] = [];
+
+  async function close({ id, title }: Proposal) {
+    const { open } = await room.standingOf(id);
+    const { record } = await room.withdraw(id, GONE);
+    await room.withdraw(correctionId(id), GONE);
+    if (open && !isDecided(record?.approval)) notices.push({ code: 'closed', message: `${id}: ${title}. ${GONE}` });
+    // A rejection lasts. Anything else is news if it comes back.
+    if (record?.approval?.state !== 'rejected') pending.delete(id);
+  }
+
+  async function offer(proposal: Proposal): Promise<Fate> {
+    const { id } = proposal;
+    const standing = await room.standingOf(id);
+    const fate = fateOf(proposal, standing, scan, pending.has(id));
+    // A round can begin although `ask` fails. But while the record shows an approval, an entry would make that count.
+    if (standing.record?.approval?.state !== 'approved') pending.set(id, proposal);
+    if (!fate) await room.ask({ proposal, scan });
+    pending.set(id, proposal);
+    return fate ?? 'queued';
+  }
+
+  const fates = await all([...pending.values()].filter((proposal) => isGone(proposal, result)).map(close))
+    .then(() => all(result.proposals.map(offer)))
+    .finally(() => file.write(pending));
+
+  const idsOf = (fate: Fate) => result.proposals.flatMap(({ id }, at) => (fates[at] === fate ? id : []));
+  const [queued, waiting] = [idsOf('queued'), idsOf('waiting')];
+  if (waiting.length > 0) notices.push({ code: 'waiting', message: `Still undecided: ${waiting.join(', ')}.` });
+  if (queued.length > 0) {
+    const message = `${count(queued.length, 'proposal')} queued. Decide with \`pawl approve ID --apply\` or \`pawl reject ID\`.`;
+    notices.push({ code: 'waiting', message });
+  }
+  return { queued, notices };
+}
+
+/** Fails only when all have settled, so that none goes on after the turn is over. */
+async function all<Value>(work: Promise<Value>[]): Promise<Value[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

@@ -1,0 +1,89 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { createPrepareActivities } from '../../activities/prepare.ts';
+import { mirrorPlaces, openMirror } from '../../platform/git/mirror.ts';
+import { findRepository } from '../../platform/git/repository.ts';
+import { repositoryKey } from '../../platform/runs/context.ts';
+import { createServices } from '../../platform/runs/services.ts';
+import { folderStore } from '../../platform/store/folder.ts';
+import { putJson } from '../../platform/store/store.ts';
+import { collectGarbage } from '../../records/gc.ts';
+import { folder, writeFiles } from '../support/files.ts';
+import { cleanEnv, commit, git, pawlAt, repository } from '../support/pawl.ts';
+
+/** A repository of two commits, stored as a start and a candidate, and a way to get machines that share its store. */
+async function stored() {
+  const store = folderStore(folder());
+  const repo = repository({ file: 'first' });
+  const source = await findRepository(repo);
+  const start = source.head;
+  async function machine(home = folder()) {
+    const place = mirrorPlaces(home, repositoryKey(repo));
+    return { home, ...place, ...(await openMirror({ ...place, store, scratch: folder() }, start)) };
+  }
+  const first = await machine();
+  await first.importHead(source);
+  const next = commit(repo, { file: 'second' });
+  git(repo, 'push', '--quiet', first.dir, `${next}:refs/commits/${next}`);
+  await first.share(next, start);
+  return { store, source, start, next, first, machine };
+}
+
+test('a mirror that a killed git left half made is made again, once', async () => {
+  const { source, next, machine } = await stored();
+  const home = folder({ [`mirrors/${repositoryKey(source.root)}.git.new/config.lock`]: '' });
+  const mirrors = await Promise.all([machine(home), machine(home)]);
+  await Promise.all(mirrors.map((mirror) => mirror.ensure(next)));
+  expect(await mirrors[0].git.text(['show', `${next}:file`])).toBe('second');
+});
+
+test('a commit is stored again if the one below it has gone from the store', async () => {
+  const { store, source, start, next, first, machine } = await stored();
+  await store.remove(`${first.prefix}/${start}.bundle`);
+  await first.importHead({ ...source, head: next });
+  const other = await machine();
+  await other.ensure(next);
+  expect(await other.git.text(['show', `${next}:file`])).toBe('second');
+});
+
+test("gc prunes a mirror of what another machine's gc removed, whatever locks a killed git left", async () => {
+  const { store, source, start, next, first } = await stored();
+  writeFiles(first.dir, { 'refs/heads/pawl/gone.lock': '', 'shallow.lock': '' });
+  await first.point('refs/heads/pawl/gone', next);
+  await first.point('refs/heads/pawl/kept', start);
+  await store.remove(`${first.prefix}/${next}.bundle`);
+  const status = { formatVersion: 1, id: 'kept', phase: 'waiting', startCommit: start };
+  await putJson(store, 'runs/kept/context.json', { id: 'kept', repository: source });
+  await putJson(store, 'runs/kept/journal/0.json', { status, findings: {}, candidates: [], events: [] });
+  await collectGarbage({ home: first.home, store, before: 0, dryRun: false });
+  const refs = await first.git.text(['for-each-ref', '--format=%(refname)']);
+  expect(refs.split('\n')).toEqual([`refs/commits/${start}`, 'refs/heads/pawl/kept']);
+  expect(readdirSync(first.dir)).not.toContain('shallow.lock');
+});
+
+test('a standing worker does not take a new run for the removed one that had its id', async () => {
+  const [store, repo] = [folderStore(folder()), repository({}, { checks: ['true'] })];
+  await using services = await createServices(folder(), store);
+  const begin = () => createPrepareActivities(services, false).prepareRun({ run: 'night', repo, needs: ['checkouts'] });
+  await begin();
+  await store.remove('runs/night');
+  const next = commit(repo, { file: 'new' });
+  vi.setSystemTime(Date.now() + 3_600_000);
+  onTestFinished(() => vi.useRealTimers());
+  await begin();
+  expect((await services.openRun('night')).start).toBe(next);
+});
+
+test("a user's state folders share the machine's locks, unless PAWL_LOCKS says otherwise", async () => {
+  const { HOME } = cleanEnv();
+  const locksOf = async (env) =>
+    /machine locks: (.*)/.exec((await pawlAt({ HOME, ...env }).run(['doctor', '--repo', HOME])).stdout)?.[1];
+  const [volume, file] = [folder(), join(folder({ file: '' }), 'file')];
+  const [first, second, named, wrong] = await Promise.all(
+    [{}, {}, { PAWL_LOCKS: volume }, { PAWL_LOCKS: file }].map(locksOf),
+  );
+  expect(first).toContain(HOME);
+  expect([second, named]).toEqual([first, volume]);
+  expect(wrong).toMatch(/cannot keep locks in .* Set PAWL_LOCKS/);
+});
