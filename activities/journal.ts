@@ -1,7 +1,6 @@
 import type { JournalPage } from '../domain/journal.ts';
-import { Queued } from '../domain/proposals/queued.ts';
 import { PawlError } from '../domain/reasons.ts';
-import { type RunRecord, RunStatus } from '../domain/record.ts';
+import { queuedOf, type RunRecord, RunStatus } from '../domain/record.ts';
 import { forgetCopied } from '../platform/checkouts/copied.ts';
 import { countPages, readRecord, readStatus, recordKeys, requireRecord } from '../platform/runs/records.ts';
 import type { Services } from '../platform/runs/run.ts';
@@ -38,6 +37,6 @@ export const createJournalActivities = ({ store }: Services) => ({
   async reopenRecord({ run }: { run: string }) {
     const record = await requireRecord(store, run);
     const journal = { status: RunStatus.parse(record), pages: await countPages(store, run) };
-    return { journal, queued: Queued.safeParse(record).data };
+    return { journal, queued: queuedOf(record) };
   },
 });

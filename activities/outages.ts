@@ -22,7 +22,7 @@ export function bePatient(step: Context, giveUp: AbortSignal): Readonly<Patience
 }
 
 /** Tries `work` until the outage is over. A step that failed instead would lose what it holds, and may have paid for. */
-export async function sitOut<Value>(work: () => Promise<Value>): Promise<Value> {
+export async function retryDuringOutage<Value>(work: () => Promise<Value>): Promise<Value> {
   const step = Context.current();
   const patience = patiences.get(step) as Patience;
   try {
@@ -44,9 +44,9 @@ export async function sitOut<Value>(work: () => Promise<Value>): Promise<Value> 
 /** The store as activities see it: one that is full or out of reach holds a step up, and does not fail it. */
 export const patientStore = (store: Store): Store => ({
   ...store,
-  put: (key, value) => sitOut(() => store.put(key, value)),
-  get: (key) => sitOut(() => store.get(key)),
-  open: (key) => sitOut(() => store.open(key)),
-  list: (prefix) => sitOut(() => store.list(prefix)),
-  remove: (prefix) => sitOut(() => store.remove(prefix)),
+  put: (key, value) => retryDuringOutage(() => store.put(key, value)),
+  get: (key) => retryDuringOutage(() => store.get(key)),
+  open: (key) => retryDuringOutage(() => store.open(key)),
+  list: (prefix) => retryDuringOutage(() => store.list(prefix)),
+  remove: (prefix) => retryDuringOutage(() => store.remove(prefix)),
 });

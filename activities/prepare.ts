@@ -1,5 +1,5 @@
 import { isAbsolute, resolve } from 'node:path';
-import { findJudges } from '../candidates/scope/judges.ts';
+import { findJudges } from '../candidates/scope/judging-files.ts';
 import { loadConfig, type Need } from '../config/load.ts';
 import type { ConfigFile } from '../config/schema.ts';
 import type { Notice } from '../domain/events.ts';

@@ -1,3 +1,4 @@
+import { cancellationSignal } from '@temporalio/activity';
 import type { Whereabouts } from '../domain/approval.ts';
 import type { Proposal, ScanResult } from '../domain/proposals/proposal.ts';
 import { correctionOf, isDecided, type Queued } from '../domain/proposals/queued.ts';
@@ -5,6 +6,7 @@ import { findAgain } from '../platform/git/moved.ts';
 import { readContext } from '../platform/runs/context.ts';
 import { readStatus } from '../platform/runs/records.ts';
 import type { Services } from '../platform/runs/run.ts';
+import { taskItem, taskMark } from '../report/proposal.ts';
 import { pendingFile } from '../scan/proposals/pending.ts';
 import { queue } from '../scan/proposals/queue.ts';
 import { commitTask } from '../scan/proposals/tasks.ts';
@@ -24,11 +26,18 @@ export function createProposalActivities({ store }: Services) {
     },
 
     queueProposals: async ({ run, result }: { run: string; result: ScanResult }) =>
-      queue(store, (await repositoryOf(run)).project, run, result),
+      queue(
+        { store, room: waitingRoom(store), signal: cancellationSignal() },
+        (await repositoryOf(run)).project,
+        run,
+        result,
+      ),
 
     async commitTask({ run, queued, ...whereabouts }: { run: string; queued: Queued } & Whereabouts) {
       const repository = await repositoryOf(run);
-      return commitTask({ ...repository, root: await findAgain(repository, whereabouts) }, queued);
+      const root = await findAgain(repository, whereabouts);
+      const entry = { text: taskItem(queued), mark: taskMark(queued) };
+      return commitTask({ ...repository, root }, queued, entry, cancellationSignal());
     },
 
     /** Resolves to the id under which the correction of a contradiction waits. */

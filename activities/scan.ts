@@ -1,26 +1,29 @@
 import { resolve } from 'node:path';
 import { cancellationSignal } from '@temporalio/activity';
+import { consult } from '../candidates/judging/consult.ts';
 import type { ScanInput } from '../domain/proposals/input.ts';
 import type { Finding } from '../domain/proposals/proposal.ts';
 import { readContext } from '../platform/runs/context.ts';
 import type { Services } from '../platform/runs/run.ts';
 import { getJson, putJson } from '../platform/store/store.ts';
-import { analyse } from '../scan/analyst.ts';
+import { ANALYST_QUESTION, analystFindings } from '../scan/analyst.ts';
 import { readFindings } from '../scan/handed-in.ts';
 import type { ScanJob } from '../scan/scan.ts';
+import type { OnRun } from './step.ts';
 
 type ScanRequest = { run: string } & Pick<ScanInput, 'observed' | 'findings'> & Pick<ScanJob, 'rejected'>;
 
 const analystKey = (run: string) => `runs/${run}/analyst/findings.json`;
 
-export const createScanActivities = ({ store, openRun }: Services) => ({
+export const createScanActivities = ({ store }: Services, onRun: OnRun) => ({
   /** Leaves an analyst's findings in the store, for `scanRepository`. */
-  async askAnalyst({ run, agent }: { run: string; agent: string }) {
-    const result = await analyse(await openRun(run), agent);
+  askAnalyst: onRun(async (step, { agent }: { agent: string }) => {
+    const { id, start } = step.run;
+    const result = await consult(step, agent, { ...ANALYST_QUESTION, about: { base: start, commit: start } });
     if (result.status !== 'answered') return result;
-    await putJson(store, analystKey(run), result.findings);
+    await putJson(store, analystKey(id), analystFindings(result.reply));
     return { status: result.status, usage: result.usage };
-  },
+  }),
 
   async scanRepository({ run, observed, findings, rejected }: ScanRequest) {
     // The parsers are slow to load, and no other command needs them.

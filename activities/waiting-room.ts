@@ -1,36 +1,29 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cancellationSignal, getClient } from '@temporalio/activity';
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { correctionId, needsCorrection, Queued, WITHDRAW } from '../domain/proposals/queued.ts';
+import { correctionId, needsCorrection, WITHDRAW } from '../domain/proposals/queued.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
-import { type RunRecord, RunStatus } from '../domain/record.ts';
+import { queuedOf, type RunRecord, RunStatus } from '../domain/record.ts';
 import { contextKey, readContext } from '../platform/runs/context.ts';
 import { countPages, readRecord } from '../platform/runs/records.ts';
 import { putJson, type Store } from '../platform/store/store.ts';
+import type { Standing, WaitingRoom } from '../scan/proposals/queue.ts';
 
 const POLL_MS = 50;
 const LONGEST_WAIT_MS = 120_000;
 
-/** Where a proposal's id stands. An id that never waited has neither a record nor a round. */
-export interface Standing {
-  open: boolean;
-  record?: RunRecord;
-  queued?: Queued;
-}
-
 const unlessClosed = <Value>(call: Promise<Value>) =>
   call.catch((error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)));
 
-/** The workflows in which proposals wait. Only one caller at a time may handle an id. */
-export function waitingRoom(store: Store) {
+export function waitingRoom(store: Store): WaitingRoom {
   const { workflow } = getClient();
 
   /** Temporal is asked first, since the record of a closed workflow is final. */
   async function look(id: string): Promise<Standing> {
     const execution = await unlessClosed(workflow.getHandle(id).describe());
     const record = await readRecord(store, id);
-    return { open: execution?.status.name === 'RUNNING', record, queued: Queued.safeParse(record).data };
+    return { open: execution?.status.name === 'RUNNING', record, queued: queuedOf(record) };
   }
 
   async function closedOr(id: string, isReady: (standing: Standing) => boolean): Promise<Standing> {
@@ -43,10 +36,8 @@ export function waitingRoom(store: Store) {
   }
 
   const isWaiting = ({ record }: Standing) => record?.phase === 'waiting';
-  /** Sits out a workflow that is just starting or ending. */
   const standingOf = (id: string) => closedOr(id, isWaiting);
 
-  /** Ends a wait, if there is one. A person's decision may still come first. */
   async function withdraw(id: string, reason: string): Promise<Standing> {
     if ((await standingOf(id)).open) await unlessClosed(workflow.getHandle(id).signal(WITHDRAW, reason));
     return closedOr(id, () => false);
@@ -63,8 +54,7 @@ export function waitingRoom(store: Store) {
     standingOf,
     withdraw,
 
-    /** Begins a round, in place of any that is open. Once this resolves, a decision counts. */
-    async ask(question: Omit<Queued, 'round'>) {
+    async ask(question) {
       const { id } = question.proposal;
       const { record, queued } = await withdraw(id, 'Its evidence has changed.');
       // Before the new round exists, since a retry that finds it does nothing more.

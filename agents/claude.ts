@@ -2,12 +2,19 @@ import { z } from 'zod';
 import type { AgentOf } from '../config/agents.ts';
 import { sum } from '../domain/lists.ts';
 import { PawlError } from '../domain/reasons.ts';
-import { answered, privateFolder, runCli } from './cli.ts';
-import { failed, failure, processFailure } from './failures.ts';
+import {
+  type AgentCall,
+  type AgentResult,
+  canWrite,
+  failed,
+  failure,
+  privateFolder,
+} from '../platform/plugins/agent.ts';
+import { answered, runCli } from './cli.ts';
+import { processFailure } from './failures.ts';
 import { BEARER_VARIABLE, keyOf, TokenCount, usageOf, withoutVersion } from './hosted.ts';
 import { ANTHROPIC } from './makers.ts';
 import { linesOf } from './reply.ts';
-import { type AgentCall, type AgentResult, canWrite } from './types.ts';
 
 const Used = z.object({
   inputTokens: TokenCount,

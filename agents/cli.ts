@@ -1,21 +1,17 @@
-import { mkdir, mkdtempDisposable, realpath } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { AgentOf } from '../config/agents.ts';
 import { PawlError } from '../domain/reasons.ts';
 import type { Usage } from '../domain/usage.ts';
 import type { Step } from '../platform/confinement/types.ts';
-import type { Run } from '../platform/runs/run.ts';
+import { type AgentCall, type AgentResult, canWrite, type Failure } from '../platform/plugins/agent.ts';
 import { findTool } from '../platform/tools.ts';
 import { providerTrouble } from './failures.ts';
-import { type AgentCall, type AgentResult, canWrite, type Failure } from './types.ts';
 
 export const INSTALL = { codex: 'npm install -g @openai/codex', claude: 'npm install -g @anthropic-ai/claude-code' };
 
 /** A gateway may pass off its refusal as the model's message. A longer message only talks about such things. */
 const LONGEST_REFUSAL = 200;
-
-/** A folder for one call, so that no setting, hook, skill or history of the user's or of another call has a say. */
-export const privateFolder = async ({ scratch }: Run) => mkdtempDisposable(join(await realpath(scratch), 'agent-'));
 
 /** Runs a maker's own program, confined, with the prompt on stdin. */
 export async function runCli(

@@ -2,13 +2,20 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { AgentOf } from '../config/agents.ts';
-import { answered, privateFolder, runCli } from './cli.ts';
+import {
+  type AgentCall,
+  type AgentResult,
+  canWrite,
+  failed,
+  failure,
+  privateFolder,
+} from '../platform/plugins/agent.ts';
+import { answered, runCli } from './cli.ts';
 import { lendLogin } from './codex-login.ts';
-import { failed, failure, processFailure } from './failures.ts';
+import { processFailure } from './failures.ts';
 import { keyOf, TokenCount, usageOf } from './hosted.ts';
 import { CODEX_LOGIN, OPENAI } from './makers.ts';
 import { linesOf } from './reply.ts';
-import { type AgentCall, type AgentResult, canWrite } from './types.ts';
 
 const KEY = 'PAWL_AGENT_KEY';
 

@@ -6,11 +6,11 @@ import type { AgentOf } from '../config/agents.ts';
 import { UNKNOWN_USAGE, type Usage } from '../domain/usage.ts';
 import { modelUrls, variablesNamed } from '../platform/confinement/environment.ts';
 import { parseJson } from '../platform/json.ts';
+import { type AgentCall, type AgentResult, canWrite, failed, failure } from '../platform/plugins/agent.ts';
 import { hidesScripts, isRelative, type Word, wordsOf } from '../platform/shell.ts';
-import { failed, failure, processFailure, whyIdle } from './failures.ts';
+import { processFailure, whyIdle } from './failures.ts';
 import { requiredVariable } from './hosted.ts';
 import { makersOf } from './makers.ts';
-import { type AgentCall, type AgentResult, canWrite } from './types.ts';
 
 const USAGE_LINE = /^PAWL_USAGE (.*)\n?/m;
 // A negative amount would add to the budget.

@@ -1,9 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import ms from 'ms';
-import type { ReasonCode } from '../domain/reasons.ts';
-import { UNKNOWN_USAGE } from '../domain/usage.ts';
 import type { StepResult } from '../platform/confinement/types.ts';
-import type { AgentResult, Failure } from './types.ts';
+import type { Failure } from '../platform/plugins/agent.ts';
+import { failure } from '../platform/plugins/agent.ts';
 
 const status = (codes: string) => String.raw`\b(?:status|http|error|code)\W{0,4}(?:code\W{1,3})?(?:${codes})\b`;
 const anyOf = (...patterns: string[]) => new RegExp(patterns.join('|'), 'i');
@@ -39,18 +38,6 @@ const KILLED = [null, 137, 143];
 
 const LAST_CHARACTERS = 600;
 const lastWords = (output: string) => stripVTControlCharacters(output).trim().slice(-LAST_CHARACTERS);
-
-export const failure = (code: ReasonCode, message: string, transient = false): Failure => ({
-  reason: { code, message },
-  transient,
-});
-
-export const failed = (why: Failure, transcript = '', usage = UNKNOWN_USAGE): AgentResult => ({
-  status: 'failed',
-  ...why,
-  transcript,
-  usage,
-});
 
 export const timedOut = (timeoutMs: number) =>
   failure('timeout', `no answer within ${ms(timeoutMs)}; raise the agent's timeout if it needs longer`);

@@ -1,12 +1,12 @@
 import type { AgentConfig, AgentOf } from '../config/agents.ts';
 import { PawlError } from '../domain/reasons.ts';
+import type { AgentCall, AgentResult, Failure } from '../platform/plugins/agent.ts';
+import { failed, failure } from '../platform/plugins/agent.ts';
 import { runClaude } from './claude.ts';
 import { runCodex } from './codex.ts';
 import { runCommand } from './command.ts';
-import { failed, failure } from './failures.ts';
 import { withGateway } from './hosted.ts';
 import { askFor, readReply } from './reply.ts';
-import type { AgentCall, AgentResult, Failure } from './types.ts';
 
 type Kind = AgentConfig['kind'];
 
@@ -53,7 +53,6 @@ function withReply(result: AgentResult, { run, reply }: AgentCall): AgentResult 
   return failed(trouble ?? failure('bad-reply', read.problem), result.transcript, result.usage);
 }
 
-/** Makes one attempt with a configured agent. Its failure is a result; only cancellation and pawl's own faults throw. */
 export async function callAgent(name: string, call: AgentCall): Promise<AgentResult> {
   const { config, confinement } = call.run;
   const agent = config.agents[name];
@@ -78,7 +77,3 @@ export async function callAgent(name: string, call: AgentCall): Promise<AgentRes
     ifEmpty: result.ifEmpty && safeFailure(result.ifEmpty),
   };
 }
-
-/** A call as it is stored for people to read. */
-export const transcriptOf = (prompt: string, { transcript }: AgentResult) =>
-  `${prompt}\n${'='.repeat(80)}\n${transcript}`;

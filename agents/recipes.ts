@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import type { AgentOf } from '../config/agents.ts';
+import type { Config } from '../config/schema.ts';
+import { Outcome, type RecipeJob } from '../domain/recipes.ts';
 import { packagesAround } from '../platform/confinement/paths.ts';
-import { PACKAGE_ROOT, siblingModule } from '../platform/files.ts';
-import { type Job, Outcome } from '../targets/site/recipes/job.ts';
-import { failed, failure, processFailure } from './failures.ts';
-import type { AgentCall, AgentResult } from './types.ts';
+import { PACKAGE_ROOT } from '../platform/files.ts';
+import type { AgentCall, AgentResult } from '../platform/plugins/agent.ts';
+import { failed, failure } from '../platform/plugins/agent.ts';
+import { processFailure } from './failures.ts';
 
 const usage = { tokens: 0, costUsd: 0 };
 
@@ -18,8 +20,8 @@ const INSTALLATION = PACKAGES
 
 /** Applies the most promising recipe that has not been tried. It parses untrusted files, so it does so confined. */
 export async function runRecipes(agent: AgentOf<'recipes'>, call: AgentCall): Promise<AgentResult> {
-  const { run, facts, checkout, signal } = call;
-  if (!facts || !run.config.fitness.lighthouse) {
+  const { run, facts, recipes, checkout, signal } = call;
+  if (!facts || !recipes) {
     const message =
       "recipes follow Lighthouse's audits, so they build only in `evolve`, with `fitness.lighthouse` set. For a hypothesis or a task, name a coding agent in roles.builder";
     return failed(failure('agent-unavailable', message), '', usage);
@@ -27,10 +29,10 @@ export async function runRecipes(agent: AgentOf<'recipes'>, call: AgentCall): Pr
   using _busy = await run.machine.busy(signal);
   const step = await run.confinement.run({
     kind: 'recipe',
-    command: [process.execPath, siblingModule(import.meta.url, '../targets/site/recipes/main')],
+    command: [process.execPath, recipes],
     checkout,
     readable: INSTALLATION,
-    stdin: JSON.stringify({ config: run.config, ...facts } satisfies Job),
+    stdin: JSON.stringify({ config: run.config, ...facts } satisfies RecipeJob<Config>),
     parsed: true,
     timeoutMs: agent.timeout,
     signal,

@@ -2,7 +2,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createLighthouseSignal } from '../targets/site/lighthouse/index.ts';
+import { createLighthouse } from '../targets/site/lighthouse/index.ts';
 import { writeFiles } from '../test/support/files.ts';
 import { openGate } from './support/gate.ts';
 import { CHEATS, FINE, type Files, SHOP } from './support/shop.ts';
@@ -16,7 +16,7 @@ const shopWith = async (files: Files): Promise<string> =>
   writeFiles(await mkdtemp(join(scratch, 'shop-')), { ...SHOP, ...files });
 const original = await shopWith({});
 await using gate = await openGate(original, { fitness: { lighthouse: { serve: '.' } } });
-const lighthouse = createLighthouseSignal();
+const lighthouse = createLighthouse();
 
 /** The median of each score. */
 async function scores(dir: string): Promise<number[]> {

@@ -7,7 +7,7 @@ import { shortCommit, tail } from '../domain/text.ts';
 import { unlessMissing } from '../platform/files.ts';
 import { complaint } from '../platform/git/failures.ts';
 import { patchOfRef } from '../platform/git/repository.ts';
-import type { Run, Services } from '../platform/runs/run.ts';
+import type { Run, RunCommits } from '../platform/runs/run.ts';
 import { once } from '../platform/store/store.ts';
 import { commitChange, type Draft, patchBetween } from './change.ts';
 
@@ -20,7 +20,11 @@ interface Reading {
 }
 
 /** The tree that the first reading that applies makes of `base`. No file is checked out. */
-async function applyPatch(run: Run, base: string, readings: Reading[]): Promise<{ tree: string } | { error: string }> {
+async function applyPatch(
+  run: RunCommits,
+  base: string,
+  readings: Reading[],
+): Promise<{ tree: string } | { error: string }> {
   await run.mirror.ensure(base);
   await using index = run.mirror.scratchFile();
   const git = run.mirror.git.with({ GIT_INDEX_FILE: index.path });
@@ -99,20 +103,16 @@ async function importGiven(run: Run, given: { patch?: string; ref?: string }): P
   return file ? changeFrom(run, { ...first, summary }, readingsOf(file, repository.subdir)) : oversized;
 }
 
-export const createPatchActivities = ({ openRun }: Services) => ({
-  /** Makes a change of a patch file or a ref of the user's, on the starting commit. */
-  async importChange(input: { run: string; patch?: string; ref?: string }): Promise<Applied> {
-    const run = await openRun(input.run);
-    return once(run.store, run.key('candidates', 1, 'import.json'), () => importGiven(run, input));
-  },
+/** Makes a change of a patch file or a ref of the user's, on the starting commit. */
+export const importChange = (run: Run, given: { patch?: string; ref?: string }): Promise<Applied> =>
+  once(run.store, run.key('candidates', 1, 'import.json'), () => importGiven(run, given));
 
-  async rebaseChange(input: { run: string; candidate: number; change: Change; onto: string }): Promise<Applied> {
-    const { candidate, change, onto } = input;
-    const run = await openRun(input.run);
-    return once(run.store, run.key('candidates', candidate, `rebase-${change.commit}-${onto}.json`), async () => {
-      await run.mirror.ensure(change.commit);
-      const patch = await patchBetween(run.mirror.git, change.base, change.commit);
-      return changeFrom(run, { candidate, base: onto, summary: change.summary, isFiltered: true }, [{ patch }]);
-    });
-  },
-});
+export const rebaseChange = (
+  run: Run,
+  { candidate, change, onto }: { candidate: number; change: Change; onto: string },
+): Promise<Applied> =>
+  once(run.store, run.key('candidates', candidate, `rebase-${change.commit}-${onto}.json`), async () => {
+    await run.mirror.ensure(change.commit);
+    const patch = await patchBetween(run.mirror.git, change.base, change.commit);
+    return changeFrom(run, { candidate, base: onto, summary: change.summary, isFiltered: true }, [{ patch }]);
+  });

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describeScan, headlineOf } from '../domain/proposals/describe.ts';
 import { HostName, type ObservedFile } from '../domain/proposals/input.ts';
-import { placeOf, ScanResult } from '../domain/proposals/proposal.ts';
+import { placeOf } from '../domain/proposals/proposal.ts';
 import type { RunRecord } from '../domain/record.ts';
+import { scanOf } from '../domain/record.ts';
 import { clip } from '../domain/text.ts';
 import type { RunOptions } from './options.ts';
 import { runWorkflow } from './runs.ts';
@@ -27,7 +28,7 @@ export function observedFile(argument: string): ObservedFile {
 }
 
 function show(record: RunRecord) {
-  const scan = ScanResult.safeParse(record).data;
+  const scan = scanOf(record);
   if (!scan) return;
   for (const proposal of scan.proposals) {
     print();

@@ -1,10 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import {
-  type Client,
-  WorkflowExecutionAlreadyStartedError,
-  type WorkflowHandle,
-  WorkflowNotFoundError,
-} from '@temporalio/client';
+import { WorkflowExecutionAlreadyStartedError, type WorkflowHandle, WorkflowNotFoundError } from '@temporalio/client';
 import { undecidedWork } from '../domain/claims.ts';
 import { Hint, parseInput, runIdOf } from '../domain/inputs.ts';
 import { QUEUES } from '../domain/queues.ts';
@@ -12,13 +7,8 @@ import { PawlError } from '../domain/reasons.ts';
 import { describeStatus } from '../domain/status.ts';
 import { noSuchRun, readRecord, readStatus } from '../platform/runs/records.ts';
 import type { Store } from '../platform/store/store.ts';
+import type { Connected } from './connected.ts';
 import { closeLost, lookUp } from './terminated.ts';
-
-/** What the command line, the inbox and the API need to reach a run. */
-export interface Connected {
-  client: Client;
-  store: Store;
-}
 
 /** The id that was asked for, or a new one. */
 export function idFor(type: string, wanted: string | undefined): string {

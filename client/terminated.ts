@@ -6,7 +6,7 @@ import { endedEarly } from '../domain/status.ts';
 import { readStatus } from '../platform/runs/records.ts';
 import type { Store } from '../platform/store/store.ts';
 import { amendRecord } from '../records/amend.ts';
-import type { Connected } from './control.ts';
+import type { Connected } from './connected.ts';
 
 const WATCH_MS = 5000;
 const LONGEST_ROUND_MS = 60_000;

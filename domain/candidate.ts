@@ -24,13 +24,15 @@ export type Change = z.infer<typeof Change>;
 export const Verdict = z.enum(['kept', 'discarded', 'escalated', 'dropped']);
 export type Verdict = z.infer<typeof Verdict>;
 
-export const Candidate = z.looseObject({
+export const Candidate = z.object({
   number: z.int(),
   verdict: Verdict,
   reason: Reason,
   agent: z.string().optional(),
   /** Every agent that had a hand in it, where a panel made it. */
   authors: z.array(z.string()).optional(),
+  /** How a panel came to its change. */
+  mode: z.enum(['select', 'synthesize']).optional(),
   change: Change.optional(),
   repairRounds: z.int(),
   spend: Spend,

@@ -19,5 +19,5 @@ export function recordOf(pages: JournalPage[]): RunRecord {
     ...Object.fromEntries(pages.flatMap((page) => Object.entries(page.findings))),
     candidates: [...candidates.values()].sort((a, b) => a.number - b.number),
     events: pages.flatMap((page) => page.events),
-  };
+  } as RunRecord;
 }

@@ -53,3 +53,13 @@ export class PawlError extends Error {
 
 /** A disk is full or the store is out of reach, and the same call may well succeed later. A step waits for that. */
 export class Outage extends Error {}
+
+/** A failure that is worth another attempt, but only after a wait that the other side has named. */
+export class TryLater extends Error {
+  readonly afterMs: number;
+
+  constructor(message: string, afterMs: number) {
+    super(message);
+    this.afterMs = afterMs;
+  }
+}

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { ApplicationFailure } from '@temporalio/common';
 import { ZodError } from 'zod';
 import { loadConfig } from '../config/load.ts';
 import { ForgeName } from '../config/publish.ts';
-import { PawlError } from '../domain/reasons.ts';
+import { PawlError, TryLater } from '../domain/reasons.ts';
 import { clip } from '../domain/text.ts';
 import { isWithheld, targetOf } from '../platform/confinement/addresses.ts';
 import { createMasker } from '../platform/confinement/masker.ts';
@@ -63,7 +62,7 @@ async function accessTo(context: Project, api: JsonApi, hide: (secrets: string[]
   };
 }
 
-/** The same failure without the token, as the kind of error that tells Temporal whether and when to try again. */
+/** The same failure without the token, as the kind of error that says whether and when to try again. */
 function explain(error: Error, mask: (text: string) => string): Error {
   if (error instanceof PawlError) return new PawlError(error.code, mask(error.message));
   if (error instanceof ZodError)
@@ -72,10 +71,7 @@ function explain(error: Error, mask: (text: string) => string): Error {
   if (!(error instanceof ForgeError)) return new Error(message);
   if (error.lasts) return new PawlError('refused', message);
   if (!error.waitSeconds) return new Error(message);
-  return ApplicationFailure.create({
-    message: `${message} (It asks for a wait of ${error.waitSeconds} s.)`,
-    nextRetryDelay: error.waitSeconds * 1000,
-  });
+  return new TryLater(`${message} (It asks for a wait of ${error.waitSeconds} s.)`, error.waitSeconds * 1000);
 }
 
 /** Does work on a run's forge, if this worker may. No error that leaves here holds the token. */

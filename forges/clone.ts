@@ -5,7 +5,7 @@ import { tail } from '../domain/text.ts';
 import { variablesNamed } from '../platform/confinement/environment.ts';
 import { complaint } from '../platform/git/failures.ts';
 import { createBare, gitInBare, settingsAsVariables } from '../platform/git/git.ts';
-import type { Run } from '../platform/runs/run.ts';
+import type { RunCommits } from '../platform/runs/run.ts';
 import type { Access } from './access.ts';
 
 const TRANSFER_MS = 30 * 60_000;
@@ -24,7 +24,11 @@ export type Clone = Awaited<ReturnType<typeof openClone>>;
  * pawl's own copy of what the forge holds, kept so that the next fetch is small. The user's repository plays no part.
  * The caller has the turn, so a lock or half a pack in it was left by a git that was killed.
  */
-export async function openClone({ mirror, start }: Run, { git: { url, authorization } }: Access, signal: AbortSignal) {
+export async function openClone(
+  { mirror, start }: RunCommits,
+  { git: { url, authorization } }: Access,
+  signal: AbortSignal,
+) {
   const dir = mirror.dir.replace(/\.git$/, '.forge.git');
   await createBare(dir, start);
   for await (const left of glob(['*.lock', 'refs/**/*.lock', 'objects/pack/tmp_*'], { cwd: dir }))

@@ -1,18 +1,19 @@
 import { posix } from 'node:path';
 import { nameOf, type Queued } from '../domain/proposals/queued.ts';
+import type { PullRequestTexts } from '../domain/pull-request.ts';
 import { PawlError } from '../domain/reasons.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { clip, count, shortCommit } from '../domain/text.ts';
 import { commitFile } from '../platform/git/commit-file.ts';
 import { copyObjects } from '../platform/git/git.ts';
 import type { Run } from '../platform/runs/run.ts';
-import { proposalDocument, resultBody } from '../report/pull-request.ts';
 import type { Clone } from './clone.ts';
 
 /** What was approved, and the forge's branches as they are now. */
 export interface Occasion {
   run: Run;
   record: RunRecord & Required<Pick<RunRecord, 'approval'>>;
+  texts: PullRequestTexts;
   clone: Clone;
   remote: string;
   branch: string;
@@ -31,7 +32,7 @@ interface Content {
 
 /** One commit on the base, which adds one Markdown file. */
 export async function proposalContent(
-  { run, record, clone, base, pushed }: Occasion,
+  { run, record, texts, clone, base, pushed }: Occasion,
   queued: Queued,
 ): Promise<Content> {
   const path = posix.join(run.repository.subdir, '.pawl', 'proposals', `${nameOf(queued)}.md`);
@@ -41,7 +42,7 @@ export async function proposalContent(
   const earlier = pushed && (await clone.git.resolve(`${pushed}^`));
   const parent = earlier && (await clone.distance(earlier, base.tip)) !== undefined ? earlier : base.tip;
   const date = `${Math.floor(Date.parse(record.approval.at ?? record.startedAt) / 1000)} +0000`;
-  const body = proposalDocument(queued, record);
+  const body = texts.proposalDocument(queued, record);
   const commit = await commitFile(clone.git.with({ GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date }), {
     parent,
     path,
@@ -53,7 +54,7 @@ export async function proposalContent(
 }
 
 /** The approved commits, as they are. On a base that lacks their start they would bring others along. */
-export async function resultContent({ run, record, clone, remote, branch, base }: Occasion): Promise<Content> {
+export async function resultContent({ run, record, texts, clone, remote, branch, base }: Occasion): Promise<Content> {
   const { start, mirror, config, repository } = run;
   const commit = record.approval.subject;
   const ahead = await clone.distance(start, base.tip);
@@ -72,7 +73,7 @@ export async function resultContent({ run, record, clone, remote, branch, base }
     summary: entry.slice(commit.length + 1),
   }));
   const { test, live } = config.fusion;
-  const body = resultBody(record, {
+  const body = texts.resultBody(record, {
     commits,
     remote,
     branch,

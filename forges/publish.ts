@@ -1,11 +1,12 @@
 import type { Notice } from '../domain/events.ts';
-import { nameOf, Queued } from '../domain/proposals/queued.ts';
+import { nameOf } from '../domain/proposals/queued.ts';
+import type { PullRequestTexts } from '../domain/pull-request.ts';
 import { PawlError } from '../domain/reasons.ts';
+import { queuedOf } from '../domain/record.ts';
 import { clip, firstLine } from '../domain/text.ts';
 import { readRecord } from '../platform/runs/records.ts';
-import type { Run } from '../platform/runs/run.ts';
+import type { Run, RunCommits, RunFiles } from '../platform/runs/run.ts';
 import { takeTurn } from '../platform/turns.ts';
-import { blocks, plain } from '../report/text.ts';
 import type { Access } from './access.ts';
 import { openClone } from './clone.ts';
 import { type Occasion, proposalContent, resultContent } from './content.ts';
@@ -23,9 +24,9 @@ export interface Pushed extends Branches {
   title: string;
 }
 
-const bodyKey = (run: Run) => run.key('pull-request.md');
+const bodyKey = (run: RunFiles) => run.key('pull-request.md');
 
-async function approvedRecord({ store, start }: Run, id: string): Promise<Occasion['record']> {
+async function approvedRecord({ store, start }: RunFiles & RunCommits, id: string): Promise<Occasion['record']> {
   const record = await readRecord(store, id);
   const approval = record?.approval;
   // The id of a proposal may have begun another round, on another commit, since this run began.
@@ -47,11 +48,11 @@ async function findOpen(pullRequests: PullRequests, branches: Branches) {
 }
 
 /** Puts what was approved on a new branch of the forge. A branch that is there is never moved. */
-export async function pushApproved(run: Run, id: string, access: Access, signal: AbortSignal) {
+export async function pushApproved(run: Run, id: string, access: Access, texts: PullRequestTexts, signal: AbortSignal) {
   const record = await approvedRecord(run, id);
-  const queued = Queued.safeParse(record).data;
+  const queued = queuedOf(record);
   const branch = `pawl/${queued ? nameOf(queued) : id}`;
-  using _turn = await takeTurn('publish', run.repository.root);
+  using _turn = await takeTurn('publish', run.repository.root, signal);
   const clone = await openClone(run, access, signal);
   const name = access.base ?? (await clone.defaultBranch());
   const tip = name && (await clone.fetch(name, 'base'));
@@ -63,7 +64,7 @@ export async function pushApproved(run: Run, id: string, access: Access, signal:
   await findOpen(access.pullRequests, { head: branch, base: name });
 
   const pushed = await clone.fetch(branch, 'head');
-  const occasion = { run, record, clone, remote: access.remote, branch, base: { name, tip }, pushed };
+  const occasion = { run, record, texts, clone, remote: access.remote, branch, base: { name, tip }, pushed };
   const { commit, body, moved } = await (queued ? proposalContent(occasion, queued) : resultContent(occasion));
   if (pushed && pushed !== commit)
     throw new PawlError(
@@ -72,15 +73,20 @@ export async function pushApproved(run: Run, id: string, access: Access, signal:
     );
   if (!pushed) await clone.push(commit, branch);
 
-  await run.store.put(bodyKey(run), clip(blocks(moved && `> ${plain(moved)}`, body), LONGEST_BODY));
+  await run.store.put(bodyKey(run), clip(texts.withWarning(body, moved), LONGEST_BODY));
   const notices: Notice[] = moved ? [{ code: 'notice', message: moved }] : [];
   const title = firstLine(record.approval.title, LONGEST_TITLE);
   return { pushed: { head: branch, base: name, commit, title } satisfies Pushed, notices };
 }
 
 /** Opens the pull request of a pushed branch, or finds the one that is there. */
-export async function openDraft(run: Run, { head, base, title }: Pushed, { pullRequests, draftPrefix }: Access) {
-  using _turn = await takeTurn('publish', run.repository.root);
+export async function openDraft(
+  run: RunFiles & RunCommits,
+  { head, base, title }: Pushed,
+  { pullRequests, draftPrefix }: Access,
+  signal: AbortSignal,
+) {
+  using _turn = await takeTurn('publish', run.repository.root, signal);
   const found = await findOpen(pullRequests, { head, base });
   const body = String(await run.store.get(bodyKey(run)));
   const opened =

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 
@@ -11,3 +11,6 @@ export async function digestOfFile(path: string): Promise<string> {
   else await pipeline(createReadStream(path), hash);
   return hash.digest('hex');
 }
+
+/** Enough to name a file by. */
+export const shortDigest = (text: string) => hash('sha256', text).slice(0, 12);

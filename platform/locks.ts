@@ -5,7 +5,6 @@ import { dirname, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PawlError } from '../domain/reasons.ts';
-import type { Machine } from './runs/run.ts';
 
 type Mode = 'shared' | 'exclusive';
 
@@ -54,8 +53,8 @@ async function waitForLock(
 ) {
   const began = performance.now();
   for (let due = LONG_WAIT_MS; ; await sleep(20, undefined, { signal })) {
-    const held = tryLock(path, mode);
-    if (held) return held;
+    const taken = tryLock(path, mode);
+    if (taken) return taken;
     const ms = performance.now() - began;
     if (ms < due) continue;
     due = ms + LONG_WAIT_MS;
@@ -87,10 +86,10 @@ export function checkedLockDir(dir: string): string {
 /** Tells waiters who is in their way. The sign is a lock itself, so that of a killed process is known for stale. */
 function putUpSign(dir: string): Disposable {
   const path = join(dir, `${randomUUID().slice(0, 8)} ${process.pid} ${waiters.getStore()?.run ?? ''}`);
-  const held = tryLock(path, 'exclusive');
+  const taken = tryLock(path, 'exclusive');
   return {
     [Symbol.dispose]() {
-      using _held = held;
+      using _taken = taken;
       rmSync(path, { force: true });
     },
   };
@@ -113,6 +112,14 @@ function readSigns(dir: string): string[] | undefined {
     );
 }
 
+/** Keeps measurements apart from all other heavy work, across pawl's processes. Neither lock can be nested. */
+export interface Machine {
+  /** For a measurement: waits until nothing else is busy, and holds the rest back until disposed. */
+  quiet(signal?: AbortSignal): Promise<Disposable>;
+  /** For heavy work that may share the machine with other heavy work. */
+  busy(signal?: AbortSignal): Promise<Disposable>;
+}
+
 /** `dir` holds the locks that all of this machine's workers share. */
 export function machineLocks(dir: string): Machine {
   const signs = join(dir, 'holders');
@@ -127,10 +134,10 @@ export function machineLocks(dir: string): Machine {
   // Whoever waits holds the door, so a stream of builds cannot starve a measurement.
   const enter = (mode: Mode) => async (signal?: AbortSignal) => {
     using _door = await waitForLock(join(dir, 'door'), 'exclusive', signal, describe);
-    using held = new DisposableStack();
-    held.use(putUpSign(signs));
-    held.use(await waitForLock(join(dir, 'machine'), mode, signal, describe));
-    return held.move();
+    using taken = new DisposableStack();
+    taken.use(putUpSign(signs));
+    taken.use(await waitForLock(join(dir, 'machine'), mode, signal, describe));
+    return taken.move();
   };
   return { quiet: enter('exclusive'), busy: enter('shared') };
 }

@@ -1,5 +1,5 @@
-import { Queued } from '../domain/proposals/queued.ts';
 import type { RunRecord, RunStatus } from '../domain/record.ts';
+import { queuedOf } from '../domain/record.ts';
 
 export const isAtWork = ({ phase }: RunStatus) => phase !== 'finished' && phase !== 'waiting';
 
@@ -10,7 +10,7 @@ function needsOf(record: RunRecord, all: RunRecord[]): string[] {
   // Until it ends, its record does not say what it publishes.
   if (workflow === 'publish' && phase !== 'finished')
     return all.filter((run) => run.approval?.state === 'approved' && (!repo || run.repo === repo)).map((run) => run.id);
-  return [Queued.safeParse(record).data?.scan ?? []].flat();
+  return [queuedOf(record)?.scan ?? []].flat();
 }
 
 /** The runs whose approved commit is on no branch and no forge: the store has the only copy. */

@@ -1,12 +1,12 @@
-import { Fusion } from '../domain/fusion/result.ts';
 import type { RunRecord } from '../domain/record.ts';
+import { fusionOf } from '../domain/record.ts';
 import { count } from '../domain/text.ts';
 import { fenced, section, table } from './text.ts';
 
 export function fuseSections(record: RunRecord): string {
-  const { data: fusion } = Fusion.safeParse(record);
+  const fusion = fusionOf(record);
   if (!fusion) return '';
-  const { task, mode, rung, repairRounds, hurdles } = fusion;
+  const { task, mode, rung, repairRounds, hurdles = [] } = fusion;
   return section(
     'Fusion',
     fenced(task),

@@ -1,7 +1,8 @@
 import { headlineOf } from '../domain/proposals/describe.ts';
 import { placeOf } from '../domain/proposals/proposal.ts';
-import { correctionId, kindOfTask, nameOf, needsCorrection, Queued } from '../domain/proposals/queued.ts';
+import { correctionId, kindOfTask, nameOf, needsCorrection, type Queued } from '../domain/proposals/queued.ts';
 import type { RunRecord } from '../domain/record.ts';
+import { queuedOf } from '../domain/record.ts';
 import { proposalSection } from './scan.ts';
 import { plain, section } from './text.ts';
 
@@ -23,6 +24,6 @@ export function taskItem(queued: Queued): string {
 }
 
 export function proposalSections(record: RunRecord): string {
-  const queued = Queued.safeParse(record).data;
+  const queued = queuedOf(record);
   return section('Proposal', queued && proposalSection(queued.proposal));
 }

@@ -1,7 +1,7 @@
 import { quote } from 'shell-quote';
-import { Fusion } from '../domain/fusion/result.ts';
 import { describeThrottling } from '../domain/measurement/describe.ts';
 import { kindOfTask, type Queued } from '../domain/proposals/queued.ts';
+import type { PullRequestFacts } from '../domain/pull-request.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { describeGain } from '../domain/status.ts';
 import { shortCommit } from '../domain/text.ts';
@@ -19,18 +19,10 @@ export const proposalDocument = (queued: Queued, record: RunRecord) =>
     `${kindOfTask(queued)} task, proposed by pawl and ${approvedBy(record)}. The quotes are from the commit ${record.startCommit}. Nothing that they cite has been changed.`,
   );
 
-interface Setting {
-  /** Those that the pull request carries, oldest first. */
-  commits: { commit: string; summary: string }[];
-  remote: string;
-  branch: string;
-  subdir: string;
-  configFile?: string;
-  /** The commands that built and proved a fusion. */
-  proof: string[];
-}
-
-function reproduction(record: RunRecord, { remote, branch, subdir, configFile = 'pawl.yaml', proof }: Setting): string {
+function reproduction(
+  record: RunRecord,
+  { remote, branch, subdir, configFile = 'pawl.yaml', proof }: PullRequestFacts,
+): string {
   const [start, commit] = [String(record.startCommit), String(record.approval?.subject)];
   const isMeasured = record.candidates.some(({ comparison }) => comparison) || proof.length === 0;
   // A config outside the project is at a path that means nothing to a reader.
@@ -45,13 +37,13 @@ function reproduction(record: RunRecord, { remote, branch, subdir, configFile = 
 }
 
 /** The body of the pull request for what `evolve`, `try` or `fuse` found. */
-export function resultBody(record: RunRecord, setting: Setting): string {
+export function resultBody(record: RunRecord, setting: PullRequestFacts): string {
   const { id, workflow, candidates, baseline } = record;
   const candidateOf = (commit?: string) => candidates.find(({ change }) => change?.commit === commit);
   const last = candidateOf(record.approval?.subject);
   // The comparison of the last change is the total only if there is no other.
   const total = (record.total ?? (setting.commits.length === 1 ? last?.comparison : undefined))?.metrics ?? [];
-  const isFusion = Fusion.safeParse(record).success;
+  const isFusion = record.workflow === 'fuse';
   const changes = setting.commits.map(({ commit, summary }) => [
     shortCommit(commit),
     summary,
@@ -72,3 +64,5 @@ export function resultBody(record: RunRecord, setting: Setting): string {
     fuseSections(record),
   );
 }
+
+export const withWarning = (body: string, warning?: string) => blocks(warning && `> ${plain(warning)}`, body);

@@ -1,6 +1,7 @@
 import { describeScan, headlineOf } from '../domain/proposals/describe.ts';
-import { type Proposal, placeOf, ScanResult } from '../domain/proposals/proposal.ts';
+import { type Proposal, placeOf } from '../domain/proposals/proposal.ts';
 import type { RunRecord } from '../domain/record.ts';
+import { scanOf } from '../domain/record.ts';
 import { blocks, plain, section, table } from './text.ts';
 
 export const proposalSection = (proposal: Proposal) =>
@@ -16,7 +17,7 @@ export const proposalSection = (proposal: Proposal) =>
   );
 
 export function scanSections(record: RunRecord): string {
-  const scan = ScanResult.safeParse(record).data;
+  const scan = scanOf(record);
   if (!scan) return '';
   const unread = scan.unreadable.map(({ path, reason }) => [path, reason]);
   return blocks(

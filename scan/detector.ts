@@ -1,10 +1,10 @@
 import type { ScanConfig } from '../config/scan.ts';
 import type { Finding } from '../domain/proposals/proposal.ts';
 import type { Service } from './compose/service.ts';
+import type { DecisionRecord } from './decisions/record.ts';
 import type { Snapshot } from './drift/snapshot.ts';
 import type { Files } from './read/files.ts';
 import type { Doc } from './read/markdown.ts';
-import type { DecisionRecord } from './records/record.ts';
 
 /** Everything that was read, parsed once for all detectors. */
 export interface Knowledge {

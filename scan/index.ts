@@ -1,7 +1,7 @@
 import { coverage } from './coverage.ts';
+import { records } from './decisions/index.ts';
 import type { Detector } from './detector.ts';
 import { drift } from './drift/index.ts';
 import { facts } from './facts/index.ts';
-import { records } from './records/index.ts';
 
 export const DETECTORS: Detector[] = [records, coverage, drift, facts];

@@ -11,6 +11,7 @@ import { clip } from '../domain/text.ts';
 import type { Repository } from '../platform/git/repository.ts';
 import type { Store } from '../platform/store/store.ts';
 import { readCompose } from './compose/index.ts';
+import { readRecords } from './decisions/record.ts';
 import type { Knowledge } from './detector.ts';
 import { observe } from './drift/observe.ts';
 import { snapshotOf } from './drift/snapshot.ts';
@@ -19,7 +20,6 @@ import { propose, type SourcedFinding } from './propose.ts';
 import { openCommit } from './read/commit.ts';
 import { MARKDOWN, readDocs } from './read/docs.ts';
 import { matcher } from './read/files.ts';
-import { readRecords } from './records/record.ts';
 
 const CONFIGURATION = /\.ya?ml$|(^|[/.])env$|(^|\/)\.env\.(?!example|sample|template)[^/]+$/i;
 /** Other people's files, files that are wrong on purpose, and pawl's own, which quote wrong lines. */

@@ -1,10 +1,6 @@
-import { COMMAND } from '../domain/measurement/describe.ts';
-import { createCommandSignal } from './code/benchmark.ts';
-import { createLighthouseSignal } from './site/lighthouse/index.ts';
+import type { Target } from '../platform/plugins/target.ts';
+import { createCode } from './code/index.ts';
+import { createSite } from './site/index.ts';
 
-/** One entry for each key under `fitness` that names a signal. */
-export const createSignals = () => ({ command: createCommandSignal(), lighthouse: createLighthouseSignal() });
-
-export type Signals = ReturnType<typeof createSignals>;
-
-export const signalOf = (signals: Signals, source: string) => signals[source === COMMAND ? 'command' : 'lighthouse'];
+/** `init` takes the first that recognises a project. */
+export const createTargets = (): Target[] => [createSite(), createCode()];

@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
 import { basename } from 'node:path';
-import { Fusion } from '../domain/fusion/result.ts';
-import { Queued } from '../domain/proposals/queued.ts';
 import type { RunStatus } from '../domain/record.ts';
+import { fusionOf, queuedOf } from '../domain/record.ts';
 import { describeCounts, describePhase } from '../domain/status.ts';
 import { count, firstLine, shortCommit } from '../domain/text.ts';
 import { inboxOf } from '../platform/runs/records.ts';
@@ -73,8 +72,8 @@ function waitingCard(places: Places, view: View) {
   const { record } = view;
   const { id, repo, approval, candidates } = record;
   const { headline, lead, figures } = gistOf(record);
-  const [queued, review] = [Queued.safeParse(record).data, record.review];
-  const fusion = Fusion.safeParse(record).data;
+  const [queued, review] = [queuedOf(record), record.review];
+  const fusion = fusionOf(record);
   const offered = offeredCandidate(record);
   const changes = candidates.filter((one) => one.verdict === 'kept' || one === offered);
   const applied = queued ? 'adds a task to pawl/tasks' : `writes ${shortCommit(approval?.subject ?? '')} to pawl/${id}`;

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
-import { type Citation, placeOf, ScanResult } from '../domain/proposals/proposal.ts';
-import { Queued } from '../domain/proposals/queued.ts';
+import { type Citation, placeOf } from '../domain/proposals/proposal.ts';
 import type { RunRecord } from '../domain/record.ts';
+import { queuedOf, scanOf } from '../domain/record.ts';
 import { maskSecrets } from '../domain/secrets.ts';
 import { clip } from '../domain/text.ts';
 import { gitIn, gitInBare } from '../platform/git/git.ts';
@@ -17,7 +17,7 @@ const MOST_FILES = 8;
 const MOST_BYTES = 1_000_000;
 
 function citationsOf(record: RunRecord): Citation[] {
-  const proposals = [Queued.safeParse(record).data?.proposal ?? [], ScanResult.safeParse(record).data?.proposals ?? []];
+  const proposals = [queuedOf(record)?.proposal ?? [], scanOf(record)?.proposals ?? []];
   return [
     ...proposals.flat().flatMap(({ citations }) => citations.filter(({ snapshot }) => snapshot === undefined)),
     ...(record.review?.ballots.flatMap(({ evidence }) => evidence) ?? []),

@@ -2,10 +2,10 @@ import { hash } from 'node:crypto';
 import { addAbortListener } from 'node:events';
 import { ApplicationFailure, type Context } from '@temporalio/activity';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
-import { bePatient, sitOut } from '../activities/outages.ts';
+import { bePatient, retryDuringOutage } from '../activities/outages.ts';
 import { runIdOf } from '../domain/inputs.ts';
 import { DECLINED, QUEUES } from '../domain/queues.ts';
-import { PawlError } from '../domain/reasons.ts';
+import { PawlError, TryLater } from '../domain/reasons.ts';
 import { clip } from '../domain/text.ts';
 import { assertRoom } from '../platform/disk.ts';
 import { reportingWaits } from '../platform/locks.ts';
@@ -76,7 +76,7 @@ export function supervise({ home, store, standing, interrupted, only }: Setting)
 
   async function attempt({ info }: Context, work: () => Promise<unknown>) {
     try {
-      await sitOut(() => assertRoom(home));
+      await retryDuringOutage(() => assertRoom(home));
       await noteRetry(store, info);
       if (!standing && needsItsOwnWorker(info) && info.workflowExecution?.workflowId !== only)
         throw ApplicationFailure.nonRetryable('This worker serves another run.', DECLINED);
@@ -84,6 +84,8 @@ export function supervise({ home, store, standing, interrupted, only }: Setting)
     } catch (error) {
       // Whatever a step says when it is interrupted, or has run out of space, is not a finding about the candidate.
       if (interrupted.aborted) throw ApplicationFailure.retryable('The worker was stopped.');
+      if (error instanceof TryLater)
+        throw ApplicationFailure.create({ message: error.message, nextRetryDelay: error.afterMs });
       if (!(error instanceof PawlError)) throw error;
       await assertRoom(home);
       throw ApplicationFailure.nonRetryable(clip(error.message, 10_000), error.code);

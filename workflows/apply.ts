@@ -2,10 +2,10 @@ import { CancellationScope, workflowInfo } from '@temporalio/workflow';
 import { z } from 'zod';
 import { type Decided, decide, whereaboutsIn } from '../domain/approval.ts';
 import { runIdOf } from '../domain/inputs.ts';
-import { lightWork } from './steps/activities.ts';
+import { lightWork, NO_RUN } from './steps/activities.ts';
 import { reasonOf } from './steps/failures.ts';
-import { dispensable } from './steps/holds.ts';
-import { conduct } from './steps/run.ts';
+import { withRun } from './steps/frame.ts';
+import { optional } from './steps/run.ts';
 import { applyProposal } from './steps/tasks.ts';
 
 /**
@@ -14,7 +14,7 @@ import { applyProposal } from './steps/tasks.ts';
  */
 export async function apply(input?: unknown): Promise<Decided> {
   const id = runIdOf(workflowInfo().workflowId);
-  const { journal, queued } = await lightWork('Read the record').reopenRecord({ run: id });
+  const { journal, queued } = await lightWork(NO_RUN, 'Read the record').reopenRecord({ run: id });
   const { approval } = journal.status;
   if (approval?.state !== 'approved') return { accepted: false, why: 'only what is approved can be applied' };
   // It is approved, so the end of the wait no longer matters.
@@ -25,13 +25,17 @@ export async function apply(input?: unknown): Promise<Decided> {
   const { by } = answer.approval;
   const whereabouts = whereaboutsIn(input);
   const carried = { journal, steering: { pausedMs: 0 }, retired: [] };
-  await conduct({ schema: z.unknown(), input, carried, prepare: () => ({ of: id }) }, async (run) => {
+  await withRun({ schema: z.unknown(), input, carried, prepare: () => ({ of: id }) }, async (run) => {
     try {
       const write = () =>
         queued
-          ? applyProposal(run, queued, whereabouts)
-          : lightWork('Create the branch').createBranch({ run: id, commit: approval.subject, ...whereabouts });
-      const branch = await CancellationScope.nonCancellable(() => dispensable(write));
+          ? applyProposal(optional(run), queued, whereabouts)
+          : lightWork(optional(run), 'Create the branch').createBranch({
+              run: id,
+              commit: approval.subject,
+              ...whereabouts,
+            });
+      const branch = await CancellationScope.nonCancellable(write);
       answer = { accepted: true, approval: { ...approval, apply: true, branch } };
       run.journal.note('applied', `The branch ${branch} is written, for ${by}.`);
       run.journal.update({ approval: answer.approval });

@@ -11,7 +11,8 @@ import {
 import { z } from 'zod';
 import { Candidate } from '../domain/candidate.ts';
 import { offerCommit } from './steps/adopt.ts';
-import { conduct, type RunState } from './steps/run.ts';
+import { withRun } from './steps/frame.ts';
+import type { RunState } from './steps/run.ts';
 
 const Input = z.strictObject({ of: z.string(), candidate: Candidate.required({ change: true }) });
 
@@ -19,7 +20,7 @@ const READY = defineSignal('escalation-ready');
 
 /** A candidate that only a person can decide on. It waits by itself, while the loop that made it goes on. */
 export const escalation = (input: unknown) =>
-  conduct({ schema: Input, input, prepare: ({ of }) => ({ of }) }, async (run, { candidate }) => {
+  withRun({ schema: Input, input, prepare: ({ of }) => ({ of }) }, async (run, { candidate }) => {
     run.journal.conclude(candidate);
     const { commit, summary } = candidate.change;
     const parent = getExternalWorkflowHandle(workflowInfo().parent?.workflowId ?? '');

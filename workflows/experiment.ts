@@ -1,31 +1,34 @@
 import type { z } from 'zod';
 import { ExperimentInput } from '../domain/inputs.ts';
 import { PawlError } from '../domain/reasons.ts';
+import { Contender, type Gated } from './candidate/contender.ts';
 import { lightWork } from './steps/activities.ts';
 import { markBest, offerCommit } from './steps/adopt.ts';
-import type { Ending } from './steps/attempt.ts';
-import { confirmTotal, takeBaseline } from './steps/ends.ts';
-import { conduct } from './steps/run.ts';
-import { Trial } from './steps/trial.ts';
+import { withRun } from './steps/frame.ts';
+import { confirmTotal, takeBaseline } from './steps/measure.ts';
+import type { RunState } from './steps/run.ts';
 
 type Input = z.infer<typeof ExperimentInput>;
 
-async function tryHypothesis(trial: Trial, task: string): Promise<Ending | undefined> {
-  await takeBaseline(trial.run, { brief: true });
-  await trial.run.steering.enter('working');
-  const ending = await trial.build(trial.run.start, { task: `Test this hypothesis with one small change: ${task}` });
-  if (ending !== 'exhausted') return ending;
-  return { verdict: 'dropped', reason: { code: 'empty', message: 'The builder has nothing to try.' } };
+async function draftHypothesis(run: RunState, contender: Contender): Promise<Gated> {
+  await takeBaseline(run, { brief: true });
+  await run.steering.enter('working');
+  const built = await contender.draft(run.start);
+  if (built.status !== 'exhausted') return built;
+  const reason = { code: 'empty', message: 'The builder has nothing to try.' } as const;
+  return { status: 'ended', ending: { verdict: 'dropped', reason } };
 }
 
-async function tryGiven(trial: Trial, { patch, ref }: Input): Promise<Ending | undefined> {
-  const { run } = trial;
-  const given = await lightWork('#1: read the change').importChange({ run: run.id, patch, ref });
-  if (!given.change) return { verdict: given.reason.code === 'empty' ? 'dropped' : 'discarded', reason: given.reason };
-  trial.entry.change = given.change;
+async function importGiven(run: RunState, contender: Contender, { patch, ref }: Input): Promise<Gated> {
+  const given = await lightWork(run, '#1: read the change').importChange({ run: run.id, patch, ref });
+  if (!given.change) {
+    const { reason } = given;
+    return { status: 'ended', ending: { verdict: reason.code === 'empty' ? 'dropped' : 'discarded', reason } };
+  }
+  contender.attempt.take(given.change);
   if (!given.change.violation) await takeBaseline(run, { brief: true });
   await run.steering.enter('working');
-  return trial.passGates();
+  return contender.passDraftGates();
 }
 
 const prepare = ({ repo, config, hypothesis }: Input) => ({
@@ -36,18 +39,21 @@ const prepare = ({ repo, config, hypothesis }: Input) => ({
 
 /** One candidate, one verdict. */
 export const experiment = (input: unknown) =>
-  conduct({ schema: ExperimentInput, input, prepare }, async (run, own) => {
-    const trial = new Trial(run, 1);
-    const early = await (own.hypothesis ? tryHypothesis(trial, own.hypothesis) : tryGiven(trial, own));
-    const { verdict, reason } = trial.conclude(early ?? (await trial.judge(run.start)));
+  withRun({ schema: ExperimentInput, input, prepare }, async (run, own) => {
+    const brief = own.hypothesis ? { task: `Test this hypothesis with one small change: ${own.hypothesis}` } : {};
+    const contender = new Contender(run, 1, brief);
+    const { attempt } = contender;
+    const gated = await (own.hypothesis ? draftHypothesis(run, contender) : importGiven(run, contender, own));
+    const ending = gated.status === 'ended' ? gated.ending : await contender.decide(run.start);
+    const { verdict, reason } = attempt.conclude(ending);
     if (reason.code === 'agent-unavailable') throw new PawlError(reason.code, reason.message);
     // A discard may rest on a few samples, which is too little to fail a build on.
-    if (own.ci && verdict !== 'kept' && trial.entry.comparison?.metrics.length)
-      await confirmTotal(run, trial.change.commit);
+    if (own.ci && verdict !== 'kept' && attempt.entry.comparison?.metrics.length)
+      await confirmTotal(run, attempt.change.commit);
     if (verdict === 'discarded' || verdict === 'dropped')
       return run.journal.update({ outcome: 'unchanged', phase: 'finished' });
 
-    const { commit, summary } = trial.change;
+    const { commit, summary } = attempt.change;
     if (verdict === 'kept') await markBest(run, commit);
     const outcome = verdict === 'kept' ? 'improved' : 'escalated';
     if (own.ci) run.journal.update({ outcome, phase: 'finished' });

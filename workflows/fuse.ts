@@ -1,18 +1,18 @@
 import { FuseInput } from '../domain/fusion/inputs.ts';
-import type { Hurdle } from '../domain/fusion/result.ts';
 import { PawlError } from '../domain/reasons.ts';
+import { Attempt } from './candidate/attempt.ts';
 import { escalate, escalationId } from './escalation.ts';
+import { endingOf, runGates } from './gates/index.ts';
+import { testFailsBefore } from './gates/proofs.ts';
 import { choose } from './judging/choice.ts';
-import { takeHurdles, testFailsBefore } from './judging/hurdles.ts';
 import { type Draft, Panel } from './judging/panel.ts';
-import { withReview } from './judging/quorum.ts';
 import { markBest, offerCommit } from './steps/adopt.ts';
-import { Attempt, type Ending } from './steps/attempt.ts';
-import { conduct, type RunState } from './steps/run.ts';
+import { withRun } from './steps/frame.ts';
+import type { RunState } from './steps/run.ts';
 
 /** One task, many drafts: a gate, a judge, a validator and a proof narrow them to one. Then a person decides. */
 export const fuse = (input: unknown) =>
-  conduct(
+  withRun(
     {
       schema: FuseInput,
       input,
@@ -26,10 +26,10 @@ export const fuse = (input: unknown) =>
           'fusion.rungs: there is no panel; write it as `rungs: [{ panel: [AGENT] }]`.',
         );
       void run.steering.discountDowntime(config.budget.time);
-      const failedBefore = await testFailsBefore(run);
+      const testFailedBefore = await testFailsBefore(run);
       await run.steering.enter('working');
 
-      const panel = convenePanel(run, task);
+      const panel = createPanel(run, task);
       const drafts = await panel.survivors();
       journal.found({ task, mode: 'select', ...panel.progress });
       if (drafts.length === 0) throw new PawlError(panel.failure.code, panel.failure.message);
@@ -37,13 +37,12 @@ export const fuse = (input: unknown) =>
       const choice = await choose(panel, task, drafts);
       if (!choice.winner) return leaveToPerson(run, drafts, choice.why);
       const { attempt, change, authors } = choice.winner;
-      attempt.entry.authors = authors;
+      attempt.take(change, { authors });
       journal.found({ mode: choice.mode });
 
       await run.steering.enter('confirming');
-      const hurdles = [choice.judged, ...(await takeHurdles(run, task, choice.winner, failedBefore))];
-      journal.found({ hurdles });
-      const { verdict, reason } = attempt.conclude(await withReview(attempt, endingOf(hurdles), task));
+      const aim = { kind: 'task', task, judged: choice.judged, testFailedBefore } as const;
+      const { verdict, reason } = attempt.conclude(endingOf(await runGates(run, 'verdict', attempt, aim)));
       if (verdict === 'discarded') throw new PawlError(reason.code, reason.message);
 
       await markBest(run, change.commit);
@@ -56,29 +55,21 @@ export const fuse = (input: unknown) =>
   );
 
 /** Each draft is a candidate of its own. */
-function convenePanel(run: RunState, task: string): Panel {
+function createPanel(run: RunState, task: string): Panel {
   const { test } = run.config.fusion;
   const brief = { task: test ? `${task}\nAfterwards \`${test}\` must pass, with the test unchanged.` : task };
   let begun = 0;
   return new Panel(run, run.start, brief, {
-    begin: () => new Attempt(run, ++begun),
+    begin: () => new Attempt(run.journal, ++begun),
     close: (attempt, ending) => attempt.conclude(ending),
   });
-}
-
-function endingOf(hurdles: Hurdle[]): Ending {
-  const saying = (wanted: Hurdle['result']) =>
-    hurdles.flatMap(({ step, result, message }) => (result === wanted ? `${step}: ${message}` : [])).join('\n');
-  if (saying('failed')) return { verdict: 'discarded', reason: { code: 'check-failed', message: saying('failed') } };
-  if (saying('doubtful')) return { verdict: 'escalated', reason: { code: 'unproven', message: saying('doubtful') } };
-  return { verdict: 'kept', reason: { code: 'selected', message: 'It is chosen, validated and proven.' } };
 }
 
 /** No draft wins, so each waits for a decision of its own. */
 async function leaveToPerson(run: RunState, drafts: Draft[], why: string) {
   for (const { attempt } of drafts) {
-    attempt.entry.escalation = escalationId(run, attempt.number);
-    await escalate(run, attempt.conclude({ verdict: 'escalated', reason: { code: 'unjudged', message: why } }));
+    const ending = { verdict: 'escalated', reason: { code: 'unjudged', message: why } } as const;
+    await escalate(run, attempt.conclude(ending, escalationId(run, attempt.number)));
   }
   run.journal.update({ outcome: 'escalated', phase: 'finished' });
 }

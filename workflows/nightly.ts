@@ -1,7 +1,7 @@
 import { ParentClosePolicy, sleep, startChild, workflowInfo } from '@temporalio/workflow';
 import { runIdOf } from '../domain/inputs.ts';
 import { evolve } from './evolve.ts';
-import { lightWork } from './steps/activities.ts';
+import { lightWork, NO_RUN } from './steps/activities.ts';
 
 /**
  * What a schedule starts in place of `evolve`. Temporal skips a start while the last one is open, and an `evolve` stays
@@ -20,7 +20,7 @@ export async function nightly(input: unknown): Promise<string> {
   // The looks grow apart, so that a run which is paused for months still leaves a short history.
   const pause = () => sleep(Math.max(1000, (Date.now() - began) / 10)).then(() => false);
   while (!(await Promise.race([closed, pause()]))) {
-    if (await lightWork('Look whether it has its result').hasResult({ run })) break;
+    if (await lightWork(NO_RUN, 'Look whether it has its result').hasResult({ run })) break;
   }
   return run;
 }

@@ -2,13 +2,14 @@ import { defineSignal, setHandler } from '@temporalio/workflow';
 import { headlineOf } from '../domain/proposals/describe.ts';
 import { Queued, WITHDRAW } from '../domain/proposals/queued.ts';
 import { firstLine } from '../domain/text.ts';
+import { withRun } from './steps/frame.ts';
 import type { JournalState } from './steps/journal.ts';
-import { conduct } from './steps/run.ts';
+import { optional } from './steps/run.ts';
 import { applyProposal } from './steps/tasks.ts';
 
 /** One proposal, waiting for a person. If its id has waited before, `earlier` is that record, and this adds to it. */
 export const proposal = (input: unknown, earlier?: JournalState) =>
-  conduct(
+  withRun(
     {
       schema: Queued,
       input,
@@ -16,19 +17,19 @@ export const proposal = (input: unknown, earlier?: JournalState) =>
       prepare: ({ proposal }) => ({ of: proposal.id }),
     },
     async (run, queued) => {
-      const { journal, gate } = run;
+      const { journal, approval } = run;
       setHandler(defineSignal<[unknown]>(WITHDRAW), (reason) =>
-        gate.withdraw(typeof reason === 'string' ? firstLine(reason) : 'It was withdrawn.'),
+        approval.withdraw(typeof reason === 'string' ? firstLine(reason) : 'It was withdrawn.'),
       );
       // The correction of an earlier round is not this one's.
       journal.found({ ...queued, correction: null });
       journal.update({ startCommit: run.start });
-      await gate.ask({
+      await approval.ask({
         outcome: 'proposed',
         subject: queued.proposal.fingerprint,
         title: headlineOf(queued.proposal),
         expiresMs: run.config.approval.expires,
-        apply: (whereabouts) => applyProposal(run, queued, whereabouts),
+        apply: (whereabouts) => applyProposal(optional(run), queued, whereabouts),
       });
     },
   );

@@ -3,10 +3,11 @@ import type { Review } from '../domain/quorum/rule.ts';
 import { identify } from '../domain/quorum/seats.ts';
 import type { CheckedVote } from '../domain/quorum/votes.ts';
 import { PawlError } from '../domain/reasons.ts';
-import { convene, countBallots } from './judging/quorum.ts';
+import { askReviewers, countBallots } from './judging/quorum.ts';
 import { lightWork } from './steps/activities.ts';
 import { offerCommit } from './steps/adopt.ts';
-import { conduct, type RunState } from './steps/run.ts';
+import { withRun } from './steps/frame.ts';
+import type { RunState } from './steps/run.ts';
 
 interface Reviewed {
   review: Review;
@@ -20,7 +21,7 @@ const prepare = ({ repo, config }: ReviewInput) => ({ repo, config, needs: ['che
 
 /** Fresh eyes on one change. The quorum decides only where it agrees; all else goes to a person. */
 export const review = (input: unknown) =>
-  conduct({ schema: ReviewInput, input, prepare }, async (run, own) => {
+  withRun({ schema: ReviewInput, input, prepare }, async (run, own) => {
     await run.steering.enter('working');
     const authors = own.author ? [own.author] : [];
     const { review, commit, title, patch } = await (own.votes
@@ -36,7 +37,7 @@ export const review = (input: unknown) =>
   });
 
 async function countFile(run: RunState, file: string, authors: string[]): Promise<Reviewed> {
-  const read = await lightWork('Check the votes').checkVotes({ run: run.id, file });
+  const read = await lightWork(run, 'Check the votes').checkVotes({ run: run.id, file });
   const seats = identify(
     read.votes.map(({ seat }) => seat),
     run.config.agents,
@@ -52,13 +53,13 @@ async function askSeats(run: RunState, { ref, patch, task }: ReviewInput, author
       'bad-config',
       'review.seats: there are no reviewers; write `seats: [{ agent: AGENT, lens: LENS }]`.',
     );
-  const change = await (ref ? lightWork('Read the ref').importRef({ run: run.id, ref }) : importPatch(run, patch));
-  const review = await convene(run, { change, authors: [...authors, ...change.authors], task });
+  const change = await (ref ? lightWork(run, 'Read the ref').importRef({ run: run.id, ref }) : importPatch(run, patch));
+  const review = await askReviewers(run, { change, authors: [...authors, ...change.authors], task });
   return { review, commit: change.commit, title: change.title, patch: change.patch };
 }
 
 async function importPatch(run: RunState, patch: string | undefined) {
-  const given = await lightWork('Read the patch').importChange({ run: run.id, patch });
+  const given = await lightWork(run, 'Read the patch').importChange({ run: run.id, patch });
   const refuse = (why = '') => new PawlError('bad-input', `The patch cannot be reviewed. ${why}`);
   if (!given.change) throw refuse(given.reason.message);
   // One that is too large, or holds a secret, is not stored.

@@ -3,8 +3,8 @@ import { readFile, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
 import { unlessMissing } from '../../platform/files.ts';
+import type { AgentCall } from '../../platform/plugins/agent.ts';
 import { scopeMatcher } from '../../platform/protected.ts';
-import type { AgentCall } from '../types.ts';
 import { isPlain } from './edits.ts';
 
 /** About 50,000 tokens. */

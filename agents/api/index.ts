@@ -1,8 +1,7 @@
 import type { AgentOf } from '../../config/agents.ts';
 import { PawlError } from '../../domain/reasons.ts';
-import { failed, failure } from '../failures.ts';
+import { type AgentCall, type AgentResult, canWrite, failed, failure } from '../../platform/plugins/agent.ts';
 import { askFor, readReply } from '../reply.ts';
-import { type AgentCall, type AgentResult, canWrite } from '../types.ts';
 import { describeProject } from './context.ts';
 import { applyEdits, Edits } from './edits.ts';
 import { endpointOf } from './endpoint.ts';

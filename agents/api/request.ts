@@ -3,9 +3,10 @@ import { EnvHttpProxyAgent, errors, fetch as fetchWith } from 'undici';
 import { z } from 'zod';
 import type { AgentOf } from '../../config/agents.ts';
 import { parseJson } from '../../platform/json.ts';
-import { failed, failure, providerTrouble, timedOut } from '../failures.ts';
+import type { AgentCall, AgentResult, Failure } from '../../platform/plugins/agent.ts';
+import { failed, failure } from '../../platform/plugins/agent.ts';
+import { providerTrouble, timedOut } from '../failures.ts';
 import { TokenCount, usageOf } from '../hosted.ts';
-import type { AgentCall, AgentResult, Failure } from '../types.ts';
 import type { Endpoint } from './endpoint.ts';
 
 const MOST_RESPONSE_BYTES = 8 * 1024 * 1024;

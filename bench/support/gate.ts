@@ -1,13 +1,14 @@
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { checkCommit } from '../../candidates/behaviour.ts';
+import { compareBehaviour } from '../../candidates/behaviour.ts';
 import { ConfigFile } from '../../config/schema.ts';
 import { createConfinement } from '../../platform/confinement/index.ts';
 import { unlessMissing } from '../../platform/files.ts';
 import { machineLocks } from '../../platform/locks.ts';
 import type { Run } from '../../platform/runs/run.ts';
 import { folderStore } from '../../platform/store/folder.ts';
+import { createSite } from '../../targets/site/index.ts';
 
 /** The real gate on a run whose commits are folders, each named by its path. `keys` are those of `pawl.yaml`. */
 export async function openGate(original: string, keys: object) {
@@ -25,7 +26,8 @@ export async function openGate(original: string, keys: object) {
   } as unknown as Run;
   return {
     run,
-    check: (after: string, { signal = new AbortController().signal } = {}) => checkCommit(run, after, signal),
+    check: (after: string, { signal = new AbortController().signal } = {}) =>
+      compareBehaviour({ run, targets: [createSite()], signal }, after),
     [Symbol.asyncDispose]: () => rm(home, { recursive: true, force: true }),
   };
 }

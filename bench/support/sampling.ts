@@ -1,6 +1,6 @@
 import type { Throttling } from '../../domain/measurement/results.ts';
 import type { Depth, Values } from '../../domain/measurement/samples.ts';
-import { createLighthouseSignal } from '../../targets/site/lighthouse/index.ts';
+import { createLighthouse } from '../../targets/site/lighthouse/index.ts';
 import { openGate } from './gate.ts';
 
 /** Adds to a sample's values the seconds that it took. */
@@ -13,7 +13,7 @@ export async function timed(sample: () => Promise<Values>): Promise<Values> {
 export async function openPage(dir: string, page: string) {
   const stack = new AsyncDisposableStack();
   const { run } = stack.use(await openGate(dir, { fitness: { lighthouse: { serve: '.', pages: [page] } } }));
-  const lighthouse = stack.adopt(createLighthouseSignal(), (signal) => signal.close());
+  const lighthouse = stack.adopt(createLighthouse(), (signal) => signal.close());
   const side = stack.use(await lighthouse.open(run, await run.build(dir), new AbortController().signal));
   const { paintedByScript } = await side.sample(page, 'full');
   const throttling: Throttling = paintedByScript ? 'applied' : 'simulated';

@@ -1,5 +1,5 @@
 import { FitnessConfig, metricsOf } from '../../config/fitness.ts';
-import { judge } from '../../domain/measurement/rule.ts';
+import { applyRule } from '../../domain/measurement/rule.ts';
 import type { Plan, Sample, SampleRequest, Values } from '../../domain/measurement/samples.ts';
 import { survey } from '../../domain/measurement/surveys.ts';
 import unpaced from '../data/lighthouse-noise.json' with { type: 'json' };
@@ -103,7 +103,7 @@ export function simulator(fitness: unknown, { baseline = true } = {}) {
   return (world: World) => {
     const stored = baseline ? play(survey({ ...setup, samples: config.samples.baseline }), world).samples : [];
     const trial = { ...setup, stored };
-    const { result, samples } = play(judge(trial), world);
+    const { result, samples } = play(applyRule(trial), world);
     return { ...result, samples, trial };
   };
 }

@@ -1,4 +1,3 @@
-import { cancellationSignal } from '@temporalio/activity';
 import { describeLoss } from '../../domain/checks/compare.ts';
 import {
   type Checked,
@@ -11,9 +10,9 @@ import {
 import type { Notice } from '../../domain/events.ts';
 import { sum } from '../../domain/lists.ts';
 import { firstLine } from '../../domain/text.ts';
-import type { Run, Services } from '../../platform/runs/run.ts';
+import type { Run } from '../../platform/runs/run.ts';
 import { withOriginalTests } from './original-tests.ts';
-import { byExitStatus, type Judge, runRound } from './round.ts';
+import { byExitStatus, type FindFailure, runRound } from './round.ts';
 import { openStart, type Start } from './start.ts';
 
 interface Checking {
@@ -36,7 +35,7 @@ async function checkStart({ start, note }: Checking): Promise<string | undefined
 
 /** A check must pass, and with it each test that passed at the start. */
 const keepsTests =
-  (start: Start): Judge =>
+  (start: Start): FindFailure =>
   (logged, results, index) => {
     if (logged.failure) return byExitStatus(logged, results, index);
     const loss = describeLoss(start.required(index), results);
@@ -45,7 +44,7 @@ const keepsTests =
 
 /** The same, except that new code may fall short of a coverage threshold while its new tests are left out. */
 const keepsOriginalTests =
-  (start: Start): Judge =>
+  (start: Start): FindFailure =>
   (logged, results, index) => {
     const lacksCoverage =
       logged.failure !== undefined &&
@@ -111,15 +110,11 @@ async function checkCandidate(checking: Checking, commit: string): Promise<strin
   }
 }
 
-export const createCheckActivities = ({ openRun }: Services) => ({
-  /** Setup, the build and the checks, in a throwaway checkout, as often as it takes to tell a flake from a fault. */
-  async checkCommit({ run: id, commit }: { run: string; commit: string }): Promise<Checked> {
-    const run = await openRun(id);
-    const signal = cancellationSignal();
-    const notices: Notice[] = [];
-    const note: Checking['note'] = (code, message) => notices.push({ code, message });
-    const checking = { run, signal, note, start: await openStart(run, signal) };
-    const message = await (commit === run.start ? checkStart(checking) : checkCandidate(checking, commit));
-    return { notices, failure: message === undefined ? undefined : { code: 'check-failed', message } };
-  },
-});
+/** Setup, the build and the checks, in a throwaway checkout, as often as it takes to tell a flake from a fault. */
+export async function checkCommit(run: Run, commit: string, signal: AbortSignal): Promise<Checked> {
+  const notices: Notice[] = [];
+  const note: Checking['note'] = (code, message) => notices.push({ code, message });
+  const checking = { run, signal, note, start: await openStart(run, signal) };
+  const message = await (commit === run.start ? checkStart(checking) : checkCandidate(checking, commit));
+  return { notices, failure: message === undefined ? undefined : { code: 'check-failed', message } };
+}

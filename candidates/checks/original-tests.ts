@@ -1,13 +1,17 @@
 import { listChanges, setEntries } from '../../platform/git/changes.ts';
 import { inProject } from '../../platform/git/repository.ts';
 import { IS_A_TEST, openedMatcher, scopeObjection } from '../../platform/protected.ts';
-import type { Run } from '../../platform/runs/run.ts';
+import type { RunCommits, RunConfig } from '../../platform/runs/run.ts';
 
 /**
  * A commit like this one, but with the tests of the start, or undefined if it has those. A test that a candidate adds
  * can disarm the others, or make up for one that is gone. `ranAsTests` are the files that the runners named.
  */
-export async function withOriginalTests(run: Run, commit: string, ranAsTests: string[]): Promise<string | undefined> {
+export async function withOriginalTests(
+  run: RunConfig & RunCommits,
+  commit: string,
+  ranAsTests: string[],
+): Promise<string | undefined> {
   const { mirror, config, start, repository } = run;
   const [objection, isOpened] = [scopeObjection(config), openedMatcher(config)];
   async function isTest(path: string): Promise<boolean> {

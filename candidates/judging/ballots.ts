@@ -10,7 +10,7 @@ import {
   Vote,
 } from '../../domain/quorum/votes.ts';
 import { clip } from '../../domain/text.ts';
-import type { Run } from '../../platform/runs/run.ts';
+import type { RunCommits, RunSandbox } from '../../platform/runs/run.ts';
 import { filesAt } from './files.ts';
 
 /** Ballots travel in the workflow's history, so their texts are short. */
@@ -21,7 +21,7 @@ const MOST_PATH = 300;
 const pathOf = ({ path }: Citation) => projectPath.safeParse(path).data ?? path;
 
 /** Those of the citations whose quotes stand in the commit. Each file is read once. */
-async function standingOf(run: Run, commit: string, citations: Citation[]): Promise<Set<Citation>> {
+async function standingOf(run: RunCommits, commit: string, citations: Citation[]): Promise<Set<Citation>> {
   const byPath = Map.groupBy(citations, pathOf);
   const inProject = [...byPath.keys()].filter((path) => projectPath.safeParse(path).success);
   const standing = new Set<Citation>();
@@ -33,7 +33,7 @@ async function standingOf(run: Run, commit: string, citations: Citation[]): Prom
 }
 
 /** A reviewer who invents one quote is not believed about the others. */
-function checked({ confinement: { mask } }: Run, vote: Vote, standing: Set<Citation>): CheckedVote {
+function checked({ confinement: { mask } }: RunSandbox, vote: Vote, standing: Set<Citation>): CheckedVote {
   const shown = (citation: Citation) => ({
     path: clip(pathOf(citation), MOST_PATH),
     line: citation.line,
@@ -45,11 +45,14 @@ function checked({ confinement: { mask } }: Run, vote: Vote, standing: Set<Citat
 }
 
 /** Looks up each quote in the commit. */
-export const checkVote = async (run: Run, commit: string, vote: Vote) =>
+export const checkVote = async (run: RunCommits & RunSandbox, commit: string, vote: Vote) =>
   checked(run, vote, await standingOf(run, commit, vote.evidence));
 
 /** The entries of a votes file. A malformed one has no evidence, but its dissent is still heard. */
-export async function checkEntries(run: Run, entries: unknown[]): Promise<{ seat: Seat; vote: CheckedVote }[]> {
+export async function checkEntries(
+  run: RunCommits & RunSandbox,
+  entries: unknown[],
+): Promise<{ seat: Seat; vote: CheckedVote }[]> {
   const parsed = entries.map((entry) => ({ entry, named: Seat.safeParse(entry), cast: Vote.safeParse(entry) }));
   const standing = await standingOf(
     run,

@@ -1,13 +1,11 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { activityInfo, cancellationSignal } from '@temporalio/activity';
 import type { z } from 'zod';
-import { privateFolder } from '../../agents/cli.ts';
-import { callAgent, transcriptOf } from '../../agents/index.ts';
-import type { AgentCall, AgentResult, Failure } from '../../agents/types.ts';
 import type { Usage } from '../../domain/usage.ts';
-import type { Run } from '../../platform/runs/run.ts';
+import type { AgentCall, AgentResult, Failure } from '../../platform/plugins/agent.ts';
+import { privateFolder, transcriptOf } from '../../platform/plugins/agent.ts';
 import { getJson, putJson } from '../../platform/store/store.ts';
+import type { Step } from '../step.ts';
 import { type Span, writtenPaths } from './material.ts';
 
 /** Files from which agents' programs take orders. */
@@ -28,7 +26,7 @@ interface Question<Reply> extends Pick<AgentCall, 'role' | 'prompt' | 'env'> {
 }
 
 async function placeFor(
-  run: Run,
+  { run, signal }: Step,
   about: Span | undefined,
   stack: AsyncDisposableStack,
 ): Promise<AgentCall['checkout']> {
@@ -36,7 +34,7 @@ async function placeFor(
     const { path } = stack.use(await privateFolder(run));
     return { root: path, dir: path, readable: [] };
   }
-  const checkout = stack.use(await run.checkout(about.commit, cancellationSignal()));
+  const checkout = stack.use(await run.checkout(about.commit, signal));
   // The change must not configure whoever judges it. These files are still in the patch that is shown.
   const steering = (await writtenPaths(run, about)).filter((path) => INSTRUCTIONS.test(path));
   for (const path of steering) await rm(join(checkout.dir, path), { force: true, recursive: true });
@@ -51,14 +49,15 @@ function answerOf<Reply>({ transcript, ...result }: AgentResult, { salvage }: Qu
 }
 
 /** Puts a question to an agent that may not write. A retry of the step does not pay for the answer again. */
-export async function consult<Reply>(run: Run, agent: string, question: Question<Reply>): Promise<Consulted<Reply>> {
+export async function consult<Reply>(step: Step, agent: string, question: Question<Reply>): Promise<Consulted<Reply>> {
+  const { run, signal } = step;
   const { about, role, prompt, env, reply } = question;
-  const key = run.key('judging', `${role}-${activityInfo().activityId}`);
+  const key = run.key('judging', `${role}-${step.id}`);
   const earlier = await getJson<Consulted<Reply>>(run.store, `${key}.json`);
   if (earlier) return earlier;
   await using stack = new AsyncDisposableStack();
-  const checkout = await placeFor(run, about, stack);
-  const result = await callAgent(agent, { run, role, prompt, env, reply, checkout, signal: cancellationSignal() });
+  const checkout = await placeFor(step, about, stack);
+  const result = await step.callAgent(agent, { run, role, prompt, env, reply, checkout, signal });
   const answer = answerOf(result, question);
   // First of all, so that nothing which fails later loses it.
   await putJson(run.store, `${key}.json`, answer);

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { readBlobs } from '../../platform/git/blobs.ts';
-import type { Run } from '../../platform/runs/run.ts';
+import type { RunCommits } from '../../platform/runs/run.ts';
 
 /** No larger file is parsed, or searched for a quote. It is also the most that is read from git at once. */
 const MOST_BYTES = 10_000_000;
@@ -24,7 +24,12 @@ function* batchesOf(entries: Entry[]): Generator<Entry[]> {
 }
 
 /** Those of these paths of the project that are files of the commit, and no larger than `mostBytes`, in order. */
-export async function* filesAt({ mirror, repository }: Run, commit: string, paths: string[], mostBytes = MOST_BYTES) {
+export async function* filesAt(
+  { mirror, repository }: RunCommits,
+  commit: string,
+  paths: string[],
+  mostBytes = MOST_BYTES,
+) {
   // git reads, and answers, one name a line.
   const asked = paths.filter((path) => !/[\0\r\n]/.test(path));
   if (asked.length === 0) return;

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { labelAt, withoutAuthors, withoutPadding } from '../../domain/fusion/blind.ts';
 import { familyOf } from '../../domain/quorum/models.ts';
-import type { Run } from '../../platform/runs/run.ts';
+import type { RunCommits, RunConfig, RunSandbox } from '../../platform/runs/run.ts';
 import { filesAt } from './files.ts';
 
 /** Together about 80,000 tokens. */
@@ -15,7 +15,7 @@ export interface Span {
   commit: string;
 }
 
-async function diffTree(run: Run, { base, commit }: Span, ...options: string[]): Promise<string> {
+async function diffTree(run: RunCommits, { base, commit }: Span, ...options: string[]): Promise<string> {
   await run.mirror.ensure(commit, ...(base ? [base] : []));
   const { subdir } = run.repository;
   const within = subdir === '.' ? [] : [`--relative=${subdir}/`];
@@ -23,17 +23,17 @@ async function diffTree(run: Run, { base, commit }: Span, ...options: string[]):
 }
 
 /** The files that a change adds or edits. */
-export const writtenPaths = async (run: Run, span: Span) =>
+export const writtenPaths = async (run: RunCommits, span: Span) =>
   (await diffTree(run, span, '-z', '--name-only', '--diff-filter=d')).split('\0').filter(Boolean);
 
-export const patchOf = async (run: Run, span: Span) =>
+export const patchOf = async (run: RunCommits & RunSandbox, span: Span) =>
   run.confinement.maskCredentials(await diffTree(run, span, '-p', '-U8')).replace(/^index .*\n/gm, '');
 
 const cut = (patch: string, most: number) =>
   patch.length <= most ? patch : `${patch.slice(0, most).toWellFormed()}\n[The rest is too long to show.]`;
 
 /** Drafts as a judge or a writer sees them. `whole` is false if one had to be cut. */
-export async function showDrafts(run: Run, spans: Span[], { unpadded = false } = {}) {
+export async function showDrafts(run: RunConfig & RunCommits & RunSandbox, spans: Span[], { unpadded = false } = {}) {
   const { agents, fusion } = run.config;
   const drafters = Object.entries(agents).filter(([name]) => fusion.rungs.some(({ panel }) => panel.includes(name)));
   const names = drafters.flatMap(([name, agent]) => [
@@ -57,7 +57,7 @@ export async function showDrafts(run: Run, spans: Span[], { unpadded = false } =
 }
 
 /** A patch, and as many of its files as fit, with line numbers, for a model that has no tools to look at them. */
-export async function showChange(run: Run, span: Span) {
+export async function showChange(run: RunCommits & RunSandbox, span: Span) {
   const patch = await patchOf(run, span);
   const parts = [`<patch>\n${cut(patch, MOST_PATCH)}\n</patch>`];
   let room = MOST_CONTEXT;

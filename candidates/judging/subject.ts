@@ -5,7 +5,7 @@ import { tooLarge } from '../../domain/scope.ts';
 import { clip, firstLine } from '../../domain/text.ts';
 import { gitIn } from '../../platform/git/git.ts';
 import { resolveRef } from '../../platform/git/repository.ts';
-import type { Run } from '../../platform/runs/run.ts';
+import type { Run, RunCommits } from '../../platform/runs/run.ts';
 import { measureDiff } from '../change.ts';
 import { patchOf, type Span } from './material.ts';
 
@@ -15,7 +15,7 @@ const DEEPEST = 20;
 const MOST_SHOWN = 20_000;
 
 /** The name and address under which a commit of the user's was written. */
-export const authorsOf = async ({ repository }: Run, commit: string) =>
+export const authorsOf = async ({ repository }: RunCommits, commit: string) =>
   (await gitIn(repository.root).text(['log', '-1', '--format=%an%n%ae', commit])).split('\n');
 
 /** What a ref has changed since it left HEAD's line; for HEAD or a commit before it, that one commit. */
@@ -49,7 +49,7 @@ const nestsWithin = (value: unknown, levels: number): boolean =>
   (levels > 0 && Object.values(value).every((item) => nestsWithin(item, levels - 1)));
 
 /** The entries of a votes file, each still to be checked: one that is malformed spoils only itself. */
-export async function readVotes({ repository }: Run, file: string): Promise<unknown[]> {
+export async function readVotes({ repository }: RunCommits, file: string): Promise<unknown[]> {
   const path = resolve(repository.project, file);
   const text = await readTextFile(path, MOST_BYTES, 'bad-input');
   if (text === undefined) throw new PawlError('bad-input', `There is no votes file at ${path}.`);

@@ -1,7 +1,7 @@
 import { execaNode } from 'execa';
 import { clip } from '../../domain/text.ts';
 import { siblingModule } from '../../platform/files.ts';
-import type { Run } from '../../platform/runs/run.ts';
+import type { RunCommits } from '../../platform/runs/run.ts';
 import { filesAt } from './files.ts';
 import { isDialect, parserFor } from './languages.ts';
 
@@ -44,7 +44,7 @@ function openParser() {
 }
 
 /** The first file that a change leaves unparsable. One that did not parse before is not held against it. */
-export async function syntaxProblem(run: Run, base: string, commit: string): Promise<string | undefined> {
+export async function syntaxProblem(run: RunCommits, base: string, commit: string): Promise<string | undefined> {
   using parser = openParser();
   for await (const file of filesAt(run, commit, (await run.changedPaths(base, commit)).filter(parserFor))) {
     const problem = await parser.problemIn(file);

@@ -1,18 +1,16 @@
 import { metricsOf } from '../../config/fitness.ts';
 import type { Notice } from '../../domain/events.ts';
-import type { Baseline } from '../../domain/measurement/results.ts';
-import { survey } from '../../domain/measurement/surveys.ts';
-import { checkScript } from '../../targets/site/journey.ts';
-import { factsByPage, knowledgeOf, reportsOf, timingsOf } from './knowledge.ts';
-import { type Context, carryOut, onQuietMachine, retriesOf } from './sampling.ts';
+import type { Baseline, Total } from '../../domain/measurement/results.ts';
+import { contrast, survey } from '../../domain/measurement/surveys.ts';
+import { shortCommit } from '../../domain/text.ts';
+import { timingsOf } from './knowledge.ts';
+import { type Context, carryOut, learntOf, memoriesOf, onQuietMachine, retriesOf } from './sampling.ts';
 
 /** With `brief`, one sample of each source: enough to know that the start can be measured, and what it fails. */
 export async function measureBaseline(context: Context, brief = false): Promise<Baseline & { notices: Notice[] }> {
-  const { run } = context;
-  const { fitness, behaviour } = run.config;
-  // The gate would meet a faulty journey only after an agent has been paid for a winner.
-  if (fitness.lighthouse && behaviour.enabled)
-    for (const path of behaviour.journeys) await checkScript(run, path, 'behaviour.journeys');
+  const { run, targets } = context;
+  const { fitness } = run.config;
+  for (const target of targets) await target.checkConfig?.(run);
   const setup = {
     metrics: metricsOf(fitness),
     samples: brief ? 1 : fitness.samples.baseline,
@@ -22,27 +20,26 @@ export async function measureBaseline(context: Context, brief = false): Promise<
   return onQuietMachine(context, { before: run.start, after: run.start }, async (sampling) => {
     const { result, samples, seconds, throttling, failures } = await carryOut(sampling, samplesKey, setup, survey);
     await timingsOf(run, run.start, throttling).saveSamples(samples, 'before');
-    const warnings = (await factsByPage(run, run.start)).flatMap(([, facts]) => facts.warnings);
-    const applied = Object.keys(throttling).filter((page) => throttling[page] === 'applied');
-    const methods = (fitness.lighthouse?.throttling ? [] : applied).map(
-      (page) => `Script paints ${page}, so its throttling is applied and not simulated. Its samples take longer.`,
-    );
-    const notices = [...new Set([...methods, ...warnings])].map((message): Notice => ({ code: 'notice', message }));
-    return {
-      metrics: result,
-      seconds,
-      samplesKey,
-      throttling,
-      reports: await reportsOf(run, run.start),
-      notices: [...notices, ...retriesOf(failures)],
-    };
+    const { reports, notices } = await learntOf(context, run.start, throttling);
+    return { metrics: result, seconds, samplesKey, throttling, reports, notices: [...notices, ...retriesOf(failures)] };
   });
 }
 
-/** A run whose baseline is from another way of serving does not know which hosts the start's pages use. */
 export async function ensureStartIsKnown(context: Context) {
+  const outdated = await Promise.all(memoriesOf(context).map((memory) => memory.isStartOutdated(context.run)));
+  if (outdated.includes(true)) await measureBaseline(context, true);
+}
+
+/** Measures the best commit against the start, on fresh samples. */
+export async function measureTotal(context: Context, best: string): Promise<Total & { notices?: Notice[] }> {
   const { run } = context;
-  const measured = await factsByPage(run, run.start);
-  const habits = await Promise.all(measured.map(([page]) => knowledgeOf(run, run.start).habits(page)));
-  if (habits.some(({ activeMs }) => !activeMs)) await measureBaseline(context, true);
+  const setup = { metrics: metricsOf(run.config.fitness), pairs: run.config.fitness.samples.total };
+  const samplesKey = run.key('measurements', `total-${shortCommit(best)}.json`);
+  await ensureStartIsKnown(context);
+  return onQuietMachine(context, { before: run.start, after: best }, async (sampling) => {
+    const { result, samples, seconds, throttling, failures } = await carryOut(sampling, samplesKey, setup, contrast);
+    const { reports } = await learntOf(context, best);
+    const notices = retriesOf(failures);
+    return { metrics: result, samples: samples.length, seconds, samplesKey, throttling, notices, reports };
+  });
 }

@@ -3,11 +3,17 @@ import { type Plan, replay, type Sample, type SampleRequest, type SideName } fro
 import { PawlError } from '../../domain/reasons.ts';
 import { count, shortCommit } from '../../domain/text.ts';
 import type { Checkout } from '../../platform/confinement/types.ts';
-import type { Run } from '../../platform/runs/run.ts';
+import {
+  type Commits,
+  type Learnt,
+  type Side,
+  type Target,
+  ThrottlingChanged,
+  type Throttlings,
+} from '../../platform/plugins/target.ts';
 import { getJson, putJson } from '../../platform/store/store.ts';
-import type { FitnessSignal, Side } from '../../platform/target.ts';
-import { type Signals, signalOf } from '../../targets/index.ts';
-import { conditionsOf, knowledgeOf, type Throttlings } from './knowledge.ts';
+import type { Step } from '../step.ts';
+import { conditionsOf } from './knowledge.ts';
 
 export interface Failure extends Pick<SampleRequest, 'side' | 'source'> {
   message: string;
@@ -36,82 +42,76 @@ interface SampleRecord<Setup> {
   seconds: number;
 }
 
-export interface Context {
-  run: Run;
-  signals: Signals;
-  signal: AbortSignal;
-}
+export type Context = Pick<Step, 'run' | 'signal' | 'targets'>;
 
 export interface Sampling extends Context {
   builds: Record<SideName, Checkout>;
   throttling: Throttlings;
 }
 
-/** A sample has shown that simulated throttling would not do for a page. */
-class PaintedByScript extends Error {
-  readonly page: string;
+export const targetOf = ({ run, targets }: Context, source: string) =>
+  targets.find((target) => target.sources(run.config).includes(source)) as Target;
 
-  constructor(page: string) {
-    super(`Script paints ${page}.`);
-    this.page = page;
-  }
+export const memoriesOf = ({ targets }: Pick<Context, 'targets'>) => targets.flatMap(({ memory }) => memory ?? []);
+
+/** What the samples of a commit have shown besides numbers. */
+export async function learntOf(
+  context: Omit<Context, 'signal'>,
+  commit: string,
+  throttling?: Throttlings,
+): Promise<Learnt> {
+  const all = await Promise.all(memoriesOf(context).map((memory) => memory.read(context.run, commit, throttling)));
+  return {
+    audits: all.flatMap(({ audits }) => audits),
+    reports: Object.assign({}, ...all.map(({ reports }) => reports)),
+    notices: all.flatMap(({ notices }) => notices),
+  };
 }
 
-/** Once either commit's page has needed applied throttling, both get it. */
-async function throttlingFor(run: Run, commits: Record<SideName, string>): Promise<Throttlings> {
-  const { pages = [], throttling: chosen } = run.config.fitness.lighthouse ?? {};
-  const found: Throttlings = {};
-  for (const page of pages) {
-    const habits = await Promise.all(Object.values(commits).map((commit) => knowledgeOf(run, commit).habits(page)));
-    found[page] = chosen ?? (habits.some(({ needsApplied }) => needsApplied) ? 'applied' : 'simulated');
-  }
-  return found;
-}
+const throttlingFor = async (context: Context, commits: Commits): Promise<Throttlings> =>
+  Object.assign(
+    {},
+    ...(await Promise.all(memoriesOf(context).map((memory) => memory.throttling(context.run, commits)))),
+  );
 
-/** Builds both commits, then does the work with the machine to itself. It begins anew if a page turns out to need applied throttling. */
+/** Builds both commits, then does the work with the machine to itself. It begins anew if the throttling changes. */
 export async function onQuietMachine<Result>(
   context: Context,
-  commits: Record<SideName, string>,
+  commits: Commits,
   work: (sampling: Sampling) => Promise<Result>,
 ): Promise<Result> {
   const { run, signal } = context;
   await using before = await run.build(commits.before, signal);
   await using after = commits.after === commits.before ? undefined : await run.build(commits.after, signal);
   using _quiet = await run.machine.quiet(signal);
-  let throttling = await throttlingFor(run, commits);
   for (;;) {
+    const throttling = await throttlingFor(context, commits);
     try {
       return await work({ ...context, builds: { before, after: after ?? before }, throttling });
     } catch (error) {
-      if (!(error instanceof PaintedByScript)) throw error;
-      throttling = { ...throttling, [error.page]: 'applied' };
+      if (!(error instanceof ThrottlingChanged)) throw error;
     }
   }
 }
 
-/** Opens each side of each signal when it is first sampled: a screen often needs only the candidate. */
-export function sampler({ run, signals, builds, signal, throttling }: Sampling, stack: AsyncDisposableStack) {
-  const opened = { before: new Map<FitnessSignal, Side>(), after: new Map<FitnessSignal, Side>() };
+/** Opens each side of each target when it is first sampled: a screen often needs only the candidate. */
+export function sampler(sampling: Sampling, stack: AsyncDisposableStack) {
+  const { run, builds, signal, throttling } = sampling;
+  const opened = { before: new Map<Target, Side>(), after: new Map<Target, Side>() };
 
   async function read({ side, source, depth }: SampleRequest) {
-    const fitness = signalOf(signals, source);
-    const open = opened[side].get(fitness) ?? stack.use(await fitness.open(run, builds[side], signal));
-    opened[side].set(fitness, open);
+    const target = targetOf(sampling, source);
+    const open = opened[side].get(target) ?? stack.use(await target.open(run, builds[side], signal));
+    opened[side].set(target, open);
     return open.sample(source, depth, throttling[source]);
   }
 
-  return async (request: SampleRequest) => {
-    const { commit } = builds[request.side];
-    const { source } = request;
-    const { values, report, paintedByScript, audits, warnings } = await read(request).catch((error) => {
+  return (request: SampleRequest) =>
+    read(request).catch((error) => {
+      const { commit } = builds[request.side];
       if (!(error instanceof PawlError) || commit === builds.after.commit) throw error;
       throw new PawlError(error.code, `On ${shortCommit(commit)}, the commit to compare with: ${error.message}`);
     });
-    if (paintedByScript) throw new PaintedByScript(source);
-    const { saveFacts, saveReport } = knowledgeOf(run, commit);
-    if (audits) await saveFacts(source, { audits, warnings, reportKey: report && (await saveReport(source, report)) });
-    return values;
-  };
 }
 
 /**

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { ChangedFile } from '../../domain/scope.ts';
 import { IS_A_TEST, openedMatcher, scopeObjection } from '../../platform/protected.ts';
-import type { Run } from '../../platform/runs/run.ts';
+import type { RunCommits, RunConfig } from '../../platform/runs/run.ts';
 import { changesTestSettings, holdsTestSettings } from './settings.ts';
 
 const A_TEST =
@@ -27,7 +27,7 @@ export function onlyAddsTests(before: string, after: string): boolean {
  * Tells why a file of a change may not change as it does. Its path decides, with two exceptions: tests may be added,
  * and a file that holds test settings among others may change elsewhere.
  */
-export async function changeObjection(run: Run, base: string, tree: string, files: ChangedFile[]) {
+export async function changeObjection(run: RunConfig & RunCommits, base: string, tree: string, files: ChangedFile[]) {
   const [byPath, isOpened] = [scopeObjection(run.config), openedMatcher(run.config)];
   const read = async (of: string, path: string) =>
     (await run.mirror.git.file(of, posix.join(run.repository.subdir, path)))?.toString();

@@ -1,15 +1,23 @@
 import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
+import type { Repository } from '../../platform/git/repository.ts';
 import { findRepository } from '../../platform/git/repository.ts';
+import { createTargets } from '../../targets/index.ts';
 import { print, printRow } from '../terminal.ts';
-import { inspectProject } from './project.ts';
 import { configFor } from './template.ts';
+
+async function detect(repository: Repository, pages: string[] | undefined) {
+  for (const target of createTargets()) {
+    const found = await target.detect(repository, { pages });
+    if (found) return found;
+  }
+  throw new PawlError('bad-input', `pawl does not recognise the project in ${repository.project}.`);
+}
 
 export async function init({ repo, page }: { repo: string; page?: string[] }) {
   const repository = await findRepository(resolve(repo));
-  const found = inspectProject(repository);
-  const project = { ...found, pages: page ?? found.pages };
+  const project = await detect(repository, page);
   const file = join(repository.project, 'pawl.yaml');
   await writeFile(file, configFor(project), { flag: 'wx' }).catch((error) => {
     throw error.code === 'EEXIST'
@@ -17,17 +25,11 @@ export async function init({ repo, page }: { repo: string; page?: string[] }) {
       : error;
   });
   print(`Wrote ${file}`);
-  const { setup, build, checks, site, pages } = project;
-  for (const [key, value] of Object.entries({
-    setup,
-    build,
-    checks: checks.join(', '),
-    ...site,
-    pages: site && pages.join(', '),
-  }))
+  const { setup, build, checks, summary } = project;
+  for (const [key, value] of Object.entries({ setup, build, checks: checks.join(', '), ...summary }))
     if (value) printRow(key, value);
   print(
-    site
+    summary.pages
       ? 'Next: `pawl baseline` measures the site, and `pawl evolve` improves it.'
       : 'No site was found. Say under `fitness` what to measure, then run `pawl baseline`.',
   );

@@ -1,29 +1,15 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { PACKAGE_ROOT } from '../../platform/files.ts';
-import type { Project } from './project.ts';
+import type { Detected } from '../../platform/plugins/target.ts';
 
 const quoted = JSON.stringify;
 
 const setting = (key: string, value: unknown, example: string) =>
   value === undefined ? `# ${key}: ${example}` : `${key}: ${quoted(value)}`;
 
-function lighthouse({ site, pages, otherPages }: Project): string {
-  if (!site) return '  # lighthouse: { serve: dist, pages: ["/"] }';
-  const others = otherPages.slice(0, 5).map((page) => quoted(page));
-  return [
-    '  lighthouse:',
-    'serve' in site ? `    serve: ${quoted(site.serve)}` : `    start: ${quoted(site.start)}`,
-    ...(others.length > 0
-      ? [`    # Each page adds to the time that a verdict takes. Also here: ${others.join(', ')}`]
-      : []),
-    `    pages: ${quoted(pages)}`,
-    '    device: mobile # or desktop',
-  ].join('\n');
-}
-
 export const configFor = (
-  project: Project,
+  project: Detected,
 ) => `# yaml-language-server: $schema=${pathToFileURL(join(PACKAGE_ROOT, 'docs', 'pawl.schema.json'))}
 # pawl's config. Paths are relative to this file's folder.
 
@@ -42,7 +28,7 @@ ${setting('checks', project.checks.length > 0 ? project.checks : undefined, '[np
 
 # What judges a candidate: Lighthouse, a command that prints numbers, or both.
 fitness:
-${lighthouse(project)}
+${project.fitness}
   # command: { run: node bench.js, metrics: { ms: { goal: min } } }
 
 # recipes needs no model or key. For a coding agent, uncomment one and name it as the builder.

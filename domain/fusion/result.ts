@@ -2,12 +2,12 @@ import { z } from 'zod';
 import type { Reason, ReasonCode } from '../reasons.ts';
 
 /** One thing that the winner had to stand up to. Only `passed` everywhere is a success. */
-export const Hurdle = z.object({
+export const FusionStep = z.object({
   step: z.enum(['judge', 'validation', 'test', 'live']),
   result: z.enum(['passed', 'doubtful', 'failed']),
   message: z.string(),
 });
-export type Hurdle = z.infer<typeof Hurdle>;
+export type FusionStep = z.infer<typeof FusionStep>;
 
 /** What a fusion adds to its record. */
 export const Fusion = z.object({
@@ -17,7 +17,7 @@ export const Fusion = z.object({
   /** The last rung that was used, from 1, and the repair rounds on it. */
   rung: z.int(),
   repairRounds: z.int(),
-  hurdles: z.array(Hurdle).default([]),
+  hurdles: z.array(FusionStep).optional(),
 });
 export type Fusion = z.infer<typeof Fusion>;
 

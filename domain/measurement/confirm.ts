@@ -1,4 +1,5 @@
 import {
+  type Contest,
   type Evidence,
   evidenceOf,
   isApart,
@@ -6,7 +7,6 @@ import {
   leastGainOf,
   marginOf,
   mostGainOf,
-  type Trial,
 } from './evidence.ts';
 import { bySeries, deepestOf, isOnlyForWinners, type Metric, type Series } from './metrics.ts';
 import { type Plan, type Sample, take, takePair } from './samples.ts';
@@ -118,7 +118,7 @@ function* glance({ source, depth }: Series, log: Sample[]): Plan<void> {
 }
 
 /** Takes pairs until the goal's gain, if there is a goal, is shown and all guards hold. Returns the first failure. */
-export function* confirm({ metrics, maxPairs }: Trial, log: Sample[], goal?: Metric): Plan<Finding | undefined> {
+export function* confirm({ metrics, maxPairs }: Contest, log: Sample[], goal?: Metric): Plan<Finding | undefined> {
   // The goal's source goes first: if the gain is not real, the others need no samples.
   const tested = [...(goal ? [goal] : []), ...metrics.filter((metric) => metric !== goal && metric.role !== 'report')];
   for (const series of bySeries(tested)) {

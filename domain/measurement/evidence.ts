@@ -3,7 +3,7 @@ import type { Sample, SideName } from './samples.ts';
 import { exceeds, median, noiseOf, range, shift } from './statistics.ts';
 
 /** All that a verdict depends on, besides the samples that it asks for. */
-export interface Trial {
+export interface Contest {
   metrics: Metric[];
   /** The most pairs that one source is given. */
   maxPairs: number;

@@ -1,7 +1,7 @@
 import type { Reason } from '../reasons.ts';
 import { confirm, detectableGain, type Finding } from './confirm.ts';
 import { describeAmount, describeChange, metricLabel } from './describe.ts';
-import { type Evidence, evidenceOf, marginOf, type Trial } from './evidence.ts';
+import { type Contest, type Evidence, evidenceOf, marginOf } from './evidence.ts';
 import { keyOf } from './metrics.ts';
 import type { MetricChange } from './results.ts';
 import type { Plan, Sample } from './samples.ts';
@@ -24,34 +24,34 @@ const STATUS = {
 } as const;
 
 /** Keeps a candidate only if one goal improves beyond its tolerance and no guard falls beyond its margin. */
-export function* judge(trial: Trial): Plan<Verdict> {
-  const log = [...trial.stored];
-  const screening = yield* screen(trial, log);
-  if (screening.outcome === 'no-gain') return verdictOf(trial, log);
-  if (screening.outcome === 'regressed') return verdictOf(trial, log, screening);
-  const failure = yield* confirm(trial, log, screening.metric);
-  return verdictOf(trial, log, failure ?? { outcome: 'improved', metric: screening.metric });
+export function* applyRule(contest: Contest): Plan<Verdict> {
+  const log = [...contest.stored];
+  const screening = yield* screen(contest, log);
+  if (screening.outcome === 'no-gain') return verdictOf(contest, log);
+  if (screening.outcome === 'regressed') return verdictOf(contest, log, screening);
+  const failure = yield* confirm(contest, log, screening.metric);
+  return verdictOf(contest, log, failure ?? { outcome: 'improved', metric: screening.metric });
 }
 
 /** The guards alone, against the commit on which they were best. Gives a reason if one does not hold. */
-export function* holdGuards(trial: Trial): Plan<{ reason?: Reason; log: Sample[] }> {
-  const log = [...trial.stored];
-  const failure = yield* confirm(trial, log);
-  return { reason: failure && verdictOf(trial, log, failure).reason, log };
+export function* checkGuards(contest: Contest): Plan<{ reason?: Reason; log: Sample[] }> {
+  const log = [...contest.stored];
+  const failure = yield* confirm(contest, log);
+  return { reason: failure && verdictOf(contest, log, failure).reason, log };
 }
 
-function verdictOf(trial: Trial, log: Sample[], finding?: Finding): Verdict {
-  const measured = trial.metrics.map((metric) => evidenceOf(metric, log)).filter(({ after }) => after.length > 0);
+function verdictOf(contest: Contest, log: Sample[], finding?: Finding): Verdict {
+  const measured = contest.metrics.map((metric) => evidenceOf(metric, log)).filter(({ after }) => after.length > 0);
   const metrics = measured.map((each) =>
     changeOf(each, each.metric === finding?.metric ? STATUS[finding.outcome] : undefined),
   );
   const reason = finding
-    ? explain(finding, evidenceOf(finding.metric, log), metrics, trial)
-    : explainNoGain(measured, trial);
+    ? explain(finding, evidenceOf(finding.metric, log), metrics, contest)
+    : explainNoGain(measured, contest);
   return { keep: finding?.outcome === 'improved', reason, metrics, log };
 }
 
-function explain({ outcome, metric }: Finding, evidence: Evidence, changes: MetricChange[], trial: Trial): Reason {
+function explain({ outcome, metric }: Finding, evidence: Evidence, changes: MetricChange[], contest: Contest): Reason {
   const change = describeChange(changeOf(evidence));
   const margin = `its margin of ${describeAmount(metric, marginOf(evidence, outcome === 'unproven'))}`;
   const pairs = `${evidence.paired.after.length} fresh pairs`;
@@ -67,17 +67,17 @@ function explain({ outcome, metric }: Finding, evidence: Evidence, changes: Metr
     case 'unproven':
       return { code: 'regression', message: `${change} was not shown to be within ${margin} in ${pairs}` };
     case 'unconfirmed':
-      return { code: 'within-noise', message: `${change} was not confirmed in ${pairs}; ${reach(evidence, trial)}` };
+      return { code: 'within-noise', message: `${change} was not confirmed in ${pairs}; ${reach(evidence, contest)}` };
   }
 }
 
-function explainNoGain(measured: Evidence[], trial: Trial): Reason {
+function explainNoGain(measured: Evidence[], contest: Contest): Reason {
   const first = measured.find(({ metric }) => metric.role === 'goal');
-  const detail = first ? `: ${describeChange(changeOf(first))}; ${reach(first, trial)}` : '';
+  const detail = first ? `: ${describeChange(changeOf(first))}; ${reach(first, contest)}` : '';
   return { code: 'within-noise', message: `No goal improved beyond its tolerance${detail}` };
 }
 
-function reach(evidence: Evidence, { maxPairs }: Trial): string {
+function reach(evidence: Evidence, { maxPairs }: Contest): string {
   const amount = describeAmount(evidence.metric, detectableGain(evidence, maxPairs));
   return `a gain of more than ${amount} in ${metricLabel(evidence.metric)} could have been seen`;
 }

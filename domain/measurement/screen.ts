@@ -1,4 +1,4 @@
-import { type Evidence, evidenceOf, isCalm, isExact, leastGainOf, marginOf, type Trial } from './evidence.ts';
+import { type Contest, type Evidence, evidenceOf, isCalm, isExact, leastGainOf, marginOf } from './evidence.ts';
 import { bySeries, cheapestOf, deepestOf, isOnlyForWinners, type Metric, type Series } from './metrics.ts';
 import { type Depth, type Plan, type Sample, type SideName, take } from './samples.ts';
 import { exceeds, median, shareAbove } from './statistics.ts';
@@ -126,10 +126,10 @@ function* screenSeries(view: SeriesView, log: Sample[]): Plan<Screening> {
   return yield* explore(view);
 }
 
-export function* screen(trial: Trial, log: Sample[]): Plan<Screening> {
+export function* screen(contest: Contest, log: Sample[]): Plan<Screening> {
   const promising = [];
   let otherwise: Screening = { outcome: 'no-gain' };
-  for (const series of bySeries(trial.metrics).filter((each) => !isOnlyForWinners(each))) {
+  for (const series of bySeries(contest.metrics).filter((each) => !isOnlyForWinners(each))) {
     const screening = yield* screenSeries(seriesView(series, log), log);
     if (screening.outcome === 'no-gain') continue;
     const evidence = evidenceOf(screening.metric, log);

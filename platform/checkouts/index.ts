@@ -45,9 +45,9 @@ export function createCheckouts(dependencies: Dependencies) {
         await prepare(own, install);
       }),
     );
-    const held = stack.move();
+    const resources = stack.move();
     const checkout = slots.checkoutOf(slot, commit, install?.downloads);
-    return { slot, install, checkout: { ...checkout, [Symbol.asyncDispose]: () => held.disposeAsync() } };
+    return { slot, install, checkout: { ...checkout, [Symbol.asyncDispose]: () => resources.disposeAsync() } };
   }
 
   const resetWith = (

@@ -60,8 +60,8 @@ export function installCache(dir: string) {
     }
   }
 
-  function inUse(id: string, record: InstallRecord, held: Disposable): Install {
-    return { ...record, ...placeOf(id), [Symbol.dispose]: () => held[Symbol.dispose]() };
+  function inUse(id: string, record: InstallRecord, taken: Disposable): Install {
+    return { ...record, ...placeOf(id), [Symbol.dispose]: () => taken[Symbol.dispose]() };
   }
 
   return {
@@ -71,29 +71,29 @@ export function installCache(dir: string) {
     async find(shelf: string, fits: (record: InstallRecord) => Promise<boolean>): Promise<Install | undefined> {
       for (const id of await list(shelf)) {
         const record = await getJson<InstallRecord>(records, recordKey(id));
-        const held = record && (await fits(record)) && isWhole(id) && tryLock(lockOf(id), 'shared');
-        if (!held) continue;
+        const taken = record && (await fits(record)) && isWhole(id) && tryLock(lockOf(id), 'shared');
+        if (!taken) continue;
         if (isWhole(id)) {
           // `gc` goes by this time too.
           await utimes(join(dir, id), new Date(), new Date());
-          return inUse(id, record, held);
+          return inUse(id, record, taken);
         }
-        held[Symbol.dispose]();
+        taken[Symbol.dispose]();
       }
       return undefined;
     },
 
     async add(shelf: string, fill: (place: Place) => Promise<InstallRecord>): Promise<Install> {
       const id = `${shelf}-${randomUUID().slice(0, 8)}`;
-      const held = await lock(lockOf(id), 'shared');
+      const taken = await lock(lockOf(id), 'shared');
       try {
         await mkdir(placeOf(id).downloads);
         const record = await fill(placeOf(id));
         await putJson(records, recordKey(id), record);
         await trim(shelf);
-        return inUse(id, record, held);
+        return inUse(id, record, taken);
       } catch (error) {
-        held[Symbol.dispose]();
+        taken[Symbol.dispose]();
         await removeTree(join(dir, id));
         throw error;
       }

@@ -29,7 +29,10 @@ export interface Logged {
 }
 
 /** Runs one of the project's commands in a checkout, and gathers what it prints. The caller holds the machine. */
-export async function runLogged({ config, confinement }: Tools, { limit, ...step }: Command): Promise<Logged> {
+export async function runLogged(
+  { config, confinement }: Pick<Run, 'config' | 'confinement'>,
+  { limit, ...step }: Command,
+): Promise<Logged> {
   const { key, ms } = limit ?? { key: 'stepTimeout', ms: config.stepTimeout };
   const log = createLog();
   const onLine = (line: string) => log.add(printable(stripVTControlCharacters(line)));
@@ -46,7 +49,11 @@ export async function runLogged({ config, confinement }: Tools, { limit, ...step
 }
 
 /** Stores a failed command's output. Resolves to the headline, an excerpt and the place of the rest. */
-export async function reportFailure({ id, store }: Tools, headline: string, lines: string[]): Promise<string> {
+export async function reportFailure(
+  { id, store }: Pick<Run, 'id' | 'store'>,
+  headline: string,
+  lines: string[],
+): Promise<string> {
   const excerpt = excerptOf(lines);
   if (!excerpt) return headline;
   const log = `${headline}\n\n${lines.join('\n')}\n`;

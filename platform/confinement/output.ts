@@ -7,16 +7,16 @@ const LINE_CHARACTERS = 2 ** 22;
 /** Drains a stream, and returns a function that gives its last megabyte. */
 export function keepTail(stream: Readable, masker: Masker): () => string {
   let chunks: Buffer[] = [];
-  let held = 0;
+  let bytes = 0;
   let total = 0;
   const tail = () => Buffer.concat(chunks).subarray(-TAIL_BYTES);
   stream.on('data', (chunk: Buffer) => {
     chunks.push(chunk);
-    held += chunk.length;
+    bytes += chunk.length;
     total += chunk.length;
-    if (held > 8 * TAIL_BYTES || chunks.length > 4096) {
+    if (bytes > 8 * TAIL_BYTES || chunks.length > 4096) {
       chunks = [tail()];
-      held = TAIL_BYTES;
+      bytes = TAIL_BYTES;
     }
   });
   return () => masker.mask(tail().toString()).slice(total > TAIL_BYTES ? masker.margin() : 0);

@@ -3,14 +3,13 @@ import type { Whereabouts } from '../../domain/approval.ts';
 import { claimScratch } from '../checkouts/scratch.ts';
 import { readContext, repositoryKey } from '../runs/context.ts';
 import { noteAside } from '../runs/records.ts';
-import type { Services } from '../runs/run.ts';
 import type { Store } from '../store/store.ts';
 import { mirrorPlaces, openMirror } from './mirror.ts';
 import { findAgain } from './moved.ts';
 import { ownBranch } from './own-branch.ts';
 import { transplant } from './transplant.ts';
 
-interface BranchOrder extends Whereabouts {
+export interface BranchOrder extends Whereabouts {
   run: string;
   commit: string;
 }
@@ -46,15 +45,3 @@ export async function createBranch(home: string, store: Store, { run: id, commit
   await move(tip, undefined, id);
   return name;
 }
-
-export const createBranchActivities = ({ openRun, store }: Services, home: string) => ({
-  /** Points the run's best ref, in pawl's mirror, at a commit. */
-  async markBest(input: { run: string; commit: string }) {
-    const { id, mirror } = await openRun(input.run);
-    const ref = `refs/heads/pawl/${id}`;
-    await mirror.point(ref, input.commit);
-    return { mirror: mirror.dir, ref };
-  },
-
-  createBranch: (order: BranchOrder): Promise<string> => createBranch(home, store, order),
-});

@@ -6,7 +6,7 @@ import { execa } from 'execa';
 import type { Notice } from '../../domain/events.ts';
 import { count, firstLine } from '../../domain/text.ts';
 import { within } from '../confinement/paths.ts';
-import type { Run } from '../runs/run.ts';
+import type { RunCommits, RunConfig, RunSandbox } from '../runs/run.ts';
 import { isPlainFile, listChanges, type PathChange, setEntries } from './changes.ts';
 import { type Git, gitIn, gitInBare } from './git.ts';
 import { inProject } from './repository.ts';
@@ -17,7 +17,7 @@ const FILTER_MS = 60_000;
 const readable = (path: string) => Buffer.from(path, 'latin1').toString();
 
 /** A git with the user's attributes, and an index of its own. */
-async function openGit({ mirror, start }: Run, view: GitView) {
+async function openGit({ mirror, start }: RunCommits, view: GitView) {
   const { path, ...disposal } = mirror.scratchFile();
   await writeGitDir(path, { view, commit: start, objects: [] });
   return { ...disposal, git: gitInBare(path).with({ GIT_OBJECT_DIRECTORY: join(mirror.dir, 'objects') }) };
@@ -34,7 +34,7 @@ async function filtersOf(git: Git, view: GitView, tree: string, paths: string[])
 }
 
 /** Names the files of the start that the user sees otherwise than a checkout has them. */
-export async function unfilteredFiles(run: Run, view: GitView): Promise<Notice[]> {
+export async function unfilteredFiles(run: RunConfig & RunCommits, view: GitView): Promise<Notice[]> {
   if (Object.keys(view.filters).length === 0) return [];
   await run.mirror.ensure(run.start);
   await using own = await openGit(run, view);
@@ -52,7 +52,7 @@ export async function unfilteredFiles(run: Run, view: GitView): Promise<Notice[]
 type Cleaned = { status: 'cleaned'; id: string } | { status: 'refused'; why: string };
 
 /** What the user's git would store of a file. The filter runs as it does for them: in their repository, unconfined. */
-async function clean(run: Run, view: GitView, name: string, { path, after }: PathChange): Promise<Cleaned> {
+async function clean(run: RunCommits, view: GitView, name: string, { path, after }: PathChange): Promise<Cleaned> {
   const { root } = run.repository;
   const encoded = { status: 'refused', why: 'which stores it in another form than pawl can build and show' } as const;
   if (view.filters[name] === 'process') return encoded;
@@ -77,7 +77,11 @@ async function clean(run: Run, view: GitView, name: string, { path, after }: Pat
 }
 
 /** `tree` with each file that differs from `base` as the user's filters would store it; or why that cannot be had. */
-export async function applyFilters(run: Run, base: string, tree: string): Promise<{ tree: string; refusal?: string }> {
+export async function applyFilters(
+  run: RunConfig & RunCommits & RunSandbox,
+  base: string,
+  tree: string,
+): Promise<{ tree: string; refusal?: string }> {
   const view = await run.gitView();
   if (Object.keys(view.filters).length === 0) return { tree };
   const changes = await listChanges(run.mirror.git, ['diff-tree', base, tree], 'latin1');

@@ -7,7 +7,7 @@ import { extname, join } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
 import { firstLine } from '../../domain/text.ts';
 import { removeTree } from '../files.ts';
-import type { Run } from '../runs/run.ts';
+import type { RunCommits, RunFiles } from '../runs/run.ts';
 import type { Store } from '../store/store.ts';
 import { complaint } from './failures.ts';
 import { copyObjects, gitIn } from './git.ts';
@@ -21,7 +21,7 @@ const partKey = (run: string, ending: string) => `runs/${run}/git/history${endin
 
 type Shared = { status: 'shared'; history: History } | { status: 'left-out'; why: string };
 
-async function packHistory({ id, repository: { root, head }, mirror, store }: Run): Promise<Shared> {
+async function packHistory({ id, repository: { root, head }, mirror, store }: RunFiles & RunCommits): Promise<Shared> {
   const git = gitIn(root);
   const commits = await git.text(['rev-list', '--count', `--max-count=${MOST_COMMITS + 1}`, head, '--tags']);
   if (Number(commits) > MOST_COMMITS) return { status: 'left-out', why: `it has more than ${MOST_COMMITS} commits` };
@@ -40,7 +40,7 @@ async function packHistory({ id, repository: { root, head }, mirror, store }: Ru
 }
 
 /** Puts the history into the store. A run can do without one that git cannot read, as in a clone without trees. */
-export const shareHistory = (run: Run): Promise<Shared> =>
+export const shareHistory = (run: RunFiles & RunCommits): Promise<Shared> =>
   packHistory(run).catch((error) => {
     const isPartial = error instanceof PawlError && error.code === 'unsupported-repository';
     return { status: 'left-out', why: isPartial ? 'the clone lacks a part of it' : firstLine(complaint(error)) };

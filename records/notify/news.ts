@@ -1,6 +1,5 @@
-import { ScanResult } from '../../domain/proposals/proposal.ts';
-import { Queued } from '../../domain/proposals/queued.ts';
 import type { RunRecord } from '../../domain/record.ts';
+import { queuedOf, scanOf } from '../../domain/record.ts';
 import { count, firstLine } from '../../domain/text.ts';
 import { readAll, readRecord } from '../../platform/runs/records.ts';
 import type { Store } from '../../platform/store/store.ts';
@@ -28,11 +27,11 @@ const isUnjudged = ({ reason }: RunRecord['candidates'][number]) => reason.code 
 /** Waits that begin together are announced by the run that made them, once, and not each by itself. */
 async function waitsOf(store: Store, record: RunRecord): Promise<Wait[]> {
   const { id, workflow, approval, candidates } = record;
-  const queued = Queued.safeParse(record).data;
+  const queued = queuedOf(record);
   const isOneOfMany = queued ? !queued.corrects : workflow === 'escalation' && candidates.some(isUnjudged);
   if (approval) return approval.state === 'waiting' && !isOneOfMany ? [{ id, title: approval.title }] : [];
-  const proposals = await readAll(ScanResult.safeParse(record).data?.proposals ?? [], async (proposal) =>
-    Queued.safeParse(await readRecord(store, proposal.id)).data?.scan === id ? proposal : undefined,
+  const proposals = await readAll(scanOf(record)?.proposals ?? [], async (proposal) =>
+    queuedOf(await readRecord(store, proposal.id))?.scan === id ? proposal : undefined,
   );
   const drafts = candidates
     .filter(isUnjudged)

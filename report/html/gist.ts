@@ -1,12 +1,10 @@
 import { z } from 'zod';
-import { Fusion } from '../../domain/fusion/result.ts';
 import { describeAmount } from '../../domain/measurement/describe.ts';
 import type { MetricChange } from '../../domain/measurement/results.ts';
 import { describeScan, headlineOf } from '../../domain/proposals/describe.ts';
-import { ScanResult } from '../../domain/proposals/proposal.ts';
-import { Queued } from '../../domain/proposals/queued.ts';
 import { REASONS } from '../../domain/reasons.ts';
 import type { RunRecord } from '../../domain/record.ts';
+import { fusionOf, queuedOf, scanOf } from '../../domain/record.ts';
 import { describeCounts, lostGuards } from '../../domain/status.ts';
 import { count, firstLine } from '../../domain/text.ts';
 import { offeredCandidate } from './evidence.ts';
@@ -77,16 +75,16 @@ export function gistOf(record: RunRecord): Gist {
       headline: outcome === 'running' ? 'The run is held' : 'The run failed',
       lead: firstLine(failure.message, 400),
     };
-  const queued = Queued.safeParse(record).data;
+  const queued = queuedOf(record);
   if (queued) return { headline: headlineOf(queued.proposal), lead: queued.proposal.task };
-  const scan = ScanResult.safeParse(record).data;
+  const scan = scanOf(record);
   if (scan) {
     const found = scan.proposals.length;
     return { headline: found > 0 ? count(found, 'proposal') : 'Nothing to propose', lead: describeScan(scan) };
   }
   const { review } = record;
   if (review) return { headline: REVIEWED[review.outcome], lead: review.message };
-  const fusion = Fusion.safeParse(record).data;
+  const fusion = fusionOf(record);
   if (fusion && (outcome === 'succeeded' || outcome === 'escalated'))
     return { headline: FUSED[outcome], lead: firstLine(fusion.task, 400) };
   const url = Published.safeParse(record).data?.pullRequest.url;

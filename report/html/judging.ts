@@ -21,7 +21,7 @@ export const votes = (view: View, { ballots, independence }: Review) => [
   html`<p class="note">${describeIndependence(independence)} pawl checked that the quotes stand, not that they support the votes.</p>`,
 ];
 
-export const hurdles = ({ hurdles: all }: Fusion) =>
+export const hurdles = ({ hurdles: all = [] }: Fusion) =>
   list(
     'notes',
     all.map(

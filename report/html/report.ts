@@ -1,8 +1,6 @@
 import { basename } from 'node:path';
-import { Fusion } from '../../domain/fusion/result.ts';
-import { ScanResult } from '../../domain/proposals/proposal.ts';
-import { Queued } from '../../domain/proposals/queued.ts';
 import type { RunRecord, RunStatus } from '../../domain/record.ts';
+import { fusionOf, queuedOf, scanOf } from '../../domain/record.ts';
 import { count } from '../../domain/text.ts';
 import { describeSpend } from '../../domain/usage.ts';
 import { behaviourFindings, screenshots } from './behaviour.ts';
@@ -56,7 +54,7 @@ function notKept(view: View) {
 
 function about(record: RunRecord) {
   const { repo, startCommit, reviewedCommit, bestCommit, bestRef, spend } = record;
-  const fusion = Fusion.safeParse(record).data;
+  const fusion = fusionOf(record);
   const entries: [string, Content][] = [
     ['Project', html`<code>${repo}</code>`],
     ['Starting commit', startCommit && html`<code>${startCommit}</code>`],
@@ -95,8 +93,8 @@ export function htmlReport(view: View, served?: Served): string {
   const { headline, lead, figures } = gistOf(record);
   const { total, baseline } = measurementSections(view);
   const behaviour = offeredCandidate(record)?.behaviour;
-  const [fusion, review] = [Fusion.safeParse(record).data, record.review];
-  const [scan, queued] = [ScanResult.safeParse(record).data, Queued.safeParse(record).data];
+  const [fusion, review] = [fusionOf(record), record.review];
+  const [scan, queued] = [scanOf(record), queuedOf(record)];
   const unread = scan?.unreadable.map(({ path, reason }) => html`<code>${path}</code> ${reason}`) ?? [];
   const context = facts(
     badge(outcome === 'running' ? record.phase : outcome),

@@ -1,7 +1,7 @@
 import type { Service } from '../compose/service.ts';
+import { showDay } from '../decisions/dates.ts';
 import type { Detected, Detector, Knowledge } from '../detector.ts';
 import { placement } from '../placement.ts';
-import { showDay } from '../records/dates.ts';
 import { differences, extra, hostSource, misplaced, missing, type Seen, snapshotSource, unusable } from './findings.ts';
 import { serviceFinder } from './match.ts';
 import type { Snapshot } from './snapshot.ts';

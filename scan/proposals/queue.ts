@@ -1,13 +1,31 @@
-import { type Standing, waitingRoom } from '../../activities/waiting-room.ts';
 import type { Notice } from '../../domain/events.ts';
 import { isGone, type Proposal, type ScanResult } from '../../domain/proposals/proposal.ts';
+import type { Queued } from '../../domain/proposals/queued.ts';
 import { correctionId, isDecided } from '../../domain/proposals/queued.ts';
+import type { RunRecord } from '../../domain/record.ts';
 import { count } from '../../domain/text.ts';
 import type { Store } from '../../platform/store/store.ts';
 import { takeTurn } from '../../platform/turns.ts';
 import { pendingFile } from './pending.ts';
 
 const GONE = 'Its cause is gone.';
+
+/** Where a proposal's id stands. An id that never waited has neither a record nor a round. */
+export interface Standing {
+  open: boolean;
+  record?: RunRecord;
+  queued?: Queued;
+}
+
+/** The workflows in which proposals wait. Only one caller at a time may handle an id. */
+export interface WaitingRoom {
+  /** Waits for a workflow that is just starting or ending. */
+  standingOf(id: string): Promise<Standing>;
+  /** Ends a wait, if there is one. A person's decision may still come first. */
+  withdraw(id: string, reason: string): Promise<Standing>;
+  /** Begins a round, in place of any that is open. Once this resolves, a decision counts. */
+  ask(question: Omit<Queued, 'round'>): Promise<void>;
+}
 
 type Fate = 'queued' | 'waiting' | 'decided';
 
@@ -27,11 +45,15 @@ function fateOf(
 }
 
 /** Brings a project's waiting proposals in line with one scan. Resolves to the ids that this scan put before a person. */
-export async function queue(store: Store, project: string, scan: string, result: ScanResult) {
-  using _turn = await takeTurn('queue', project);
+export async function queue(
+  { store, room, signal }: { store: Store; room: WaitingRoom; signal: AbortSignal },
+  project: string,
+  scan: string,
+  result: ScanResult,
+) {
+  using _turn = await takeTurn('queue', project, signal);
   const file = pendingFile(store, project);
   const pending = await file.read();
-  const room = waitingRoom(store);
   const notices: Notice[] = [];
 
   async function close({ id, title }: Proposal) {

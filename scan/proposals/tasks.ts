@@ -4,7 +4,6 @@ import { commitFile } from '../../platform/git/commit-file.ts';
 import { ownBranch } from '../../platform/git/own-branch.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { takeTurn } from '../../platform/turns.ts';
-import { taskItem, taskMark } from '../../report/proposal.ts';
 
 const BRANCH = 'pawl/tasks';
 
@@ -15,9 +14,14 @@ const CORRECTIONS = {
 };
 
 /** Adds a task to its list on `pawl/tasks`, once. It writes objects and that one ref, and nothing else. */
-export async function commitTask({ root, subdir }: Repository, queued: Queued): Promise<string> {
+export async function commitTask(
+  { root, subdir }: Repository,
+  queued: Queued,
+  entry: { text: string; mark: string },
+  signal: AbortSignal,
+): Promise<string> {
   const { git, refuse, readTip, move } = ownBranch(root, BRANCH, `The task was not added to ${BRANCH}`);
-  using _turn = await takeTurn('tasks', root);
+  using _turn = await takeTurn('tasks', root, signal);
   const list = needsCorrection(queued) ? CORRECTIONS : TASKS;
   const path = posix.join(subdir, list.path);
 
@@ -25,9 +29,9 @@ export async function commitTask({ root, subdir }: Repository, queued: Queued): 
   const parent = tip ?? (await git.resolve('HEAD^{commit}'));
   if (!parent) throw refuse('HEAD has no commit to start the branch on.');
   const before = (await git.file(parent, path)) ?? Buffer.from(`${list.heading}\n\n`);
-  if (tip && before.includes(taskMark(queued))) return BRANCH;
+  if (tip && before.includes(entry.mark)) return BRANCH;
 
-  const item = `${before.at(-1) === 0x0a ? '' : '\n'}${taskItem(queued)}\n`;
+  const item = `${before.at(-1) === 0x0a ? '' : '\n'}${entry.text}\n`;
   const content = Buffer.concat([before, Buffer.from(before.includes('\r\n') ? item.replaceAll('\n', '\r\n') : item)]);
   const commit = await commitFile(git, {
     parent,

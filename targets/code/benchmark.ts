@@ -8,8 +8,8 @@ import { reportFailure } from '../../platform/checkouts/step.ts';
 import type { Checkout } from '../../platform/confinement/types.ts';
 import { removeTree } from '../../platform/files.ts';
 import { parseJson } from '../../platform/json.ts';
-import type { Run } from '../../platform/runs/run.ts';
-import type { FitnessSignal } from '../../platform/target.ts';
+import type { Side } from '../../platform/plugins/target.ts';
+import type { RunConfig, RunFiles, RunSandbox } from '../../platform/runs/run.ts';
 
 const MOST_OUTPUT = 16e6;
 const LONGEST_LINE = 1e6;
@@ -62,7 +62,11 @@ function outputReader(names: string[], mask: Mask, onFlood: (error: PawlError) =
   };
 }
 
-async function sample(run: Run, checkout: Checkout, signal: AbortSignal): Promise<Values> {
+async function sample(
+  run: RunConfig & RunFiles & RunSandbox,
+  checkout: Checkout,
+  signal: AbortSignal,
+): Promise<Values> {
   const config = run.config.fitness.command;
   if (!config) throw new PawlError('bad-config', 'The config has no `fitness.command`.');
   const flood = new AbortController();
@@ -96,22 +100,21 @@ async function pathsIn(root: string): Promise<string[]> {
 }
 
 /** Runs the user's benchmark in the built checkout, once a sample. */
-export const createCommandSignal = (): FitnessSignal => ({
-  // A command can depend on any file.
-  fingerprint: async () => undefined,
-  async open(run, build, signal) {
-    let built: Set<string> | undefined;
-    return {
-      async sample() {
-        // A server in the same checkout makes files between two samples, and they are its own.
-        if (!built || run.config.fitness.lighthouse?.start) built = new Set(await pathsIn(build.root));
-        const values = await sample(run, build, signal);
-        // A cache on disk would answer every sample but the first.
-        for (const path of await pathsIn(build.root)) if (!built.has(path)) await removeTree(join(build.root, path));
-        return { values, warnings: [] };
-      },
-      async [Symbol.asyncDispose]() {},
-    };
-  },
-  async close() {},
-});
+export async function openBenchmark(
+  run: RunConfig & RunFiles & RunSandbox,
+  build: Checkout,
+  signal: AbortSignal,
+): Promise<Side> {
+  let built: Set<string> | undefined;
+  return {
+    async sample() {
+      // A server in the same checkout makes files between two samples, and they are its own.
+      if (!built || run.config.fitness.lighthouse?.start) built = new Set(await pathsIn(build.root));
+      const values = await sample(run, build, signal);
+      // A cache on disk would answer every sample but the first.
+      for (const path of await pathsIn(build.root)) if (!built.has(path)) await removeTree(join(build.root, path));
+      return values;
+    },
+    async [Symbol.asyncDispose]() {},
+  };
+}

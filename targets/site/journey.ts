@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { createRequire, stripTypeScriptTypes } from 'node:module';
 import type { Page } from 'puppeteer-core';
 import { PawlError } from '../../domain/reasons.ts';
-import type { Run } from '../../platform/runs/run.ts';
+import type { RunCommits } from '../../platform/runs/run.ts';
 
 const SCRIPT_TIMEOUT_MS = 60_000;
 
@@ -14,7 +14,7 @@ export interface Script {
 }
 
 /** Scripts run unconfined, so they come from the starting commit and never from a candidate. `key` names the setting. */
-export async function readScript(run: Run, path: string, key: string): Promise<Script> {
+export async function readScript(run: RunCommits, path: string, key: string): Promise<Script> {
   const source = await run.readFile(run.start, path);
   if (source) return { path, source: source.toString() };
   throw new PawlError('bad-config', `${key} names ${path}, which is not in the starting commit. Commit it first.`);
@@ -49,7 +49,7 @@ async function load({ path, source }: Script) {
 }
 
 /** Throws `bad-config` for a script that is not there or cannot be loaded. */
-export const checkScript = async (run: Run, path: string, key: string) =>
+export const checkScript = async (run: RunCommits, path: string, key: string) =>
   void (await load(await readScript(run, path, key)));
 
 /** Holds, for all that a script sets off, the way to fail that script. */

@@ -1,7 +1,7 @@
 import type { Browser, Page } from 'puppeteer-core';
 import { PawlError } from '../../domain/reasons.ts';
 import { whileAlive } from '../../platform/browser/launch.ts';
-import type { Run } from '../../platform/runs/run.ts';
+import type { RunConfig } from '../../platform/runs/run.ts';
 import { trustInNode } from './host/certificate.ts';
 import { runScript, type Script } from './journey.ts';
 
@@ -18,7 +18,7 @@ export interface Site {
   login?: { script: Script; switch: string } | undefined;
 }
 
-export function siteConfig({ config }: Run) {
+export function siteConfig({ config }: RunConfig) {
   if (config.fitness.lighthouse) return config.fitness.lighthouse;
   throw new PawlError('bad-config', 'There is no site to visit. Set fitness.lighthouse in pawl.yaml.');
 }
@@ -35,8 +35,8 @@ export async function openTab(browser: Browser, site: Site): Promise<{ page: Pag
   stack.defer(() => context.close().catch((error) => (browser.connected ? Promise.reject(error) : undefined)));
   const page = await context.newPage();
   if (site.login) await whileAlive(browser, signIn(site, site.login, page));
-  const held = stack.move();
-  return { page, [Symbol.asyncDispose]: () => held.disposeAsync() };
+  const resources = stack.move();
+  return { page, [Symbol.asyncDispose]: () => resources.disposeAsync() };
 }
 
 /** Runs a user's script on the site. */

@@ -3,12 +3,12 @@ import { cpus, hostname } from 'node:os';
 import { expect, test } from 'vitest';
 import { createPrepareActivities } from '../../activities/prepare.ts';
 import { compareCommits } from '../../candidates/measure/compare.ts';
-import { judge } from '../../domain/measurement/rule.ts';
+import { applyRule } from '../../domain/measurement/rule.ts';
 import { replay } from '../../domain/measurement/samples.ts';
 import { createServices } from '../../platform/runs/services.ts';
 import { folderStore } from '../../platform/store/folder.ts';
 import { getJson, putJson } from '../../platform/store/store.ts';
-import { createSignals } from '../../targets/index.ts';
+import { createCode } from '../../targets/code/index.ts';
 import { folder } from '../support/files.ts';
 import { commit, repository } from '../support/pawl.ts';
 
@@ -21,26 +21,26 @@ async function startRun(files, config = { fitness }) {
   const services = await createServices(folder(), folderStore(folder()));
   await createPrepareActivities(services, false).prepareRun({ run: 'r', repo, needs: ['checkouts'] });
   const run = await services.openRun('r');
-  const signals = createSignals();
+  const code = createCode();
   return {
     run,
-    signals,
+    code,
     async change(changed) {
       const head = commit(repo, changed);
       await run.mirror.importHead({ root: repo, head });
       return head;
     },
-    compare: (after, { before = run.start, signal = new AbortController().signal, ...more } = {}) =>
-      compareCommits({ run, signals: { ...signals, ...more }, signal }, 1, { before, after }),
+    compare: (after, { before = run.start, signal = new AbortController().signal, target = code } = {}) =>
+      compareCommits({ run, targets: [target], signal }, 1, { before, after }),
     [Symbol.asyncDispose]: () => services[Symbol.asyncDispose](),
   };
 }
 
-/** The command signal, with a call after each of its samples. */
-const watched = (signal, afterSample) => ({
-  ...signal,
+/** The target, with a call after each of its samples. */
+const watched = (target, afterSample) => ({
+  ...target,
   async open(...args) {
-    const side = await signal.open(...args);
+    const side = await target.open(...args);
     return { ...side, sample: (...request) => side.sample(...request).finally(afterSample) };
   },
 });
@@ -97,18 +97,18 @@ test('an interrupted comparison resumes, but only on the same machine, and its v
   const after = await project.change(prints(50));
   let taken = 0;
   const stop = new AbortController();
-  const command = watched(project.signals.command, () => ++taken === 4 && stop.abort(new Error('stopped')));
+  const target = watched(project.code, () => ++taken === 4 && stop.abort(new Error('stopped')));
 
-  await expect(project.compare(after, { command, signal: stop.signal })).rejects.toThrow('stopped');
-  const comparison = await project.compare(after, { command });
+  await expect(project.compare(after, { target, signal: stop.signal })).rejects.toThrow('stopped');
+  const comparison = await project.compare(after, { target });
   // The sample during which it was stopped is taken again.
   expect(comparison).toMatchObject({ keep: true, samples: --taken });
 
   const record = await getJson(project.run.store, comparison.samplesKey);
-  expect(replay(judge(record.setup), record.samples).value.reason).toEqual(comparison.reason);
+  expect(replay(applyRule(record.setup), record.samples).value.reason).toEqual(comparison.reason);
 
   await putJson(project.run.store, comparison.samplesKey, { ...record, conditions: 'other' });
-  const again = await project.compare(after, { command });
+  const again = await project.compare(after, { target });
   expect(taken).toBe(comparison.samples + again.samples);
 });
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { onlyAddsTests } from '../../candidates/scope/edits.ts';
-import { findJudges } from '../../candidates/scope/judges.ts';
+import { findJudges } from '../../candidates/scope/judging-files.ts';
 import { filesUsedBy } from '../../candidates/scope/scripts.ts';
 import { changesTestSettings } from '../../candidates/scope/settings.ts';
 import { ConfigFile } from '../../config/schema.ts';

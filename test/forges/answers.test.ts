@@ -45,7 +45,7 @@ test.each([
 ])('%s is tried again, when the forge wants it', async (_, status, headers, body, wait) => {
   const error = await listed(status, headers, body).catch((thrown) => thrown);
   expect(error).not.toBeInstanceOf(PawlError);
-  expect([error.message, error.nextRetryDelay ?? undefined]).toEqual([expect.stringContaining(`${status}`), wait]);
+  expect([error.message, error.afterMs]).toEqual([expect.stringContaining(`${status}`), wait]);
 });
 
 test.each([

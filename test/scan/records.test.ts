@@ -2,8 +2,8 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { dateIn, showDay } from '../../scan/records/dates.ts';
-import { statusIn } from '../../scan/records/status.ts';
+import { dateIn, showDay } from '../../scan/decisions/dates.ts';
+import { statusIn } from '../../scan/decisions/status.ts';
 import { commit, scanned } from './support.ts';
 
 const inFolder = (records) =>

@@ -1,38 +1,28 @@
 import { labelAt, ordersOf } from '../../domain/fusion/blind.ts';
-import type { Fusion, Hurdle } from '../../domain/fusion/result.ts';
-import { type Identity, sameModel } from '../../domain/quorum/models.ts';
+import type { Fusion, FusionStep } from '../../domain/fusion/result.ts';
 import { agentWork } from '../steps/activities.ts';
 import { askRole } from '../steps/roles.ts';
 import type { RunState } from '../steps/run.ts';
+import { otherThan, whyNoAnswer } from './eligible.ts';
 import type { Draft, Panel } from './panel.ts';
 
 interface Choice {
   winner: Draft;
   mode: Fusion['mode'];
-  judged: Hurdle;
+  judged: FusionStep;
 }
 
 /** A choice, or why there is none. */
 type Outcome = Choice | { winner?: undefined; why: string };
 
-export const identityOf = (run: RunState, agent: string) => run.config.agents[agent] as Identity;
-
-/** The agents of a role that are none of these models. Each one left out is noted. */
-export function otherThan(run: RunState, role: 'writer' | 'validator', others: string[]): string[] {
-  return run.config.roles[role].filter((agent) => {
-    const twin = others.find((other) => sameModel(identityOf(run, agent), identityOf(run, other)));
-    if (twin) run.journal.note('fallback', `The ${role} ${agent} is skipped: it is the same model as ${twin}.`);
-    return !twin;
-  });
-}
-
-export const silence = (role: string, answer: { status: string; reason?: { message: string } }) =>
-  answer.reason ? `No ${role} answered. ${answer.reason.message}` : `There is no ${role}; name one in roles.${role}.`;
-
 const spansOf = (drafts: Draft[]) => drafts.map(({ change: { base, commit } }) => ({ base, commit }));
 
 /** A judge's reason speaks of labels, so it comes with their meaning. */
-function judged(agent: string, { confidence, reason }: { confidence: string; reason: string }, order: Draft[]): Hurdle {
+function judged(
+  agent: string,
+  { confidence, reason }: { confidence: string; reason: string },
+  order: Draft[],
+): FusionStep {
   const sure = confidence === 'high';
   const legend = order.map(({ authors }, place) => `${labelAt(place)} is by ${authors[0]}`).join(', ');
   return {
@@ -48,8 +38,10 @@ async function select(run: RunState, task: string, drafts: Draft[]): Promise<Out
   let choice: Choice | undefined;
   for (const order of ordersOf(drafts, Math.random)) {
     const showing = { run: run.id, task, drafts: spansOf(order), unpadded: choice !== undefined };
-    const answer = await askRole(run, judges, (agent) => agentWork(`${agent} judges`).pickDraft({ ...showing, agent }));
-    if (answer.status !== 'answered') return { why: silence('judge', answer) };
+    const answer = await askRole(run, judges, (agent) =>
+      agentWork(run, `${agent} judges`).pickDraft({ ...showing, agent }),
+    );
+    if (answer.status !== 'answered') return { why: whyNoAnswer('judge', answer) };
     const { agent, reply } = answer;
     const winner = order[reply.winner] as Draft;
     if (choice && choice.winner !== winner)
@@ -62,13 +54,13 @@ async function select(run: RunState, task: string, drafts: Draft[]): Promise<Out
 
 async function synthesize(panel: Panel, task: string, drafts: Draft[]): Promise<Outcome> {
   const { run } = panel;
-  if (run.config.roles.writer.length === 0) return { why: silence('writer', { status: 'exhausted' }) };
+  if (run.config.roles.writer.length === 0) return { why: whyNoAnswer('writer', { status: 'exhausted' }) };
   if (panel.outOfBudget()) return { why: 'The budget is spent.' };
   const [order = []] = ordersOf(drafts, Math.random);
   const analysis = await askRole(run, run.config.roles.judge, (agent) =>
-    agentWork(`${agent} compares the drafts`).analyseDrafts({ run: run.id, agent, task, drafts: spansOf(order) }),
+    agentWork(run, `${agent} compares the drafts`).analyseDrafts({ run: run.id, agent, task, drafts: spansOf(order) }),
   );
-  if (analysis.status !== 'answered') return { why: silence('judge', analysis) };
+  if (analysis.status !== 'answered') return { why: whyNoAnswer('judge', analysis) };
   const { agent, reply } = analysis;
   const writers = otherThan(run, 'writer', [agent]);
   if (writers.length === 0) return { why: 'There is no writer other than the judge.' };

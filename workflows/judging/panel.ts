@@ -6,11 +6,11 @@ import type { Brief } from '../../domain/prompt.ts';
 import type { Reason } from '../../domain/reasons.ts';
 import { clip } from '../../domain/text.ts';
 import { totalSpend } from '../../domain/usage.ts';
-import { lightWork } from '../steps/activities.ts';
-import type { Attempt, Ending } from '../steps/attempt.ts';
+import type { Attempt, Order as DraftOrder, Ending } from '../candidate/attempt.ts';
+import { runGates } from '../gates/index.ts';
 import { reasonOf } from '../steps/failures.ts';
-import { dispensable, holdFor } from '../steps/holds.ts';
 import type { RunState } from '../steps/run.ts';
+import { optional } from '../steps/run.ts';
 
 const MOST_REPAIR_ROUNDS = 2;
 
@@ -28,7 +28,7 @@ export interface Books {
   close(attempt: Attempt, ending: Ending): void;
 }
 
-type Order = Omit<Parameters<Attempt['draft']>[0], 'base'>;
+type Order = Omit<DraftOrder, 'base'>;
 
 /** Gets drafts for one task, and lets only those through that a machine finds nothing wrong with. */
 export class Panel {
@@ -76,7 +76,7 @@ export class Panel {
   /** One draft, through the gate. A step that keeps failing costs that draft, not the round. */
   async draft(order: Order): Promise<Draft | Reason> {
     const attempt = this.books.begin();
-    const result = await dispensable(() => this.#gated(attempt, order)).catch((error): Ending => {
+    const result = await this.#gated(attempt, order).catch((error): Ending => {
       const reason = reasonOf(error);
       if (isCancellation(error) || reason.code !== 'internal') throw error;
       return { verdict: 'dropped', reason: { ...reason, message: `${order.agents.join(', ')}: ${reason.message}` } };
@@ -115,29 +115,23 @@ export class Panel {
     for (;;) {
       const drafts = await Promise.all(agents.map((agent) => this.draft({ ...order, agents: [agent] })));
       if (!drafts.every((draft) => 'code' in draft && draft.code === 'internal')) return drafts;
-      if (!(await holdFor(drafts[0] as Reason))) return undefined;
+      if (this.run.onFailure === 'throw') return undefined;
+      await this.run.steering.hold(drafts[0] as Reason);
     }
   }
 
   async #gated(attempt: Attempt, order: Order): Promise<Draft | Ending> {
-    const answer = await attempt.draft({ ...order, base: this.base });
+    const run = optional(this.run);
+    const answer = await attempt.draft(run, { ...order, base: this.base });
     if (answer.status === 'exhausted') {
       const message = `${order.agents.join(', ')}: nothing left to try.`;
       return { verdict: 'dropped', reason: { code: 'empty', message } };
     }
     if (answer.status === 'failed') return { verdict: 'dropped', reason: answer.reason };
     const { agent, change } = answer;
-    const failure = (await this.#staticFailure(attempt, change)) ?? (await attempt.check(change));
-    return failure
-      ? { verdict: 'discarded', reason: { ...failure, message: `${agent}: ${failure.message}` } }
-      : { attempt, change, authors: [agent] };
-  }
-
-  async #staticFailure({ number }: Attempt, { base, commit, violation }: Change): Promise<Reason | undefined> {
-    const message = violation ?? (await lightWork(`#${number}: parse`).checkSyntax({ run: this.run.id, base, commit }));
-    if (!message) return undefined;
-    this.run.journal.note('gate-failed', message, number);
-    return { code: violation ? 'scope' : 'check-failed', message };
+    const result = await runGates(run, 'draft', attempt, { kind: 'panel' }, change);
+    if (result.status !== 'failed') return { attempt, change, authors: [agent] };
+    return { verdict: 'discarded', reason: { ...result.reason, message: `${agent}: ${result.reason.message}` } };
   }
 
   /** Between two equal drafts a judge's pick would flip for no reason. */

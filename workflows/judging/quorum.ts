@@ -2,7 +2,6 @@ import { type Review, tally } from '../../domain/quorum/rule.ts';
 import { identify } from '../../domain/quorum/seats.ts';
 import { type Ballot, noVote } from '../../domain/quorum/votes.ts';
 import { agentWork } from '../steps/activities.ts';
-import type { Attempt, Ending } from '../steps/attempt.ts';
 import { askRole } from '../steps/roles.ts';
 import type { RunState } from '../steps/run.ts';
 
@@ -30,7 +29,7 @@ export function countBallots(run: RunState, ballots: Ballot[], candidate?: numbe
 }
 
 /** Has every seat review a change at once, each alone. */
-export async function convene(run: RunState, { change, authors, task, candidate }: Motion): Promise<Review> {
+export async function askReviewers(run: RunState, { change, authors, task, candidate }: Motion): Promise<Review> {
   const { review, agents } = run.config;
   const seats = identify(
     review.seats.map(({ agent, lens }) => ({ reviewer: agent, lens })),
@@ -40,7 +39,7 @@ export async function convene(run: RunState, { change, authors, task, candidate 
   const voteOf = async ({ reviewer, lens, byAuthor }: (typeof seats)[number]) => {
     if (byAuthor) return noVote('It made the change.');
     const cast = (agent: string) =>
-      agentWork(`${agent} reviews: ${lens}`).castVote({ run: run.id, agent, lens, task, change });
+      agentWork(run, `${agent} reviews: ${lens}`).castVote({ run: run.id, agent, lens, task, change });
     const answer = await askRole(run, [reviewer], cast, candidate);
     return answer.status === 'answered'
       ? answer.reply
@@ -51,29 +50,4 @@ export async function convene(run: RunState, { change, authors, task, candidate 
     await Promise.all(seats.map(async (seat) => ({ ...seat, ...(await voteOf(seat)) }))),
     candidate,
   );
-}
-
-/**
- * The quorum on a candidate of `evolve` or `fuse`. As a preview it only annotates; as a gate it can hold a candidate
- * back. It never sees a discarded one, so it can save none.
- */
-export async function withReview(attempt: Attempt, ending: Ending, task?: string): Promise<Ending> {
-  const { run, entry, number, change } = attempt;
-  const { seats, mode } = run.config.review;
-  if (seats.length === 0 || ending.verdict === 'discarded' || ending.verdict === 'dropped') return ending;
-  const authors = [entry.authors ?? [], entry.agent ?? []].flat();
-  const review = await convene(run, { change, authors, task: task ?? run.config.goal, candidate: number });
-  entry.review = review;
-  const holdsBack = mode === 'gate' && review.outcome !== 'accepted';
-  run.journal.note(
-    holdsBack ? 'gate-failed' : 'notice',
-    `Review (${mode}): ${review.outcome}. ${review.message}`,
-    number,
-  );
-  if (!holdsBack) return ending;
-  if (review.outcome === 'escalated' && ending.verdict === 'escalated') return ending;
-  return {
-    verdict: review.outcome === 'rejected' ? 'discarded' : 'escalated',
-    reason: { code: 'review', message: review.message },
-  };
 }

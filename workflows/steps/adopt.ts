@@ -1,21 +1,22 @@
 import type { RunStatus } from '../../domain/record.ts';
 import { lightWork } from './activities.ts';
 import type { RunState } from './run.ts';
+import { optional } from './run.ts';
 
 /** Makes a commit the run's best, in the record and in pawl's mirror. */
 export async function markBest(run: RunState, commit: string) {
-  const bestRef = await lightWork('Move the best ref').markBest({ run: run.id, commit });
+  const bestRef = await lightWork(run, 'Move the best ref').markBest({ run: run.id, commit });
   run.journal.found({ bestRef });
   run.journal.update({ bestCommit: commit });
 }
 
 /** Offers a commit to a person. Approved with `apply`, it becomes the branch `pawl/<id>`. */
 export const offerCommit = (run: RunState, offer: { outcome: RunStatus['outcome']; commit: string; title: string }) =>
-  run.gate.ask({
+  run.approval.ask({
     outcome: offer.outcome,
     subject: offer.commit,
     title: offer.title,
     expiresMs: run.config.approval.expires,
     apply: (whereabouts) =>
-      lightWork('Create the branch').createBranch({ run: run.id, commit: offer.commit, ...whereabouts }),
+      lightWork(optional(run), 'Create the branch').createBranch({ run: run.id, commit: offer.commit, ...whereabouts }),
   });

@@ -11,7 +11,6 @@ import {
 import type { RunStatus } from '../../domain/record.ts';
 import { firstLine } from '../../domain/text.ts';
 import { reasonOf } from './failures.ts';
-import { dispensable } from './holds.ts';
 import { type Journal, now } from './journal.ts';
 
 /** Past this, a flood of bad signals no longer grows the record. */
@@ -23,7 +22,7 @@ interface Question {
   subject: string;
   title: string;
   expiresMs: number;
-  /** What an approval with `apply` does. It resolves to the branch that it wrote. */
+  /** What an approval with `apply` does. It resolves to the branch that it wrote, and must not hold the run. */
   apply(whereabouts: Whereabouts): Promise<string>;
 }
 
@@ -113,7 +112,7 @@ export class ApprovalGate {
     if (state === 'withdrawn') journal.note('closed', reason ?? 'It no longer waits.');
     if (state === 'approved' || state === 'rejected') journal.noteAll([describeDecision(decision)]);
     try {
-      const approval = decision.apply ? { ...decision, branch: await dispensable(write) } : decision;
+      const approval = decision.apply ? { ...decision, branch: await write() } : decision;
       if (approval.branch) journal.note('applied', `The branch ${approval.branch} is written.`);
       journal.update({ approval, phase: 'finished' });
       return { accepted: true, approval };

@@ -16,7 +16,6 @@ import type { Findings, RunStatus } from '../../domain/record.ts';
 import { describeStatus } from '../../domain/status.ts';
 import { clip, firstLine } from '../../domain/text.ts';
 import { addUsage, NO_SPEND, type Usage } from '../../domain/usage.ts';
-import { lightWork } from './activities.ts';
 
 const LONGEST_MESSAGE = 5000;
 
@@ -28,6 +27,8 @@ export interface JournalState {
   pages: number;
 }
 
+type Save = (summary: string, input: { page: JournalPage; execution: string }) => Promise<unknown>;
+
 const blankPage = (): Omit<JournalPage, 'number' | 'status'> => ({ findings: {}, candidates: [], events: [] });
 
 function newStatus(repo: string): RunStatus {
@@ -36,7 +37,7 @@ function newStatus(repo: string): RunStatus {
     formatVersion: FORMAT_VERSION,
     id: runIdOf(workflowId),
     workflowId,
-    workflow: workflowType,
+    workflow: workflowType as RunStatus['workflow'],
     repo,
     phase: 'preparing',
     outcome: 'running',
@@ -126,12 +127,12 @@ export class Journal {
   }
 
   /** Saves pages for as long as the workflow lives. It never rejects. */
-  keepSaving(): Promise<void> {
+  keepSaving(save: Save): Promise<void> {
     return CancellationScope.nonCancellable(async () => {
       for (;;) {
         // The writes of one turn gather on one page.
         await condition(() => this.#unsaved);
-        await this.#savePage();
+        await this.#savePage(save);
       }
     }).catch((error) => {
       this.#failure = error;
@@ -155,7 +156,7 @@ export class Journal {
     this.#unsaved = true;
   }
 
-  async #savePage() {
+  async #savePage(save: Save) {
     this.#status = { ...this.#status, updatedAt: now() };
     const page = { ...this.#page, number: this.#pages++, status: this.#status };
     this.#page = blankPage();
@@ -163,7 +164,7 @@ export class Journal {
     this.#saving = true;
     const summary = page.events.map(({ code, message }) => `${code}: ${firstLine(message)}`).join(' · ');
     const execution = workflowInfo().firstExecutionRunId;
-    await lightWork(summary || `Record: ${page.status.phase}`).saveJournal({ page, execution });
+    await save(summary || `Record: ${page.status.phase}`, { page, execution });
     this.#saving = false;
   }
 }

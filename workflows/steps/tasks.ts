@@ -5,9 +5,9 @@ import type { RunState } from './run.ts';
 
 /** Writes the task down. For a contradiction that changes no fact: its correction waits as a proposal of its own. */
 export async function applyProposal(run: RunState, queued: Queued, whereabouts: Whereabouts): Promise<string> {
-  const branch = await lightWork('Commit the task').commitTask({ run: run.id, queued, ...whereabouts });
+  const branch = await lightWork(run, 'Commit the task').commitTask({ run: run.id, queued, ...whereabouts });
   if (needsCorrection(queued)) {
-    const correction = await lightWork('Propose the correction').queueCorrection({ queued });
+    const correction = await lightWork(run, 'Propose the correction').queueCorrection({ queued });
     run.journal.found({ correction });
     run.journal.note('notice', `The correction waits for a decision of its own: pawl approve ${correction} --apply`);
   }

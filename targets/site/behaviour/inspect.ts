@@ -53,7 +53,7 @@ export function inspectPage(stage: Stage, path: string) {
    * Believes a difference only if it is still there after a second visit to both sides, at another time and with other
    * random numbers. That visit also shows what the original varies by itself.
    */
-  async function judge<Seen>(
+  async function compareVisits<Seen>(
     device: Device,
     first: Record<Side, Pictured<Seen>>,
     revisit: (side: Side) => Promise<Pictured<Seen>>,
@@ -101,7 +101,7 @@ export function inspectPage(stage: Stage, path: string) {
     );
     const looked = { device, original, candidate: await lookAt('candidate', device, original.epoch, 0) };
     looks.push(looked);
-    await judge<Look>(device, looked, (side) => lookAt(side, device, original.epoch, 1), compareWithPixels);
+    await compareVisits<Look>(device, looked, (side) => lookAt(side, device, original.epoch, 1), compareWithPixels);
     if (original.items.some(({ box }) => box.y > TALLEST_SCREENSHOT)) {
       note(
         `On the ${device.name} screen, only the first ${TALLEST_SCREENSHOT} pixels were scrolled through and pictured`,
@@ -119,7 +119,7 @@ export function inspectPage(stage: Stage, path: string) {
         ),
       );
     const first = { original, candidate: await useIt('candidate', 0) };
-    await judge<Use>(
+    await compareVisits<Use>(
       device,
       first,
       (side) => useIt(side, 1),
@@ -165,7 +165,7 @@ export function inspectPage(stage: Stage, path: string) {
       const [usual, seen] = await Promise.all([again(ordinary), again(measured)]);
       return { ordinary: usual, measured: seen };
     };
-    await judge<Pair>(
+    await compareVisits<Pair>(
       measured.device,
       { original: pair('original'), candidate: pair('candidate') },
       revisit,

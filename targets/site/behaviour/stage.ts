@@ -122,14 +122,14 @@ export async function openStage(run: Run, checkouts: Record<Side, Checkout>, sig
 
   const source = async (script: string) => sources.get(script) ?? String(await run.store.get(key('scripts', script)));
 
-  const held = stack.move();
+  const resources = stack.move();
   return {
     inTab,
     recorded,
     source,
     [Symbol.asyncDispose]() {
       limit.clearQueue();
-      return held.disposeAsync();
+      return resources.disposeAsync();
     },
   };
 }

@@ -92,7 +92,7 @@ export async function hostSite(run: Run, checkout: Checkout, signal?: AbortSigna
   stack.use(await listen(front, { host: '127.0.0.1', port: 0 }));
   const { port } = front.address() as AddressInfo;
 
-  const held = stack.move();
+  const resources = stack.move();
   return {
     site: {
       origin: `${host.https ? 'https' : 'http'}://localhost:${port}`,
@@ -108,6 +108,6 @@ export async function hostSite(run: Run, checkout: Checkout, signal?: AbortSigna
     },
     refused: outside.refused,
     fetches: outside.fetches,
-    [Symbol.asyncDispose]: () => held.disposeAsync(),
+    [Symbol.asyncDispose]: () => resources.disposeAsync(),
   };
 }

@@ -18,15 +18,15 @@ const mapHeaders = (headers: IncomingHttpHeaders, change: (value: string) => str
 /** Replaces ASCII words in a stream. Only an end that could begin one of them waits for the next chunk. */
 export async function* replacing(chunks: AsyncIterable<Buffer>, words: string[], replace: (text: string) => string) {
   const beginnings = words.flatMap((word) => [...word].map((_, length) => word.slice(0, length + 1)));
-  let held = '';
+  let pending = '';
   for await (const chunk of chunks) {
-    const text = held + chunk.toString('latin1');
+    const text = pending + chunk.toString('latin1');
     const cut =
       text.length - Math.max(0, ...beginnings.filter((each) => text.endsWith(each)).map(({ length }) => length));
-    held = text.slice(cut);
+    pending = text.slice(cut);
     yield Buffer.from(replace(text.slice(0, cut)), 'latin1');
   }
-  yield Buffer.from(replace(held), 'latin1');
+  yield Buffer.from(replace(pending), 'latin1');
 }
 
 /**

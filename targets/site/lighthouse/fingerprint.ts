@@ -4,7 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Checkout } from '../../../platform/confinement/types.ts';
 import { digestOfFile } from '../../../platform/digest.ts';
-import type { Run } from '../../../platform/runs/run.ts';
+import type { RunCommits, RunConfig } from '../../../platform/runs/run.ts';
 import { isHidden, resolveInside } from '../host/folder.ts';
 import { ruleFilesOf } from '../host/rule-files.ts';
 
@@ -34,7 +34,11 @@ const isAmong = (paths: Set<string>, path: string): boolean =>
   path !== '.' && (paths.has(path) || isAmong(paths, dirname(path)));
 
 /** Equal for two builds of one run only if `serve` holds the same bytes under the same names, with the same rules for the host. */
-export async function fingerprintFolder(run: Run, build: Checkout, serve: string): Promise<string | undefined> {
+export async function fingerprintFolder(
+  run: RunConfig & RunCommits,
+  build: Checkout,
+  serve: string,
+): Promise<string | undefined> {
   const dir = await resolveInside(build.root, join(build.dir, serve));
   if (!dir || !(await stat(dir)).isDirectory()) return undefined;
   const project = await realpath(build.dir);

@@ -1,12 +1,13 @@
-import { controlsOf, knowledgeOf } from '../../../candidates/measure/knowledge.ts';
 import type { Throttling } from '../../../domain/measurement/results.ts';
 import type { Depth } from '../../../domain/measurement/samples.ts';
 import { PawlError } from '../../../domain/reasons.ts';
-import type { FitnessSignal, Reading } from '../../../platform/target.ts';
+import type { Checkout } from '../../../platform/confinement/types.ts';
+import type { Run, RunCommits, RunConfig, RunFiles } from '../../../platform/runs/run.ts';
+import { controlsOf, knowledgeOf } from '../knowledge.ts';
 import { siteConfig } from '../tab.ts';
 import { unmeasurable } from './failures.ts';
 import { fingerprintFolder } from './fingerprint.ts';
-import type { SampleRequest } from './protocol.ts';
+import type { Reading, SampleRequest } from './protocol.ts';
 import { createSampler } from './sampler.ts';
 
 /** On pawl's own static server this audit faults only that server, which no change to the site can mend. */
@@ -21,15 +22,42 @@ const masked = (reading: Reading, mask: (text: string) => string): Reading =>
     typeof value === 'string' && !OWN_WORDS.includes(key) ? mask(value) : value,
   );
 
-export function createLighthouseSignal(): FitnessSignal {
+type LoadRequest = Omit<SampleRequest, 'site' | 'device' | 'coldServer'>;
+
+/** What a load must find out beyond its numbers, given what is known of the page; and how to keep that. */
+async function planLoad(
+  run: RunConfig & RunFiles & RunCommits,
+  commit: string,
+  wanted: Pick<LoadRequest, 'page' | 'depth' | 'throttling'>,
+) {
+  const { page, depth, throttling } = wanted;
+  const known = knowledgeOf(run, commit);
+  const { activeMs, needsApplied } = await known.habits(page);
+  const isFirst = activeMs?.[throttling] === undefined;
+  // Most candidates lose on their first sample, and how their pages paint is then of no interest.
+  const isOfInterest = !isFirst || commit === run.start;
+  const isOpen = needsApplied === undefined && throttling === 'simulated' && !siteConfig(run).throttling;
+  const probesPaint = isOfInterest && isOpen;
+  const advises = depth === 'full' && (isFirst || !(await known.facts(page)));
+  return {
+    request: { ...wanted, activeMs: activeMs?.[throttling], probesPaint, advises },
+    async learn(reading: Reading) {
+      if (isFirst) await known.addHabits(page, { activeMs: { ...activeMs, [throttling]: reading.activeMs } });
+      if (probesPaint) await known.addHabits(page, { needsApplied: reading.paintedByScript });
+    },
+  };
+}
+
+/** Samples pages with a browser that it keeps warm. */
+export function createLighthouse() {
   const sampler = createSampler();
   return {
-    async fingerprint(run, build) {
+    async fingerprint(run: Run, build: Checkout) {
       const { serve } = siteConfig(run);
       return serve === undefined ? undefined : fingerprintFolder(run, build, serve);
     },
 
-    async open(run, build, signal) {
+    async open(run: Run, build: Checkout, signal: AbortSignal) {
       const config = siteConfig(run);
       const { hostSite } = await import('../host/index.ts');
       const hosted = await hostSite(run, build, signal);
@@ -38,7 +66,7 @@ export function createLighthouseSignal(): FitnessSignal {
       const retaken = new Set<string>();
       const visited = new Set<string>();
 
-      async function take(request: Omit<SampleRequest, 'site' | 'device' | 'coldServer'>): Promise<Reading> {
+      async function take(request: LoadRequest): Promise<Reading> {
         const { page, depth, throttling } = request;
         const coldServer = config.start !== undefined && !visited.has(page);
         visited.add(page);
@@ -60,35 +88,31 @@ export function createLighthouseSignal(): FitnessSignal {
         return reading;
       }
 
-      async function sampleLoad(page: string, depth: Depth, throttling: Throttling): Promise<Reading> {
-        const { activeMs, needsApplied } = await known.habits(page);
-        const isFirst = activeMs?.[throttling] === undefined;
-        // Most candidates lose on their first sample, and how their pages paint is then of no interest.
-        const isOfInterest = !isFirst || build.commit === run.start;
-        const probesPaint =
-          isOfInterest && needsApplied === undefined && throttling === 'simulated' && !config.throttling;
-        const advises = depth === 'full' && (isFirst || !(await known.facts(page)));
-        const request = { page, depth, throttling, activeMs: activeMs?.[throttling], probesPaint, advises };
+      /** A file that came from its real host came at another pace than it will from the recording. */
+      async function takeRecorded(request: LoadRequest): Promise<Reading> {
         const fetched = hosted.fetches();
         const first = await take(request);
-        // A file that came from its real host came at another pace than it will from the recording.
-        const isRetaken = hosted.fetches() > fetched && !retaken.has(page);
-        if (isRetaken) retaken.add(page);
-        const reading = isRetaken ? await take(request) : first;
+        if (hosted.fetches() === fetched || retaken.has(request.page)) return first;
+        retaken.add(request.page);
+        return take(request);
+      }
+
+      async function sampleLoad(page: string, depth: Depth, throttling: Throttling): Promise<Reading> {
+        const { request, learn } = await planLoad(run, build.commit, { page, depth, throttling });
+        const reading = await takeRecorded(request);
         // Without that host's files the page only seems faster. The behaviour gate would say so, and ask a person.
         if (hosted.refused.size > 0 && !run.config.behaviour.enabled)
           throw unmeasurable(
             page,
             `it uses hosts that the starting commit does not: ${mask([...hosted.refused].join(', '))}.`,
           );
-        if (isFirst) await known.addHabits(page, { activeMs: { ...activeMs, [throttling]: reading.activeMs } });
-        if (probesPaint) await known.addHabits(page, { needsApplied: reading.paintedByScript });
+        await learn(reading);
         const audits = reading.audits?.filter(({ id }) => config.start || id !== ABOUT_THE_HOST);
         return { ...reading, audits, warnings: [...hosted.warnings().map(mask), ...reading.warnings] };
       }
 
       return {
-        sample: (page, depth, throttling = 'simulated') =>
+        sample: (page: string, depth: Depth, throttling: Throttling = 'simulated') =>
           depth === 'input' ? sampleInput(page, throttling) : sampleLoad(page, depth, throttling),
         [Symbol.asyncDispose]: () => hosted[Symbol.asyncDispose](),
       };

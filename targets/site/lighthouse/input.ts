@@ -1,6 +1,5 @@
 import { throttling } from 'lighthouse/core/config/constants.js';
 import type { Browser } from 'puppeteer-core';
-import type { Reading } from '../../../platform/target.ts';
 import { becomeDevice } from '../behaviour/devices.ts';
 import { createInventory, type Inventory } from '../behaviour/page/inventory.ts';
 import { installProbes, type Probes } from '../behaviour/page/probes.ts';
@@ -8,7 +7,7 @@ import { findControl, rankControls } from '../behaviour/rules/controls.ts';
 import type { Control } from '../behaviour/rules/observation.ts';
 import { openTab } from '../tab.ts';
 import { unmeasurable } from './failures.ts';
-import type { SampleRequest } from './protocol.ts';
+import type { Reading, SampleRequest } from './protocol.ts';
 
 const SLOWDOWN = {
   mobile: throttling.mobileSlow4G.cpuSlowdownMultiplier,

@@ -1,8 +1,8 @@
 import type { SiteConfig } from '../../../config/lighthouse.ts';
+import type { Audit } from '../../../domain/audits.ts';
 import type { Throttling } from '../../../domain/measurement/results.ts';
-import type { Depth } from '../../../domain/measurement/samples.ts';
+import type { Depth, Values } from '../../../domain/measurement/samples.ts';
 import type { Reason } from '../../../domain/reasons.ts';
-import type { Reading } from '../../../platform/target.ts';
 import type { Control } from '../behaviour/rules/observation.ts';
 import type { Site } from '../tab.ts';
 
@@ -30,3 +30,19 @@ export type Reply =
   | { kind: 'reading'; reading: Reading }
   /** `spent`: a run was left halfway, and Lighthouse cannot start another in that process. */
   | { kind: 'failure'; reason: Reason; spent: boolean };
+
+export interface Reading {
+  values: Values;
+  /** What the user should know though it stops nothing, such as files that the page names and that are missing. */
+  warnings: string[];
+  /** From a build's first full sample of a page: the audits that it failed. */
+  audits?: Audit[];
+  /** From that sample too: Lighthouse's own report, as HTML. */
+  report?: string;
+  /** For how long a page stays active after its load. */
+  activeMs?: number;
+  /** From one simulated sample of each build: whether its largest paint waits for a script file. */
+  paintedByScript?: boolean;
+  /** From an input sample: the controls that were used. */
+  controls?: Control[];
+}

@@ -1,11 +1,10 @@
 import { NetworkRecords, type Result, type RunnerResult } from 'lighthouse';
 import type { Values } from '../../../domain/measurement/samples.ts';
 import { firstLine } from '../../../domain/text.ts';
-import type { Reading } from '../../../platform/target.ts';
 import { failingAudits } from './audits.ts';
 import { lighthouseFailure, namedFailure, redirectFailure, statusFailure } from './failures.ts';
 import { CATEGORIES, METRICS } from './presets.ts';
-import type { SampleRequest } from './protocol.ts';
+import type { Reading, SampleRequest } from './protocol.ts';
 import { activeMsOf, largestPaintOf } from './trace.ts';
 
 const MOST_NAMED = 10;

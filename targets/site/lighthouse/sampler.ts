@@ -4,9 +4,8 @@ import { getCompileCacheDir } from 'node:module';
 import { PawlError } from '../../../domain/reasons.ts';
 import { tail } from '../../../domain/text.ts';
 import { siblingModule } from '../../../platform/files.ts';
-import type { Reading } from '../../../platform/target.ts';
 import { mishapIn, unmeasurable } from './failures.ts';
-import type { Reply, SampleRequest } from './protocol.ts';
+import type { Reading, Reply, SampleRequest } from './protocol.ts';
 
 /** Long enough to span an agent's turn. */
 const IDLE_MS = 10 * 60_000;

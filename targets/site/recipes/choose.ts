@@ -1,9 +1,10 @@
+import type { Config } from '../../../config/schema.ts';
 import type { Audit } from '../../../domain/audits.ts';
 import { sum } from '../../../domain/lists.ts';
+import type { Outcome, RecipeJob } from '../../../domain/recipes.ts';
 import { clip } from '../../../domain/text.ts';
 import { RECIPES } from './book/index.ts';
 import type { Recipe } from './book/recipe.ts';
-import type { Job, Outcome } from './job.ts';
 import { openSite, type Site } from './site/site.ts';
 
 const MOST_NOTES = 200;
@@ -18,7 +19,7 @@ const expectedGain = (audits: Audit[]) =>
 const wasTried = ({ name }: Recipe, tried: string[]) => tried.some((summary) => summary.startsWith(`${name}:`));
 
 /** Applies the first recipe, by expected gain, that changes something in `dir`. */
-export async function applyNextRecipe(dir: string, { config, audits, tried }: Job): Promise<Outcome> {
+export async function applyNextRecipe(dir: string, { config, audits, tried }: RecipeJob<Config>): Promise<Outcome> {
   const queue = RECIPES.filter((recipe) => !wasTried(recipe, tried))
     .map((recipe) => ({ recipe, failing: audits.filter(({ id }) => recipe.audits.includes(id)) }))
     .filter(({ failing }) => failing.length > 0)

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { hostSite } from '../../../../targets/site/host/index.ts';
 import { runScript } from '../../../../targets/site/journey.ts';
 import { redirectFailure } from '../../../../targets/site/lighthouse/failures.ts';
-import { createLighthouseSignal } from '../../../../targets/site/lighthouse/index.ts';
+import { createLighthouse } from '../../../../targets/site/lighthouse/index.ts';
 import { folder } from '../../../support/files.ts';
 import { ask as askHost, checkoutOf, runWith } from '../support.ts';
 
@@ -113,7 +113,7 @@ describe('a script', () => {
 });
 
 describe('the fingerprint', () => {
-  const { fingerprint } = createLighthouseSignal();
+  const { fingerprint } = createLighthouse();
   const files = { 'site/index.html': 'a', 'shared/logo.svg': 'a', 'README.md': 'a' };
 
   async function differs(edits, keys = {}) {

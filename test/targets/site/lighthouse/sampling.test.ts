@@ -3,10 +3,10 @@ import { createServer } from 'node:http';
 import sharp from 'sharp';
 import { afterAll, describe, expect, test } from 'vitest';
 import { Audit } from '../../../../domain/audits.ts';
-import { createLighthouseSignal } from '../../../../targets/site/lighthouse/index.ts';
+import { createLighthouse } from '../../../../targets/site/lighthouse/index.ts';
 import { checkoutOf, html, runWith } from '../support.ts';
 
-const lighthouse = createLighthouseSignal();
+const lighthouse = createLighthouse();
 afterAll(() => lighthouse.close());
 
 async function sample(files, { depth = 'fast', site = {}, ...options } = {}) {
@@ -61,7 +61,7 @@ describe('a sample', () => {
 
   test('sees work that a page puts off until after its load, and a shift that Chrome takes for the answer to an input', async () => {
     const late = `addEventListener('load', () => setTimeout(() => {
-      for (const end = Date.now() + 300; Date.now() < end; );
+      for (let turn = 0; turn < 3e8; turn++) window.sum = turn;
       document.querySelector('meta[name=viewport]').content = 'width=420';
       document.body.style.paddingTop = '400px';
     }, 700))`;

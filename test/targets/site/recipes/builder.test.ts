@@ -5,6 +5,7 @@ import { runRecipes } from '../../../../agents/recipes.ts';
 import { createConfinement } from '../../../../platform/confinement/index.ts';
 import { PACKAGE_ROOT } from '../../../../platform/files.ts';
 import { machineLocks } from '../../../../platform/locks.ts';
+import { createSite } from '../../../../targets/site/index.ts';
 import { applyNextRecipe } from '../../../../targets/site/recipes/choose.ts';
 import { folder } from '../../../support/files.ts';
 import { repository } from '../../../support/pawl.ts';
@@ -16,7 +17,10 @@ function builder(dir, keys = {}, hidden = []) {
   const run = { config, confinement, machine: machineLocks(folder()) };
   const checkout = { root: dir, dir, readable: [] };
   return (facts) =>
-    runRecipes({ kind: 'recipes', timeout: 120_000 }, { run, role: 'builder', prompt: '', checkout, facts });
+    runRecipes(
+      { kind: 'recipes', timeout: 120_000 },
+      { run, role: 'builder', prompt: '', checkout, facts, recipes: createSite().recipes },
+    );
 }
 
 test('improves the example site, confined, a recipe a call, by expected gain and until none is left', async () => {

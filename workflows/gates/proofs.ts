@@ -1,18 +1,19 @@
-import type { Hurdle } from '../../domain/fusion/result.ts';
+import type { FusionStep } from '../../domain/fusion/result.ts';
 import { familyOf } from '../../domain/quorum/models.ts';
+import { identityOf, otherThan, whyNoAnswer } from '../judging/eligible.ts';
 import { agentWork, lightWork } from '../steps/activities.ts';
 import { askRole } from '../steps/roles.ts';
 import type { RunState } from '../steps/run.ts';
-import { identityOf, otherThan, silence } from './choice.ts';
-import type { Draft } from './panel.ts';
+import type { Gate, GateResult, Submission } from './gate.ts';
+import { PASSED } from './gate.ts';
 
-type Finding = Omit<Hurdle, 'step'>;
+type Finding = Omit<FusionStep, 'step'>;
 
 const doubtful = (message: string): Finding => ({ result: 'doubtful', message });
 
 async function prove(run: RunState, commit: string, proof: 'test' | 'live') {
   await run.steering.unpaused();
-  return agentWork(`${commit === run.start ? 'HEAD' : 'The winner'}: ${proof}`).runProof({
+  return agentWork(run, `${commit === run.start ? 'HEAD' : 'The winner'}: ${proof}`).runProof({
     run: run.id,
     commit,
     proof,
@@ -22,7 +23,7 @@ async function prove(run: RunState, commit: string, proof: 'test' | 'live') {
 /** Looks at the proofs before any agent is paid. Resolves to whether there is a test that fails at the start. */
 export async function testFailsBefore(run: RunState): Promise<boolean> {
   const { test, live } = run.config.fusion;
-  if (typeof live === 'object') await lightWork('Read the journey').checkJourney({ run: run.id, ...live });
+  if (typeof live === 'object') await lightWork(run, 'Read the journey').checkJourney({ run: run.id, ...live });
   if (!test) return false;
   const { failure } = await prove(run, run.start, 'test');
   if (!failure) run.journal.note('notice', `\`${test}\` passes before any change, so it can prove none.`);
@@ -30,15 +31,15 @@ export async function testFailsBefore(run: RunState): Promise<boolean> {
 }
 
 /** Validators of another family than the builder's come first; otherwise the order is the config's. */
-async function validate(run: RunState, task: string, { change, authors }: Draft): Promise<Finding> {
+async function validate(run: RunState, task: string, { change, authors }: Submission): Promise<Finding> {
   const family = (agent: string) => familyOf(identityOf(run, agent));
   const [builder = ''] = authors;
   const isKin = (agent: string) => Number(family(agent) !== undefined && family(agent) === family(builder));
   const validators = otherThan(run, 'validator', authors).sort((a, b) => isKin(a) - isKin(b));
   const answer = await askRole(run, validators, (agent) =>
-    agentWork(`${agent} validates`).validateChange({ run: run.id, agent, task, change }),
+    agentWork(run, `${agent} validates`).validateChange({ run: run.id, agent, task, change }),
   );
-  if (answer.status !== 'answered') return doubtful(silence('validator', answer));
+  if (answer.status !== 'answered') return doubtful(whyNoAnswer('validator', answer));
   const { agent, reply } = answer;
   const who = isKin(agent) ? `${agent} (of the builder's own family)` : agent;
   if (reply.confidence === 'low') return doubtful(`${who}, with low confidence: ${reply.reason}`);
@@ -54,12 +55,12 @@ async function proofFinding(run: RunState, commit: string, proof: 'test' | 'live
 }
 
 /** Validation, the test and the live proof, in that order, up to the first that fails. */
-export async function takeHurdles(
+async function takeSteps(
   run: RunState,
   task: string,
-  winner: Draft,
+  winner: Submission,
   failedBefore: boolean,
-): Promise<Hurdle[]> {
+): Promise<FusionStep[]> {
   const { commit } = winner.change;
   const tested: Finding = failedBefore
     ? { result: 'passed', message: 'The test failed before the change and passes after it.' }
@@ -69,11 +70,30 @@ export async function takeHurdles(
     ['test', () => proofFinding(run, commit, 'test', tested)],
     ['live', () => proofFinding(run, commit, 'live', { result: 'passed', message: 'The live proof passes.' })],
   ] as const;
-  const hurdles: Hurdle[] = [];
+  const taken: FusionStep[] = [];
   for (const [step, take] of steps) {
-    const hurdle = { step, ...(await take()) };
-    hurdles.push(hurdle);
-    if (hurdle.result === 'failed') break;
+    const done = { step, ...(await take()) };
+    taken.push(done);
+    if (done.result === 'failed') break;
   }
-  return hurdles;
+  return taken;
 }
+
+function resultOf(steps: FusionStep[]): GateResult {
+  const saying = (wanted: FusionStep['result']) =>
+    steps.flatMap(({ step, result, message }) => (result === wanted ? `${step}: ${message}` : [])).join('\n');
+  if (saying('failed')) return { status: 'failed', reason: { code: 'check-failed', message: saying('failed') } };
+  if (saying('doubtful')) return { status: 'doubtful', reason: { code: 'unproven', message: saying('doubtful') } };
+  return { status: 'passed', reason: { code: 'selected', message: 'It is chosen, validated and proven.' } };
+}
+
+export const proofs: Gate = {
+  stage: 'verdict',
+  async check(run, winner) {
+    const { aim } = winner;
+    if (aim.kind !== 'task') return PASSED;
+    const steps = [aim.judged, ...(await takeSteps(run, aim.task, winner, aim.testFailedBefore))];
+    run.journal.found({ hurdles: steps });
+    return resultOf(steps);
+  },
+};

@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import type { Config } from '../../../config/schema.ts';
-import type { Audit } from '../../../domain/audits.ts';
+import type { Audit } from './audits.ts';
 
-/** What the child process reads on stdin. */
-export interface Job {
+/** What the process that applies recipes reads on stdin. */
+export interface RecipeJob<Config> {
   config: Config;
   audits: Audit[];
   tried: string[];

@@ -1,0 +1,20 @@
+import type { Queued } from './proposals/queued.ts';
+import type { RunRecord } from './record.ts';
+
+export interface PullRequestFacts {
+  /** Those that the pull request carries, oldest first. */
+  commits: { commit: string; summary: string }[];
+  remote: string;
+  branch: string;
+  subdir: string;
+  configFile?: string;
+  /** The commands that built and proved a fusion. */
+  proof: string[];
+}
+
+/** The Markdown of a pull request. */
+export interface PullRequestTexts {
+  proposalDocument(queued: Queued, record: RunRecord): string;
+  resultBody(record: RunRecord, facts: PullRequestFacts): string;
+  withWarning(body: string, warning?: string): string;
+}

@@ -1,0 +1,54 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { z } from 'zod';
+import { PawlError } from '../domain/reasons.ts';
+import type { Repository } from './git/repository.ts';
+
+const texts = z.record(z.string(), z.string()).catch({});
+const Manifest = z.object({
+  scripts: texts,
+  dependencies: texts,
+  devDependencies: texts,
+  packageManager: z.string().catch(''),
+});
+
+const PACKAGE_MANAGERS = [
+  { name: 'pnpm', lockfile: 'pnpm-lock.yaml', setup: 'pnpm install --frozen-lockfile' },
+  { name: 'yarn', lockfile: 'yarn.lock', setup: 'yarn install --frozen-lockfile' },
+  { name: 'bun', lockfile: 'bun.lock', setup: 'bun install --frozen-lockfile' },
+  { name: 'npm', lockfile: 'package-lock.json', setup: 'npm ci' },
+];
+
+function readManifest(dir: string) {
+  const path = join(dir, 'package.json');
+  try {
+    return Manifest.parse(existsSync(path) ? JSON.parse(new TextDecoder().decode(readFileSync(path))) : {});
+  } catch (error) {
+    throw new PawlError('bad-input', `${path} cannot be read: ${(error as Error).message}`);
+  }
+}
+
+/** A monorepo keeps its lockfile above the project. */
+function packageManager({ root, project }: Repository, declared: string) {
+  for (let dir = project; dir.startsWith(root) && dir !== dirname(dir); dir = dirname(dir)) {
+    const found = PACKAGE_MANAGERS.find(({ lockfile }) => existsSync(join(dir, lockfile)));
+    if (found) return found;
+  }
+  const name = PACKAGE_MANAGERS.find((known) => declared.startsWith(`${known.name}@`))?.name ?? 'npm';
+  return { name, setup: `${name} install` };
+}
+
+/** What a project's `package.json` and lockfile say, as commands. */
+export function readNodeProject(repository: Repository) {
+  const { scripts, dependencies, devDependencies, packageManager: declared } = readManifest(repository.project);
+  const { name, setup } = packageManager(repository, declared);
+  const hasTests = scripts.test !== undefined && !scripts.test.includes('no test specified');
+  const packages = Object.keys({ ...dependencies, ...devDependencies });
+  return {
+    install: setup,
+    build: scripts.build === undefined ? undefined : `${name} run build`,
+    checks: hasTests ? [`${name} run test`] : [],
+    packages,
+    hasPackages: packages.length > 0,
+  };
+}

@@ -1,0 +1,46 @@
+import { siblingModule } from '../../platform/files.ts';
+import { type Target, ThrottlingChanged } from '../../platform/plugins/target.ts';
+import { detectSite } from './detect.ts';
+import { checkScript } from './journey.ts';
+import { knowledgeOf, siteMemory } from './knowledge.ts';
+import { createLighthouse } from './lighthouse/index.ts';
+
+/** A site: measured by Lighthouse on a host like its own, and compared in a browser. */
+export function createSite(): Target {
+  const lighthouse = createLighthouse();
+  return {
+    detect: detectSite,
+    sources: ({ fitness }) => fitness.lighthouse?.pages ?? [],
+    goals: ({ fitness: { lighthouse: site } }) => [
+      `Raise the ${site?.device} Lighthouse scores of ${site?.pages.join(', ')}`,
+    ],
+    fingerprint: lighthouse.fingerprint,
+
+    async open(run, build, signal) {
+      const side = await lighthouse.open(run, build, signal);
+      const { saveFacts, saveReport } = knowledgeOf(run, build.commit);
+      return {
+        ...side,
+        async sample(page, depth, throttling) {
+          const { values, report, paintedByScript, audits, warnings } = await side.sample(page, depth, throttling);
+          if (paintedByScript) throw new ThrottlingChanged();
+          if (audits)
+            await saveFacts(page, { audits, warnings, reportKey: report && (await saveReport(page, report)) });
+          return values;
+        },
+      };
+    },
+
+    // The gate's parsers are slow to load, and most commands never need them.
+    compareBehaviour: async (...args) => (await import('./behaviour/sites.ts')).compareSites(...args),
+    recipes: siblingModule(import.meta.url, 'recipes/main'),
+
+    async checkConfig(run) {
+      const { enabled, journeys } = run.config.behaviour;
+      for (const path of enabled ? journeys : []) await checkScript(run, path, 'behaviour.journeys');
+    },
+
+    memory: siteMemory,
+    close: lighthouse.close,
+  };
+}
