@@ -9,6 +9,7 @@ import { createServices } from '../../platform/runs/services.ts';
 import { folderStore } from '../../platform/store/folder.ts';
 import { getJson, putJson } from '../../platform/store/store.ts';
 import { createCode } from '../../targets/code/index.ts';
+import { createSite } from '../../targets/site/index.ts';
 import { folder } from '../support/files.ts';
 import { commit, repository } from '../support/pawl.ts';
 
@@ -31,7 +32,7 @@ async function startRun(files, config = { fitness }) {
       return head;
     },
     compare: (after, { before = run.start, signal = new AbortController().signal, target = code } = {}) =>
-      compareCommits({ run, targets: [target], signal }, 1, { before, after }),
+      compareCommits({ run, targets: [createSite(), target], signal }, 1, { before, after }),
     [Symbol.asyncDispose]: () => services[Symbol.asyncDispose](),
   };
 }
