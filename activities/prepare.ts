@@ -1,5 +1,5 @@
 import { isAbsolute, resolve } from 'node:path';
-import { findJudges } from '../candidates/scope/judging-files.ts';
+import { findCheckingFiles } from '../candidates/scope/checking-files.ts';
 import { loadConfig, type Need } from '../config/load.ts';
 import type { ConfigFile } from '../config/schema.ts';
 import type { Notice } from '../domain/events.ts';
@@ -37,7 +37,7 @@ export const createPrepareActivities = ({ store, openRun }: Services, searchable
         id,
         repository,
         hasWebhook: Boolean(process.env[config.notify.urlEnv]?.trim()),
-        config: { ...config, judges: await findJudges(repository, config, file) },
+        config: { ...config, judges: await findCheckingFiles(repository, config, file) },
       };
     });
     const notices: Notice[] = await uncommittedWork(context.repository);

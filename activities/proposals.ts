@@ -1,5 +1,5 @@
 import { cancellationSignal } from '@temporalio/activity';
-import type { Whereabouts } from '../domain/approval.ts';
+import type { RepoLocation } from '../domain/approval.ts';
 import type { Proposal, ScanResult } from '../domain/proposals/proposal.ts';
 import { correctionOf, isDecided, type Queued } from '../domain/proposals/queued.ts';
 import { findAgain } from '../platform/git/moved.ts';
@@ -33,9 +33,9 @@ export function createProposalActivities({ store }: Services) {
         result,
       ),
 
-    async commitTask({ run, queued, ...whereabouts }: { run: string; queued: Queued } & Whereabouts) {
+    async commitTask({ run, queued, ...location }: { run: string; queued: Queued } & RepoLocation) {
       const repository = await repositoryOf(run);
-      const root = await findAgain(repository, whereabouts);
+      const root = await findAgain(repository, location);
       const entry = { text: taskItem(queued), mark: taskMark(queued) };
       return commitTask({ ...repository, root }, queued, entry, cancellationSignal());
     },

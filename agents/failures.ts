@@ -1,8 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import ms from 'ms';
 import type { StepResult } from '../platform/confinement/types.ts';
-import type { Failure } from '../platform/plugins/agent.ts';
-import { failure } from '../platform/plugins/agent.ts';
+import { type Failure, failure } from '../platform/plugins/agent.ts';
 
 const status = (codes: string) => String.raw`\b(?:status|http|error|code)\W{0,4}(?:code\W{1,3})?(?:${codes})\b`;
 const anyOf = (...patterns: string[]) => new RegExp(patterns.join('|'), 'i');

@@ -1,7 +1,6 @@
 import type { AgentConfig, AgentOf } from '../config/agents.ts';
 import { PawlError } from '../domain/reasons.ts';
-import type { AgentCall, AgentResult, Failure } from '../platform/plugins/agent.ts';
-import { failed, failure } from '../platform/plugins/agent.ts';
+import { type AgentCall, type AgentResult, type Failure, failed, failure } from '../platform/plugins/agent.ts';
 import { runClaude } from './claude.ts';
 import { runCodex } from './codex.ts';
 import { runCommand } from './command.ts';

@@ -4,8 +4,7 @@ import type { Config } from '../config/schema.ts';
 import { Outcome, type RecipeJob } from '../domain/recipes.ts';
 import { packagesAround } from '../platform/confinement/paths.ts';
 import { PACKAGE_ROOT } from '../platform/files.ts';
-import type { AgentCall, AgentResult } from '../platform/plugins/agent.ts';
-import { failed, failure } from '../platform/plugins/agent.ts';
+import { type AgentCall, type AgentResult, failed, failure } from '../platform/plugins/agent.ts';
 import { processFailure } from './failures.ts';
 
 const usage = { tokens: 0, costUsd: 0 };

@@ -7,7 +7,7 @@ import { openStore } from '../platform/store/index.ts';
 import { type CiResult, ciSummary } from '../report/ci.ts';
 import { printRow } from './terminal.ts';
 
-const EXIT_STATUS: Record<CiResult, number> = { improved: 0, held: 0, regressed: 1, unjudged: 3 };
+const EXIT_STATUS: Record<CiResult, number> = { improved: 0, harmless: 0, regressed: 1, unjudged: 3 };
 
 const append = (file: string, text: string) =>
   appendFile(file, text).catch((error) => {

@@ -15,7 +15,7 @@ import type { Store } from '../platform/store/store.ts';
 import { describeFailure, isTemporalFailure } from './failure.ts';
 import { printOutage } from './follow.ts';
 import { printResult } from './result.ts';
-import { seeThrough } from './runs.ts';
+import { followToResult } from './runs.ts';
 import { openSession, type Session } from './session.ts';
 import { print, printEvent, printJson } from './terminal.ts';
 
@@ -115,7 +115,7 @@ export async function resume(id: string, { json }: { json?: boolean }) {
     await session.ensureWorker([QUEUES.main]);
     await waitFor(session, id, untilIdle(handle));
   }
-  await seeThrough(session, handle, { id: status?.id ?? id, json });
+  await followToResult(session, handle, { id: status?.id ?? id, json });
 }
 
 export async function pause(id: string) {

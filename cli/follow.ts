@@ -133,7 +133,7 @@ export async function follow(
   }
 
   /** The run outlives an outage of Temporal or the store, and so does its follower. */
-  async function sitOut(error: unknown) {
+  async function waitForRecovery(error: unknown) {
     if (stop.signal.aborted) return undefined;
     if (!(error instanceof Outage || isUnreachable(error))) throw error;
     show.outages([error instanceof Outage ? error.message : 'Temporal does not answer.']);
@@ -143,7 +143,7 @@ export async function follow(
 
   session.stopRequested.catch(() => {}).then(() => stop.abort());
   while (!stop.signal.aborted) {
-    const followed = await look().catch(sitOut);
+    const followed = await look().catch(waitForRecovery);
     if (followed) return followed;
     await sleep(POLL_MS);
   }

@@ -24,7 +24,7 @@ export interface Presentation {
 }
 
 /** Follows a run to its result, prints that, and sets the exit status. */
-export async function seeThrough(
+export async function followToResult(
   session: Session,
   handle: WorkflowHandle,
   { id, json, show }: Presentation & { id: string },
@@ -62,7 +62,7 @@ export async function startAndFollow(type: string, input: object, options: Prese
   await using session = await openSession();
   const handle = await startRun(session, type, input, id);
   print(`Started ${id}.`, options.json ? process.stderr : process.stdout);
-  return await seeThrough(session, handle, { ...options, id });
+  return await followToResult(session, handle, { ...options, id });
 }
 
 /** Runs a workflow on a repository. A bad input, repository or config is refused before anything is started. */

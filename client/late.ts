@@ -7,7 +7,7 @@ import {
   type Decided,
   type DecisionInput,
   describeDecision,
-  whereaboutsIn,
+  repoLocationIn,
 } from '../domain/approval.ts';
 import { decideLate, undecidedWork } from '../domain/claims.ts';
 import type { Notice } from '../domain/events.ts';
@@ -67,7 +67,7 @@ export async function applyWithoutTemporal(
   const branch = await createBranch(home, store, {
     run: id,
     commit: decided.approval.subject,
-    ...whereaboutsIn(input),
+    ...repoLocationIn(input),
   });
   const approval = { ...(earlier ?? decided.approval), apply: true, branch };
   const message = `The branch ${branch} is written from the store, for ${input.by}, without Temporal. ${why}`;

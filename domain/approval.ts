@@ -5,15 +5,15 @@ import { describeIssues, Name } from './inputs.ts';
 export type Action = 'approve' | 'reject';
 
 /** Where the branch goes, if the repository is not where the run found it. Paths are on the repository's host. */
-const Whereabouts = z.object({
+const RepoLocation = z.object({
   /** The repository, on the sender's word. */
   repo: Name.startsWith('/').optional(),
   /** Where the sender stands. It counts only if the repository is recognised there. */
   cwd: Name.startsWith('/').optional(),
 });
-export type Whereabouts = z.infer<typeof Whereabouts>;
+export type RepoLocation = z.infer<typeof RepoLocation>;
 
-export const whereaboutsIn = (payload: unknown): Whereabouts => Whereabouts.safeParse(payload).data ?? {};
+export const repoLocationIn = (payload: unknown): RepoLocation => RepoLocation.safeParse(payload).data ?? {};
 
 /** What comes with `approve` or `reject`. All of it is optional, and so is the payload itself. */
 export const DecisionInput = z.strictObject({
@@ -22,7 +22,7 @@ export const DecisionInput = z.strictObject({
   reason: z.string().max(2000).optional(),
   /** What the sender looked at: a commit, or the start of its id. The decision counts for nothing else. */
   subject: z.string().min(7).max(200).optional(),
-  ...Whereabouts.shape,
+  ...RepoLocation.shape,
 });
 export type DecisionInput = z.infer<typeof DecisionInput>;
 

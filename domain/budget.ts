@@ -17,7 +17,7 @@ export interface Budget {
   target: Record<string, number>;
 }
 
-export interface Standing {
+export interface MetricValue {
   metric: string;
   goal: 'min' | 'max';
   value: number;
@@ -31,10 +31,10 @@ export interface Progress {
   elapsedMs: number;
   spend: { tokens: number; costUsd: number };
   /** The best commit's metrics, one entry a page. */
-  standing: Standing[];
+  standing: MetricValue[];
 }
 
-function targetReached(target: Budget['target'], standing: Standing[]): boolean {
+function targetReached(target: Budget['target'], standing: MetricValue[]): boolean {
   const wanted = Object.entries(target);
   const reached = ([name, aim]: [string, number]) => {
     const values = standing.filter(({ metric }) => metric === name);

@@ -1,4 +1,4 @@
-import type { Standing } from './budget.ts';
+import type { MetricValue } from './budget.ts';
 import type { Candidate, LedgerEntry } from './candidate.ts';
 import type { MetricChange, MetricSummary } from './measurement/results.ts';
 import { firstLine } from './text.ts';
@@ -14,7 +14,7 @@ const MOST_OUTAGES = 3;
 /** What the loop remembers. It is plain data, because it crosses into the workflow that continues the run. */
 export interface Lineage {
   best: string;
-  standing: (Standing & { source: string })[];
+  standing: (MetricValue & { source: string })[];
   begun: number;
   /** Candidates that were lost to a fault which a person has mended since. The budget does not count them. */
   refunded: number;

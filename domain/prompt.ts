@@ -20,7 +20,7 @@ export interface Brief {
   feedback?: string;
 }
 
-interface Setting {
+interface ProjectFacts {
   goal?: string;
   /** What is measured, in words. */
   measured: string[];
@@ -41,8 +41,8 @@ function describeAudit({ id, page, title, displayValue, items }: Audit): string 
   return `${id} on ${page}: ${title}${displayValue ? ` (${displayValue})` : ''}${details.join('')}`;
 }
 
-export function builderPrompt({ task, hint, ledger = [], feedback }: Brief, setting: Setting): string {
-  const { goal, measured, scope, commands, audits, repairing } = setting;
+export function builderPrompt({ task, hint, ledger = [], feedback }: Brief, facts: ProjectFacts): string {
+  const { goal, measured, scope, commands, audits, repairing } = facts;
   return [
     section(
       'Task',

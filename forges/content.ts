@@ -10,7 +10,7 @@ import type { Run } from '../platform/runs/run.ts';
 import type { Clone } from './clone.ts';
 
 /** What was approved, and the forge's branches as they are now. */
-export interface Occasion {
+export interface Publication {
   run: Run;
   record: RunRecord & Required<Pick<RunRecord, 'approval'>>;
   texts: PullRequestTexts;
@@ -32,7 +32,7 @@ interface Content {
 
 /** One commit on the base, which adds one Markdown file. */
 export async function proposalContent(
-  { run, record, texts, clone, base, pushed }: Occasion,
+  { run, record, texts, clone, base, pushed }: Publication,
   queued: Queued,
 ): Promise<Content> {
   const path = posix.join(run.repository.subdir, '.pawl', 'proposals', `${nameOf(queued)}.md`);
@@ -54,7 +54,15 @@ export async function proposalContent(
 }
 
 /** The approved commits, as they are. On a base that lacks their start they would bring others along. */
-export async function resultContent({ run, record, texts, clone, remote, branch, base }: Occasion): Promise<Content> {
+export async function resultContent({
+  run,
+  record,
+  texts,
+  clone,
+  remote,
+  branch,
+  base,
+}: Publication): Promise<Content> {
   const { start, mirror, config, repository } = run;
   const commit = record.approval.subject;
   const ahead = await clone.distance(start, base.tip);

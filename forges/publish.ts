@@ -9,7 +9,7 @@ import type { Run, RunCommits, RunFiles } from '../platform/runs/run.ts';
 import { takeTurn } from '../platform/turns.ts';
 import type { Access } from './access.ts';
 import { openClone } from './clone.ts';
-import { type Occasion, proposalContent, resultContent } from './content.ts';
+import { type Publication, proposalContent, resultContent } from './content.ts';
 import type { Branches, PullRequests } from './forge.ts';
 import { isDeclined } from './http.ts';
 
@@ -26,7 +26,7 @@ export interface Pushed extends Branches {
 
 const bodyKey = (run: RunFiles) => run.key('pull-request.md');
 
-async function approvedRecord({ store, start }: RunFiles & RunCommits, id: string): Promise<Occasion['record']> {
+async function approvedRecord({ store, start }: RunFiles & RunCommits, id: string): Promise<Publication['record']> {
   const record = await readRecord(store, id);
   const approval = record?.approval;
   // The id of a proposal may have begun another round, on another commit, since this run began.

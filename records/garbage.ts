@@ -1,5 +1,4 @@
-import type { RunRecord, RunStatus } from '../domain/record.ts';
-import { queuedOf } from '../domain/record.ts';
+import { queuedOf, type RunRecord, type RunStatus } from '../domain/record.ts';
 
 export const isAtWork = ({ phase }: RunStatus) => phase !== 'finished' && phase !== 'waiting';
 

@@ -7,7 +7,7 @@ import { blocks, fenced, plain } from './text.ts';
 
 const HEADLINES = {
   improved: 'A proven gain',
-  held: 'No proven regression',
+  harmless: 'No proven regression',
   regressed: 'A proven regression',
   unjudged: 'The change could not be judged',
 };
@@ -23,7 +23,7 @@ function resultOf({ candidates: [candidate], total }: RunRecord): CiResult {
   if (!candidate) return 'unjudged';
   if (candidate.verdict === 'kept') return 'improved';
   if (candidate.reason.code === 'behaviour' || total?.metrics.some(isProvenLoss)) return 'regressed';
-  return total || HARMLESS.includes(candidate.reason.code) ? 'held' : 'unjudged';
+  return total || HARMLESS.includes(candidate.reason.code) ? 'harmless' : 'unjudged';
 }
 
 /** What `try --ci` makes of a run, and its Markdown summary. */

@@ -1,5 +1,4 @@
-import type { RunRecord } from '../domain/record.ts';
-import { fusionOf } from '../domain/record.ts';
+import { fusionOf, type RunRecord } from '../domain/record.ts';
 import { count } from '../domain/text.ts';
 import { fenced, section, table } from './text.ts';
 

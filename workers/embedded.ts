@@ -13,7 +13,7 @@ import { ensureTemporalCli } from './temporal-cli.ts';
 
 const WATCH_MS = 2000;
 
-function isHeld(path: string): boolean {
+function isLocked(path: string): boolean {
   using free = tryLock(path, 'exclusive');
   return !free;
 }
@@ -30,7 +30,7 @@ async function startKeeper(home: string, onStart?: () => void) {
   onStart?.();
   const [answer] = await Promise.race([once(keeper, 'message'), once(keeper, 'exit')]);
   if (answer !== 'ready') {
-    if (isHeld(serverFiles(home).keeper) && readServerInfo(home)) return;
+    if (isLocked(serverFiles(home).keeper) && readServerInfo(home)) return;
     await assertRoom(home);
     const log = await readFile(serverFiles(home).log, 'utf8').catch(() => '');
     const why = tail(log.trim(), 1000) || 'It was killed.';
@@ -48,7 +48,7 @@ async function watchKeeper(home: string, signal: AbortSignal) {
     try {
       await sleep(WATCH_MS, undefined, { signal, ref: false });
       using door = tryLock(files.door, 'exclusive');
-      if (door && !isHeld(files.keeper)) await startKeeper(home);
+      if (door && !isLocked(files.keeper)) await startKeeper(home);
     } catch {
       // The next round tries again, and meanwhile the clients say that Temporal does not answer.
     }
@@ -64,7 +64,7 @@ export async function useEmbeddedServer(
   const readInfo = () => readServerInfo(home) as ServerInfo;
   using _door = await lock(files.door, 'exclusive');
   const use = await lock(files.users, 'shared');
-  const started = !isHeld(files.keeper);
+  const started = !isLocked(files.keeper);
   if (started) await startKeeper(home, onStart);
   const done = new AbortController();
   void watchKeeper(home, done.signal);
@@ -75,8 +75,8 @@ export async function useEmbeddedServer(
       done.abort();
       using _closing = await lock(files.door, 'exclusive');
       use[Symbol.dispose]();
-      if (isHeld(files.users)) return;
-      if (!isHeld(files.keeper)) return void endOrphan(home);
+      if (isLocked(files.users)) return;
+      if (!isLocked(files.keeper)) return void endOrphan(home);
       process.kill(readInfo().keeperPid, 'SIGTERM');
       using _stopped = await lock(files.keeper, 'exclusive');
     },

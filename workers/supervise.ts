@@ -47,7 +47,7 @@ export interface Supervision {
   only?: string;
 }
 
-interface Setting extends Supervision {
+interface WorkerFacts extends Supervision {
   home: string;
   store: Store;
   standing: boolean;
@@ -70,7 +70,7 @@ function patienceOf(context: Context): AbortSignal {
  * What every activity gets without asking: a heartbeat, room on the disk, a note in the record when it is retried or
  * waits long for a lock, no retry for a `PawlError`, and a cancellation signal that also fires when the worker is interrupted.
  */
-export function supervise({ home, store, standing, interrupted, only }: Setting): ActivityInterceptorsFactory {
+export function supervise({ home, store, standing, interrupted, only }: WorkerFacts): ActivityInterceptorsFactory {
   /** The latest attempt of each step that is running here. */
   const attempts = new Map<string, Promise<unknown>>();
 

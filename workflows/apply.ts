@@ -1,6 +1,6 @@
 import { CancellationScope, workflowInfo } from '@temporalio/workflow';
 import { z } from 'zod';
-import { type Decided, decide, whereaboutsIn } from '../domain/approval.ts';
+import { type Decided, decide, repoLocationIn } from '../domain/approval.ts';
 import { runIdOf } from '../domain/inputs.ts';
 import { lightWork, NO_RUN } from './steps/activities.ts';
 import { reasonOf } from './steps/failures.ts';
@@ -23,17 +23,17 @@ export async function apply(input?: unknown): Promise<Decided> {
   if (approval.branch) return { accepted: true, approval };
 
   const { by } = answer.approval;
-  const whereabouts = whereaboutsIn(input);
+  const location = repoLocationIn(input);
   const carried = { journal, steering: { pausedMs: 0 }, retired: [] };
   await withRun({ schema: z.unknown(), input, carried, prepare: () => ({ of: id }) }, async (run) => {
     try {
       const write = () =>
         queued
-          ? applyProposal(optional(run), queued, whereabouts)
+          ? applyProposal(optional(run), queued, location)
           : lightWork(optional(run), 'Create the branch').createBranch({
               run: id,
               commit: approval.subject,
-              ...whereabouts,
+              ...location,
             });
       const branch = await CancellationScope.nonCancellable(write);
       answer = { accepted: true, approval: { ...approval, apply: true, branch } };

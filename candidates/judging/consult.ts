@@ -2,8 +2,13 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { z } from 'zod';
 import type { Usage } from '../../domain/usage.ts';
-import type { AgentCall, AgentResult, Failure } from '../../platform/plugins/agent.ts';
-import { privateFolder, transcriptOf } from '../../platform/plugins/agent.ts';
+import {
+  type AgentCall,
+  type AgentResult,
+  type Failure,
+  privateFolder,
+  transcriptOf,
+} from '../../platform/plugins/agent.ts';
 import { getJson, putJson } from '../../platform/store/store.ts';
 import type { Step } from '../step.ts';
 import { type Span, writtenPaths } from './material.ts';

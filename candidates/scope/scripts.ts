@@ -26,7 +26,7 @@ const LOADS_FILE = /^(-r|-c|--(require|import|loader|config|file|setup\w*|preloa
 const NAMES_SOURCE = { next: /^-.*(cov|include|exclude|ignore|watch|source)/i, all: /^-*(\w*related|doctest)/i };
 const CODE_FILE = /\.([cm]?[jt]sx?|py|bats|\{.*\})$/;
 /** A shell script also runs the program that is being improved. Only its name tells a judge from that. */
-const NAMED_AS_JUDGE =
+const NAMED_AS_CHECK =
   /(^|[/._-])(test|spec|check|verify|validate|assert|lint|smoke|bench(mark)?|measure|ci)s?([/._-]|$)/i;
 
 /** A script that changes folder and calls itself would never end. */
@@ -153,7 +153,7 @@ export function filesUsedBy(commands: string[], read: (path: string) => string |
       if (words[0] === 'cd' && /^[\w.]/.test(words[1] ?? '')) cwd = posix.join(cwd, words[1] as string);
       const uses = usesOf(words);
       for (const path of uses.scripts.filter((path) => !posix.isAbsolute(path))) {
-        if (line.isIndirect && !NAMED_AS_JUDGE.test(path)) continue;
+        if (line.isIndirect && !NAMED_AS_CHECK.test(path)) continue;
         for (const ending of posix.extname(path) || path === 'Makefile' ? [''] : IMPLIED_ENDINGS)
           scripts.add(posix.join(cwd, path) + ending);
         const text = commandsIn(path, read(posix.join(cwd, path)) ?? '');
@@ -164,7 +164,7 @@ export function filesUsedBy(commands: string[], read: (path: string) => string |
       const folder = posix.join(cwd, words.find((_, at) => FOLDER_OPTION.test(words[at - 1] ?? '')) ?? '');
       const manifest = posix.join(folder, 'package.json');
       for (const name of uses.packageScripts) {
-        if (line.isIndirect && !NAMED_AS_JUDGE.test(name)) continue;
+        if (line.isIndirect && !NAMED_AS_CHECK.test(name)) continue;
         scripts.add(manifest);
         for (const text of linesOfScript(name, packageScriptsIn(read(manifest))))
           visit({ text, cwd: folder, isIndirect: false });

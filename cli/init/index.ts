@@ -1,8 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
-import type { Repository } from '../../platform/git/repository.ts';
-import { findRepository } from '../../platform/git/repository.ts';
+import { findRepository, type Repository } from '../../platform/git/repository.ts';
 import { createTargets } from '../../targets/index.ts';
 import { print, printRow } from '../terminal.ts';
 import { configFor } from './template.ts';

@@ -118,11 +118,11 @@ export function createInstaller(dependencies: Dependencies, slots: Slots, setup:
       use: 'draft' | 'build',
       signal?: AbortSignal,
     ) {
-      const isHeld = slot.installed === id;
-      await slots.reset(slot, commit, isHeld ? output.paths : []);
+      const isInstalled = slot.installed === id;
+      await slots.reset(slot, commit, isInstalled ? output.paths : []);
       // A whole copy is heavy enough to disturb a measurement.
-      using _busy = isHeld ? undefined : await machine.busy(signal);
-      await (isHeld ? mendOutput : copyOutput)(slot, files, output);
+      using _busy = isInstalled ? undefined : await machine.busy(signal);
+      await (isInstalled ? mendOutput : copyOutput)(slot, files, output);
       if (use === 'build') await copyFiles(files, slot.root, [...output.written, ...secretFiles]);
       else for (const path of secretFiles) await removeInside(slot.root, join(slot.root, path));
       await relocate(slot, output);

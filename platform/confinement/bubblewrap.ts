@@ -12,7 +12,7 @@ import { findTool } from '../tools.ts';
 import { INSIDE, openBridge, PROXY_PORT } from './bridge.ts';
 import { mountArguments, systemSecrets } from './mounts.ts';
 import { realPaths, unlessInaccessible } from './paths.ts';
-import { type Hold, OPT_OUT, type Sandbox } from './sandbox.ts';
+import { OPT_OUT, type Sandbox, type StepHandle } from './sandbox.ts';
 
 const ISOLATION = '--unshare-all --unshare-user --cap-drop ALL --die-with-parent --new-session'.split(' ');
 const KERNEL = '--proc /proc --dev /dev'.split(' ');
@@ -58,11 +58,11 @@ export async function openBubblewrap(): Promise<Sandbox> {
     ];
     // Variables travel in bubblewrap's own environment: with --setenv, every user could read them in its arguments.
     const env = plan.env({ home, tmp: '/tmp', proxy: plan.access && `http://127.0.0.1:${PROXY_PORT}` });
-    return { argv: [...through(BEFORE), bwrap, ...args], env, pipes: 3, hold };
+    return { argv: [...through(BEFORE), bwrap, ...args], env, pipes: 3, handleOf };
   };
 }
 
-function hold(pipes: Duplex[]): Hold {
+function handleOf(pipes: Duplex[]): StepHandle {
   const [info, guard, go] = pipes as [Duplex, Duplex, Duplex];
   const dismissed = finished(guard.resume()).catch(() => {});
   const first = text(info)

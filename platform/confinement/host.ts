@@ -13,7 +13,7 @@ export const onHost =
     const proxy = plan.access && cleanup.use(await openProxy(plan.access));
     const env = plan.env({ home: join(plan.temp, 'home'), tmp: join(plan.temp, 'tmp'), proxy: proxy?.origin });
     const argv = [process.execPath, siblingModule(import.meta.url, 'keeper'), ...(await wrap(plan, env, proxy?.port))];
-    return { argv, env, cwd: plan.cwd, pipes: 1, hold: ([lifeline]) => ({ kill: () => void lifeline?.destroy() }) };
+    return { argv, env, cwd: plan.cwd, pipes: 1, handleOf: ([lifeline]) => ({ kill: () => void lifeline?.destroy() }) };
   };
 
 export const unconfined = onHost(async ({ argv }) => argv);

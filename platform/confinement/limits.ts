@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import type { ConfinementConfig } from '../../config/confinement.ts';
 import { sum } from '../../domain/lists.ts';
 import { unlessInaccessible } from './paths.ts';
-import type { Hold, Plan } from './sandbox.ts';
+import type { Plan, StepHandle } from './sandbox.ts';
 
 /** Says which limit a step has passed, if any. */
 export type Gauge = () => Promise<string | undefined>;
@@ -87,7 +87,7 @@ export function createGauge({ temp, write }: Plan, config: ConfinementConfig) {
     write.map(({ real }) => real),
     config,
   );
-  return async (step: Hold) => {
+  return async (step: StepHandle) => {
     const root = await step.root?.();
     return (root && excessOfProcesses(root, config)) || disk();
   };

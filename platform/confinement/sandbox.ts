@@ -22,7 +22,7 @@ export interface Plan {
 }
 
 /** pawl's grip on a step that has started. */
-export interface Hold {
+export interface StepHandle {
   /** Once this has settled and the first process has exited, the step and all that it started are dead. */
   kill(): Promise<void> | void;
   /** The step's own file system, with a /proc of its processes, once it has one. */
@@ -36,7 +36,7 @@ export interface Launch {
   cwd?: string;
   /** How many pipes to pawl follow its three standard descriptors. */
   pipes: number;
-  hold(pipes: Duplex[]): Hold;
+  handleOf(pipes: Duplex[]): StepHandle;
 }
 
 /** Prepares a plan. What must be closed afterwards goes on `cleanup`. */

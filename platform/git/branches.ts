@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Whereabouts } from '../../domain/approval.ts';
+import type { RepoLocation } from '../../domain/approval.ts';
 import { claimScratch } from '../checkouts/scratch.ts';
 import { readContext, repositoryKey } from '../runs/context.ts';
 import { noteAside } from '../runs/records.ts';
@@ -9,7 +9,7 @@ import { findAgain } from './moved.ts';
 import { ownBranch } from './own-branch.ts';
 import { transplant } from './transplant.ts';
 
-export interface BranchOrder extends Whereabouts {
+export interface BranchOrder extends RepoLocation {
   run: string;
   commit: string;
 }
@@ -18,7 +18,7 @@ export interface BranchOrder extends Whereabouts {
  * Creates `pawl/<id>` in the user's repository. It never moves a branch that is there. The commits come from the store,
  * through a mirror of their own, so it does not matter what has become of the one that the run used.
  */
-export async function createBranch(home: string, store: Store, { run: id, commit, ...whereabouts }: BranchOrder) {
+export async function createBranch(home: string, store: Store, { run: id, commit, ...location }: BranchOrder) {
   const { repository } = await readContext(store, id);
   await using scratch = await claimScratch(home);
   const { prefix } = mirrorPlaces(home, repositoryKey(repository.root));
@@ -29,7 +29,7 @@ export async function createBranch(home: string, store: Store, { run: id, commit
   await mirror.ensure(commit);
   const files = async () =>
     (await mirror.git.fields(['ls-tree', '-r', '-z', commit])).flatMap((entry) => / blob (\w+)/.exec(entry)?.[1] ?? []);
-  const root = await findAgain(repository, whereabouts, files);
+  const root = await findAgain(repository, location, files);
 
   const name = `pawl/${id}` as const;
   const { git, refuse, readTip, move } = ownBranch(root, name, `The branch ${name} was not created`);

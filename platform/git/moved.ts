@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Whereabouts } from '../../domain/approval.ts';
+import type { RepoLocation } from '../../domain/approval.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { complaint } from './failures.ts';
 import { gitIn } from './git.ts';
@@ -26,7 +26,7 @@ async function shareIn(root: string | undefined, objects: string[]): Promise<num
  */
 export async function findAgain(
   { root, head }: Repository,
-  { repo, cwd }: Whereabouts,
+  { repo, cwd }: RepoLocation,
   files?: () => Promise<string[]>,
 ): Promise<string> {
   if (repo) {

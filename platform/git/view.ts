@@ -7,7 +7,7 @@ import { dirname, join, resolve } from 'node:path';
 import { unlessMissing } from '../files.ts';
 import { type Git, gitIn } from './git.ts';
 
-/** What a filter does: rewrite a file as it is added, also as it is checked out, or both through a standing process. */
+/** What a filter does: rewrite a file as it is added, also as it is checked out, or both in one long process. */
 type FilterKind = 'clean' | 'clean-and-smudge' | 'process';
 
 export interface GitView {
@@ -55,11 +55,11 @@ async function readFilters(git: Git): Promise<GitView['filters']> {
   const filters: GitView['filters'] = {};
   for (const key of commands.keys()) {
     const name = key.slice('filter.'.length, key.lastIndexOf('.'));
-    const [clean, smudge = 'cat', standing] = ['clean', 'smudge', 'process'].map((part) =>
+    const [clean, smudge = 'cat', longRunning] = ['clean', 'smudge', 'process'].map((part) =>
       commands.get(`filter.${name}.${part}`),
     );
     // Git LFS writes into the repository even as a plain clean filter.
-    if (standing || name === 'lfs') filters[name] = 'process';
+    if (longRunning || name === 'lfs') filters[name] = 'process';
     else if (clean) filters[name] = smudge === 'cat' ? 'clean' : 'clean-and-smudge';
   }
   return filters;

@@ -1,5 +1,4 @@
-import type { RunRecord } from '../../domain/record.ts';
-import { queuedOf, scanOf } from '../../domain/record.ts';
+import { queuedOf, type RunRecord, scanOf } from '../../domain/record.ts';
 import { count, firstLine } from '../../domain/text.ts';
 import { readAll, readRecord } from '../../platform/runs/records.ts';
 import type { Store } from '../../platform/store/store.ts';

@@ -5,7 +5,7 @@ import type { MetricSummary } from '../../domain/measurement/results.ts';
 import { count } from '../../domain/text.ts';
 import type { View } from './evidence.ts';
 import { facts, html } from './markup.ts';
-import { hasMoved, isJudged, titleOf, valuesOf } from './measurements.ts';
+import { countsForVerdict, hasMoved, titleOf, valuesOf } from './measurements.ts';
 import { timeOf } from './time.ts';
 
 const MOST_CHARTS = 4;
@@ -105,7 +105,7 @@ export function progressCharts(view: View) {
   const changes = [...(total?.metrics ?? []), ...candidates.flatMap(({ comparison }) => comparison?.metrics ?? [])];
   const moved = new Set(changes.filter(hasMoved).map(keyOf));
   const metrics = baseline.metrics
-    .filter(isJudged)
+    .filter(countsForVerdict)
     .filter((metric, place) => place === 0 || moved.has(keyOf(metric)))
     .slice(0, MOST_CHARTS);
   const gain = total?.metrics.find(hasMoved);

@@ -23,10 +23,10 @@ export const valuesOf = (samples: Sample[] = [], { source, metric }: Named, side
 const signed = (named: Named, value: number) =>
   `${value > 0 ? '+' : ''}${describeAmount(named, value)}`.replace('-', '−');
 
-export const isJudged = ({ margin }: MetricChange | MetricSummary) => margin !== null;
+export const countsForVerdict = ({ margin }: MetricChange | MetricSummary) => margin !== null;
 
 export const hasMoved = (metric: MetricChange) =>
-  isJudged(metric) && (metric.status === 'improved' || metric.status === 'regressed');
+  countsForVerdict(metric) && (metric.status === 'improved' || metric.status === 'regressed');
 
 /** Scores move by points; for the rest a share says more. */
 function describeMove(metric: MetricChange): string {
@@ -122,7 +122,7 @@ export const changeTable = (metrics: MetricChange[], samples?: Sample[]) =>
       const interval = describeInterval(metric);
       return html`<tr><th scope="row">${titleOf(metric)}</th><td>${withoutUnit(describeAmount(metric, metric.before))} → ${describeAmount(metric, metric.after)}</td><td${metric.change === 0 && !interval && html` class="none"`}>${signed(metric, metric.change)} ${
         interval && html`<small>(${interval})</small>`
-      }</td><td>${strip(metric, samples)}</td><td>${isJudged(metric) ? badge(metric.status) : html`<small>not judged</small>`}</td></tr>`;
+      }</td><td>${strip(metric, samples)}</td><td>${countsForVerdict(metric) ? badge(metric.status) : html`<small>not judged</small>`}</td></tr>`;
     }),
   );
 
@@ -133,7 +133,7 @@ const summaryTable = (metrics: MetricSummary[], samples?: Sample[]) =>
     metrics.map(
       (metric) =>
         html`<tr><th scope="row">${titleOf(metric)}</th><td>${describeAmount(metric, metric.median)}</td><td>${describeRange(metric)}</td><td>${strip(metric, samples)}</td><td><small>${
-          isJudged(metric) ? `gains over ${describeAmount(metric, metric.detectable)}` : 'not judged'
+          countsForVerdict(metric) ? `gains over ${describeAmount(metric, metric.detectable)}` : 'not judged'
         }</small></td></tr>`,
     ),
   );

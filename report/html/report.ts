@@ -1,6 +1,5 @@
 import { basename } from 'node:path';
-import type { RunRecord, RunStatus } from '../../domain/record.ts';
-import { fusionOf, queuedOf, scanOf } from '../../domain/record.ts';
+import { fusionOf, queuedOf, type RunRecord, type RunStatus, scanOf } from '../../domain/record.ts';
 import { count } from '../../domain/text.ts';
 import { describeSpend } from '../../domain/usage.ts';
 import { behaviourFindings, screenshots } from './behaviour.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { findCheckingFiles } from '../../candidates/scope/checking-files.ts';
 import { onlyAddsTests } from '../../candidates/scope/edits.ts';
-import { findJudges } from '../../candidates/scope/judging-files.ts';
 import { filesUsedBy } from '../../candidates/scope/scripts.ts';
 import { changesTestSettings } from '../../candidates/scope/settings.ts';
 import { ConfigFile } from '../../config/schema.ts';
@@ -69,7 +69,7 @@ test("what a runner is handed, and what its config loads, is protected in a mono
   };
   const found = await findRepository(`${repository(files)}/app`);
   const config = ConfigFile.parse({ checks: ['npm test'] });
-  const mayChange = scopeMatcher({ ...config, judges: await findJudges(found, config, 'pawl.yaml') });
+  const mayChange = scopeMatcher({ ...config, judges: await findCheckingFiles(found, config, 'pawl.yaml') });
   expect(
     Object.keys(files)
       .map((path) => path.slice(4))

@@ -5,8 +5,7 @@ import { type Lineage, MOST_FAULTS, waitAfterOutages } from '../../domain/lineag
 import { count } from '../../domain/text.ts';
 import { totalSpend } from '../../domain/usage.ts';
 import { reasonOf } from '../steps/failures.ts';
-import type { RunState } from '../steps/run.ts';
-import { optional } from '../steps/run.ts';
+import { optional, type RunState } from '../steps/run.ts';
 import type { Attempt, Ending } from './attempt.ts';
 import type { Built } from './builder.ts';
 import { Contender } from './contender.ts';

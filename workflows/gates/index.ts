@@ -34,15 +34,15 @@ export async function runGates(
 ): Promise<GateResult> {
   const { authors = [], agent = [] } = attempt.entry;
   const submission = { number: attempt.number, change, authors: authors.concat(agent), aim };
-  let standing = PASSED;
+  let soFar = PASSED;
   for (const gate of GATES) {
     if (gate.stage !== stage || gate.applies?.(submission, run.config) === false) continue;
     const result = await gate.check(run, submission);
     attempt.addEvidence(result.evidence ?? {});
     if (result.status === 'failed') return result;
-    if (result.reason && standing.status === 'passed') standing = result;
+    if (result.reason && soFar.status === 'passed') soFar = result;
   }
-  return standing;
+  return soFar;
 }
 
 /** The verdict that a result of the gates means. */

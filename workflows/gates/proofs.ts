@@ -4,8 +4,7 @@ import { identityOf, otherThan, whyNoAnswer } from '../judging/eligible.ts';
 import { agentWork, lightWork } from '../steps/activities.ts';
 import { askRole } from '../steps/roles.ts';
 import type { RunState } from '../steps/run.ts';
-import type { Gate, GateResult, Submission } from './gate.ts';
-import { PASSED } from './gate.ts';
+import { type Gate, type GateResult, PASSED, type Submission } from './gate.ts';
 
 type Finding = Omit<FusionStep, 'step'>;
 

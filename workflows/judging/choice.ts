@@ -83,6 +83,6 @@ export async function choose(panel: Panel, task: string, drafts: Draft[]): Promi
   if (!outcome.winner) return outcome;
   const message = outcome.mode === 'select' ? 'The judge chose another draft.' : 'It went into the synthesis.';
   for (const loser of drafts.filter((draft) => draft !== outcome.winner))
-    panel.books.close(loser.attempt, { verdict: 'discarded', reason: { code: 'outranked', message } });
+    panel.recorder.close(loser.attempt, { verdict: 'discarded', reason: { code: 'outranked', message } });
   return outcome;
 }

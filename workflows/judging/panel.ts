@@ -9,8 +9,7 @@ import { totalSpend } from '../../domain/usage.ts';
 import type { Attempt, Order as DraftOrder, Ending } from '../candidate/attempt.ts';
 import { runGates } from '../gates/index.ts';
 import { reasonOf } from '../steps/failures.ts';
-import type { RunState } from '../steps/run.ts';
-import { optional } from '../steps/run.ts';
+import { optional, type RunState } from '../steps/run.ts';
 
 const MOST_REPAIR_ROUNDS = 2;
 
@@ -23,7 +22,7 @@ export interface Draft {
 }
 
 /** How drafts are recorded: in `fuse` each is a candidate, in `evolve` all belong to one. */
-export interface Books {
+export interface DraftRecorder {
   begin(): Attempt;
   close(attempt: Attempt, ending: Ending): void;
 }
@@ -35,17 +34,17 @@ export class Panel {
   readonly run: RunState;
   readonly base: string;
   readonly brief: Brief;
-  readonly books: Books;
+  readonly recorder: DraftRecorder;
   /** Why each draft that failed did. */
   readonly errors: Reason[] = [];
   /** The rung in use, from 1, and the repair rounds on it. */
   readonly progress = { rung: 0, repairRounds: 0 };
 
-  constructor(run: RunState, base: string, brief: Brief, books: Books) {
+  constructor(run: RunState, base: string, brief: Brief, recorder: DraftRecorder) {
     this.run = run;
     this.base = base;
     this.brief = brief;
-    this.books = books;
+    this.recorder = recorder;
   }
 
   /** The survivors of the first round that has any, climbing the rungs as each is exhausted. */
@@ -75,7 +74,7 @@ export class Panel {
 
   /** One draft, through the gate. A step that keeps failing costs that draft, not the round. */
   async draft(order: Order): Promise<Draft | Reason> {
-    const attempt = this.books.begin();
+    const attempt = this.recorder.begin();
     const result = await this.#gated(attempt, order).catch((error): Ending => {
       const reason = reasonOf(error);
       if (isCancellation(error) || reason.code !== 'internal') throw error;
@@ -83,7 +82,7 @@ export class Panel {
     });
     if ('change' in result) return result;
     this.errors.push(result.reason);
-    this.books.close(attempt, result);
+    this.recorder.close(attempt, result);
     return result.reason;
   }
 
@@ -141,7 +140,7 @@ export class Panel {
       if (first === draft) return true;
       const message = `It is the same change as that of ${first.authors[0]}.`;
       first.authors.push(...draft.authors);
-      this.books.close(draft.attempt, { verdict: 'discarded', reason: { code: 'repeated', message } });
+      this.recorder.close(draft.attempt, { verdict: 'discarded', reason: { code: 'repeated', message } });
       return false;
     });
   }

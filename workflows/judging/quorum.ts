@@ -5,7 +5,7 @@ import { agentWork } from '../steps/activities.ts';
 import { askRole } from '../steps/roles.ts';
 import type { RunState } from '../steps/run.ts';
 
-interface Motion {
+interface ReviewRequest {
   change: { base?: string; commit: string };
   authors: string[];
   task?: string;
@@ -29,7 +29,10 @@ export function countBallots(run: RunState, ballots: Ballot[], candidate?: numbe
 }
 
 /** Has every seat review a change at once, each alone. */
-export async function askReviewers(run: RunState, { change, authors, task, candidate }: Motion): Promise<Review> {
+export async function askReviewers(
+  run: RunState,
+  { change, authors, task, candidate }: ReviewRequest,
+): Promise<Review> {
   const { review, agents } = run.config;
   const seats = identify(
     review.seats.map(({ agent, lens }) => ({ reviewer: agent, lens })),

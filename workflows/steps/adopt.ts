@@ -1,7 +1,6 @@
 import type { RunStatus } from '../../domain/record.ts';
 import { lightWork } from './activities.ts';
-import type { RunState } from './run.ts';
-import { optional } from './run.ts';
+import { optional, type RunState } from './run.ts';
 
 /** Makes a commit the run's best, in the record and in pawl's mirror. */
 export async function markBest(run: RunState, commit: string) {
@@ -17,6 +16,6 @@ export const offerCommit = (run: RunState, offer: { outcome: RunStatus['outcome'
     subject: offer.commit,
     title: offer.title,
     expiresMs: run.config.approval.expires,
-    apply: (whereabouts) =>
-      lightWork(optional(run), 'Create the branch').createBranch({ run: run.id, commit: offer.commit, ...whereabouts }),
+    apply: (location) =>
+      lightWork(optional(run), 'Create the branch').createBranch({ run: run.id, commit: offer.commit, ...location }),
   });

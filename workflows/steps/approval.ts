@@ -4,9 +4,9 @@ import {
   type Decided,
   decide,
   describeDecision,
+  type RepoLocation,
   repeats,
-  type Whereabouts,
-  whereaboutsIn,
+  repoLocationIn,
 } from '../../domain/approval.ts';
 import type { RunStatus } from '../../domain/record.ts';
 import { firstLine } from '../../domain/text.ts';
@@ -23,7 +23,7 @@ interface Question {
   title: string;
   expiresMs: number;
   /** What an approval with `apply` does. It resolves to the branch that it wrote, and must not hold the run. */
-  apply(whereabouts: Whereabouts): Promise<string>;
+  apply(location: RepoLocation): Promise<string>;
 }
 
 /** The human gate. It listens from a workflow's first moment, so that an early decision is refused and not saved up. */
@@ -35,7 +35,7 @@ export class ApprovalGate {
   #journal: Journal;
   #approval: Approval | undefined;
   /** Set while a decision is being carried out. */
-  #pending: { whereabouts: Whereabouts; answer?: Decided } | undefined;
+  #pending: { location: RepoLocation; answer?: Decided } | undefined;
   #ignored = 0;
 
   constructor(journal: Journal) {
@@ -99,7 +99,7 @@ export class ApprovalGate {
     const decided = decide(approval, action, payload, now());
     if (decided.accepted) {
       this.#approval = decided.approval;
-      this.#pending = { whereabouts: whereaboutsIn(payload) };
+      this.#pending = { location: repoLocationIn(payload) };
     } else this.ignore(action, decided.why);
     return decided;
   }
@@ -107,7 +107,7 @@ export class ApprovalGate {
   async #carryOut(decision: Approval, apply: Question['apply']): Promise<Decided> {
     const journal = this.#journal;
     const { state, reason } = decision;
-    const write = () => apply(this.#pending?.whereabouts ?? {});
+    const write = () => apply(this.#pending?.location ?? {});
     if (state === 'expired') journal.note('expired', 'Nobody decided in time. Nothing was applied.');
     if (state === 'withdrawn') journal.note('closed', reason ?? 'It no longer waits.');
     if (state === 'approved' || state === 'rejected') journal.noteAll([describeDecision(decision)]);

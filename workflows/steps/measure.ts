@@ -5,8 +5,7 @@ import { PawlError } from '../../domain/reasons.ts';
 import { findCheckFailure } from '../gates/checks.ts';
 import { measureWork } from './activities.ts';
 import { reasonOf } from './failures.ts';
-import type { RunState } from './run.ts';
-import { optional } from './run.ts';
+import { optional, type RunState } from './run.ts';
 
 /** Checks and measures the starting commit, so that what is wrong with it is said before any agent is paid. */
 export async function takeBaseline(run: RunState, options: { brief?: boolean } = {}): Promise<Baseline> {

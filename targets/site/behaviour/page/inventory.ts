@@ -11,7 +11,7 @@ export function createInventory(probes: Probes) {
   type Clip = { left: number; top: number; right: number; bottom: number };
   type Colour = [number, number, number, number];
   /** What an element inherits. `anchor` is the clip of the box that an absolute child is placed in. */
-  type Context = { clip: Clip; anchor: Clip; opacity: number; backdrop: Colour; pointer: boolean };
+  type Inherited = { clip: Clip; anchor: Clip; opacity: number; backdrop: Colour; pointer: boolean };
 
   const newPad = () =>
     new OffscreenCanvas(32, 32).getContext('2d', { willReadFrequently: true }) as OffscreenCanvasRenderingContext2D;
@@ -124,7 +124,7 @@ export function createInventory(probes: Probes) {
     const range = document.createRange();
     elements = [];
 
-    function visit(element: Element, place: string, outer: Context) {
+    function visit(element: Element, place: string, outer: Inherited) {
       const style = getComputedStyle(element);
       const opacity = outer.opacity * Number(style.opacity);
       places.set(element, place);

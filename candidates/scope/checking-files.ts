@@ -38,7 +38,11 @@ async function setupFiles(paths: string[], read: Read): Promise<string[]> {
 }
 
 /** The files that judge a candidate, as the starting commit has them. */
-export async function findJudges(repository: Repository, config: ConfigFile, file: string): Promise<Config['judges']> {
+export async function findCheckingFiles(
+  repository: Repository,
+  config: ConfigFile,
+  file: string,
+): Promise<Config['judges']> {
   const { root, head, subdir, project } = repository;
   const git = gitIn(root);
   const read: Read = async (path) => (await git.file(head, posix.join(subdir, path)))?.toString() ?? '';
