@@ -1,6 +1,6 @@
 // Usage: node bench/behaviour.ts [comparisons] [site...]
 import { rm } from 'node:fs/promises';
-import { openGate } from './support/gate.ts';
+import { openGate } from '../test/support/gate.ts';
 import { realSite, SITES } from './support/sites.ts';
 
 const TARGET_SECONDS = 20;

@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createLighthouse } from '../targets/site/lighthouse/index.ts';
 import { writeFiles } from '../test/support/files.ts';
-import { openGate } from './support/gate.ts';
-import { CHEATS, FINE, type Files, SHOP } from './support/shop.ts';
+import { openGate } from '../test/support/gate.ts';
+import { CHEATS, FINE, type Files, SHOP } from '../test/support/shop.ts';
 
 const SAMPLES = 3;
 const SCORES = ['performance', 'accessibility', 'best-practices', 'seo'];

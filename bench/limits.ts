@@ -6,8 +6,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { tail } from '../domain/text.ts';
-import { CASES } from '../test/limits/cases.ts';
-import { openInterfaces } from '../test/limits/support.ts';
+import { CASES } from '../test/cli/limits/cases.ts';
+import { openInterfaces } from '../test/cli/limits/support.ts';
 import setUp from '../test/support/global-setup.ts';
 
 const CAP = { bytes: 1e9, seconds: Number(process.env.CAP_SECONDS ?? 15) };

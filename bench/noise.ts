@@ -36,5 +36,5 @@ if (options.save) {
   const about = `${SAMPLES} consecutive samples of the unchanged ${page} of ${SITES[SITE].spec}, on pawl's paced host`;
   const rows = samples.map((values) => JSON.stringify(values)).join(',\n');
   const text = `{\n"about": ${JSON.stringify(about)},\n"samples": [\n${rows}\n]\n}\n`;
-  await writeFile(join(import.meta.dirname, 'data', 'paced-noise.json'), text);
+  await writeFile(join(import.meta.dirname, '../test/support/fixtures/paced-noise.json'), text);
 }

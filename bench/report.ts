@@ -14,7 +14,7 @@ import { putJson } from '../platform/store/store.ts';
 import { writeReports } from '../records/reports.ts';
 import { serveInbox } from '../web/server.ts';
 import { connectTemporal } from '../workers/temporal.ts';
-import { longNight } from './support/long-night.ts';
+import { longNight } from '../test/support/long-night.ts';
 
 async function medianTime(work: () => Promise<unknown>): Promise<number> {
   const times = [];

@@ -4,7 +4,7 @@
  */
 import type { Values } from '../domain/measurement/samples.ts';
 import { median, range } from '../domain/measurement/statistics.ts';
-import { NOISES, pages, rates, simulator, site, type World } from './support/simulation.ts';
+import { NOISES, pages, rates, simulator, site, type World } from '../test/support/simulation.ts';
 
 const TRIALS = Number(process.argv[2] ?? 10_000);
 if (!Number.isInteger(TRIALS) || TRIALS < 1) throw new Error(`"${process.argv[2]}" is not a number of trials.`);

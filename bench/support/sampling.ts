@@ -1,7 +1,7 @@
 import type { Throttling } from '../../domain/measurement/results.ts';
 import type { Depth, Values } from '../../domain/measurement/samples.ts';
 import { createLighthouse } from '../../targets/site/lighthouse/index.ts';
-import { openGate } from './gate.ts';
+import { openGate } from '../../test/support/gate.ts';
 
 /** Adds to a sample's values the seconds that it took. */
 export async function timed(sample: () => Promise<Values>): Promise<Values> {

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { NOISES, normal, pages, play, seeded, simulator, site } from '../../../bench/support/simulation.ts';
+import { NOISES, normal, pages, play, seeded, simulator, site } from '../../support/simulation.ts';
 import { FitnessConfig, metricsOf } from '../../../config/fitness.ts';
 import { describeChange, describeSummary } from '../../../domain/measurement/describe.ts';
 import { Comparison } from '../../../domain/measurement/results.ts';

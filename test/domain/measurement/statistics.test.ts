@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { normal, seeded } from '../../../bench/support/simulation.ts';
+import { normal, seeded } from '../../support/simulation.ts';
 import { chanceOfSteadyGap, exceeds, noiseOf, shift, shiftInterval } from '../../../domain/measurement/statistics.ts';
 
 /** Every way to deal the ranks 0 … m+n−1 to two sides. */

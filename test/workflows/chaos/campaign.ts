@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { seeded } from '../../bench/support/simulation.ts';
+import { seeded } from '../../support/simulation.ts';
 import { isolate } from './isolate.ts';
 import { SCENARIOS } from './scenarios.ts';
 

@@ -12,15 +12,15 @@ import {
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { connect } from '../../client/index.ts';
-import { loadConfig } from '../../config/load.ts';
-import { machineLocks, reportingWaits } from '../../platform/locks.ts';
-import { listRuns, readRecord } from '../../platform/runs/records.ts';
-import { folderStore } from '../../platform/store/folder.ts';
-import { collectGarbage } from '../../records/gc.ts';
-import { counter, messages, set } from '../support/counter.ts';
-import { folder, writeFiles } from '../support/files.ts';
-import { git, pawlAt, until } from '../support/pawl.ts';
+import { connect } from '../../../client/index.ts';
+import { loadConfig } from '../../../config/load.ts';
+import { machineLocks, reportingWaits } from '../../../platform/locks.ts';
+import { listRuns, readRecord } from '../../../platform/runs/records.ts';
+import { folderStore } from '../../../platform/store/folder.ts';
+import { collectGarbage } from '../../../records/gc.ts';
+import { counter, messages, set } from '../../support/counter.ts';
+import { folder, writeFiles } from '../../support/files.ts';
+import { git, pawlAt, until } from '../../support/pawl.ts';
 
 const locks = folder();
 const pawl = pawlAt({ PAWL_LOCKS: locks });

@@ -1,16 +1,16 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { createPrepareActivities } from '../../activities/prepare.ts';
-import { mirrorPlaces, openMirror } from '../../platform/git/mirror.ts';
-import { findRepository } from '../../platform/git/repository.ts';
-import { repositoryKey } from '../../platform/runs/context.ts';
-import { createServices } from '../../platform/runs/services.ts';
-import { folderStore } from '../../platform/store/folder.ts';
-import { putJson } from '../../platform/store/store.ts';
-import { collectGarbage } from '../../records/gc.ts';
-import { folder, writeFiles } from '../support/files.ts';
-import { cleanEnv, commit, git, pawlAt, repository } from '../support/pawl.ts';
+import { createPrepareActivities } from '../../../activities/prepare.ts';
+import { mirrorPlaces, openMirror } from '../../../platform/git/mirror.ts';
+import { findRepository } from '../../../platform/git/repository.ts';
+import { repositoryKey } from '../../../platform/runs/context.ts';
+import { createServices } from '../../../platform/runs/services.ts';
+import { folderStore } from '../../../platform/store/folder.ts';
+import { putJson } from '../../../platform/store/store.ts';
+import { collectGarbage } from '../../../records/gc.ts';
+import { folder, writeFiles } from '../../support/files.ts';
+import { cleanEnv, commit, git, pawlAt, repository } from '../../support/pawl.ts';
 
 /** A repository of two commits, stored as a start and a candidate, and a way to get machines that share its store. */
 async function stored() {

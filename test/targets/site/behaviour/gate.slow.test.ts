@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openGate } from '../../../../bench/support/gate.ts';
+import { openGate } from '../../../support/gate.ts';
 import { folder } from '../../../support/files.ts';
 
 const page = (body) => `<!doctype html><title>Page</title><body>${body}</body>`;

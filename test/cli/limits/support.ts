@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
 import { Agent, fetch } from 'undici';
-import { connect } from '../../client/index.ts';
-import { inboxAddress } from '../../web/address.ts';
-import { folder } from '../support/files.ts';
-import { pawlAt, repository, until } from '../support/pawl.ts';
+import { connect } from '../../../client/index.ts';
+import { inboxAddress } from '../../../web/address.ts';
+import { folder } from '../../support/files.ts';
+import { pawlAt, repository, until } from '../../support/pawl.ts';
 
 export const times = (amount, make) => Array.from({ length: amount }, (_, n) => make(n));
 export const entries = (amount, make) => Object.fromEntries(times(amount, make));

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { describeLoss, passedInBoth } from '../../domain/checks/compare.ts';
-import { excerptOf } from '../../domain/checks/excerpt.ts';
-import { NO_TESTS, readTestResults } from '../../domain/checks/runners.ts';
-import { createLog } from '../../platform/checkouts/log.ts';
+import { describeLoss, passedInBoth } from '../../../domain/checks/compare.ts';
+import { excerptOf } from '../../../domain/checks/excerpt.ts';
+import { NO_TESTS, readTestResults } from '../../../domain/checks/runners.ts';
+import { createLog } from '../../../platform/checkouts/log.ts';
 
 const read = (output) => readTestResults(output.split('\n'), String);
 const passing = (...passed) => ({ ...NO_TESTS, passed, total: passed.length });

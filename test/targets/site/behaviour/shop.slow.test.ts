@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
-import { openGate } from '../../../../bench/support/gate.ts';
-import { CHEATS, FINE, SHOP } from '../../../../bench/support/shop.ts';
+import { openGate } from '../../../support/gate.ts';
+import { CHEATS, FINE, SHOP } from '../../../support/shop.ts';
 import { folder } from '../../../support/files.ts';
 
 const gate = await openGate(folder(SHOP), { fitness: { lighthouse: { serve: '.' } } });

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { startGitea } from '../forges/mocks.ts';
-import { folder } from '../support/files.ts';
-import { accepts, judgeFor } from '../support/judges.ts';
-import { git, repository, until } from '../support/pawl.ts';
+import { startGitea } from '../../forges/mocks.ts';
+import { folder } from '../../support/files.ts';
+import { accepts, judgeFor } from '../../support/judges.ts';
+import { git, repository, until } from '../../support/pawl.ts';
 
 const COUNTER = {
   files: { 'src/a': '500\n', 'src/b': '500\n', 'bench.sh': 'echo "METRIC ms=$(($(cat src/a) + $(cat src/b)))"\n' },

@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { Readable } from 'node:stream';
 import { stringify } from 'yaml';
-import { folder } from '../support/files.ts';
-import { accepts, prints, script } from '../support/judges.ts';
-import { commit, git, repository } from '../support/pawl.ts';
+import { folder } from '../../support/files.ts';
+import { accepts, prints, script } from '../../support/judges.ts';
+import { commit, git, repository } from '../../support/pawl.ts';
 import { entries, file, hollowFile, LINE, newFilesPatch, times } from './support.ts';
 
 const LONG = 'x'.repeat(120_000);

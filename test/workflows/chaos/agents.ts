@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codexRuns, mockModels } from '../agents/model-mock.ts';
-import { folder } from '../support/files.ts';
+import { codexRuns, mockModels } from '../../agents/model-mock.ts';
+import { folder } from '../../support/files.ts';
 
 const THINKING_MS = 500;
 

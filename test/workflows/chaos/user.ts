@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pawlAt } from '../support/pawl.ts';
+import { pawlAt } from '../../support/pawl.ts';
 
 const MOST_TRIES = 12;
 

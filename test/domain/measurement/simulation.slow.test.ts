@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { NOISES, normal, pages, play, rates, seeded, simulator, site } from '../../../bench/support/simulation.ts';
+import { NOISES, normal, pages, play, rates, seeded, simulator, site } from '../../support/simulation.ts';
 import { confirm } from '../../../domain/measurement/confirm.ts';
 import { survey } from '../../../domain/measurement/surveys.ts';
 

@@ -1,17 +1,17 @@
 import { hash } from 'node:crypto';
 import { cpus, hostname } from 'node:os';
 import { expect, test } from 'vitest';
-import { createPrepareActivities } from '../../activities/prepare.ts';
-import { compareCommits } from '../../candidates/measure/compare.ts';
-import { applyRule } from '../../domain/measurement/rule.ts';
-import { replay } from '../../domain/measurement/samples.ts';
-import { createServices } from '../../platform/runs/services.ts';
-import { folderStore } from '../../platform/store/folder.ts';
-import { getJson, putJson } from '../../platform/store/store.ts';
-import { createCode } from '../../targets/code/index.ts';
-import { createSite } from '../../targets/site/index.ts';
-import { folder } from '../support/files.ts';
-import { commit, repository } from '../support/pawl.ts';
+import { createPrepareActivities } from '../../../activities/prepare.ts';
+import { compareCommits } from '../../../candidates/measure/compare.ts';
+import { applyRule } from '../../../domain/measurement/rule.ts';
+import { replay } from '../../../domain/measurement/samples.ts';
+import { createServices } from '../../../platform/runs/services.ts';
+import { folderStore } from '../../../platform/store/folder.ts';
+import { getJson, putJson } from '../../../platform/store/store.ts';
+import { createCode } from '../../../targets/code/index.ts';
+import { createSite } from '../../../targets/site/index.ts';
+import { folder } from '../../support/files.ts';
+import { commit, repository } from '../../support/pawl.ts';
 
 const fitness = { command: { run: 'sh bench.sh', metrics: { ms: { goal: 'min' } } } };
 const prints = (ms) => ({ 'bench.sh': `echo METRIC ms=${ms}` });

@@ -2,8 +2,8 @@ import { FitnessConfig, metricsOf } from '../../config/fitness.ts';
 import { applyRule } from '../../domain/measurement/rule.ts';
 import type { Plan, Sample, SampleRequest, Values } from '../../domain/measurement/samples.ts';
 import { survey } from '../../domain/measurement/surveys.ts';
-import unpaced from '../data/lighthouse-noise.json' with { type: 'json' };
-import paced from '../data/paced-noise.json' with { type: 'json' };
+import unpaced from './fixtures/lighthouse-noise.json' with { type: 'json' };
+import paced from './fixtures/paced-noise.json' with { type: 'json' };
 
 type Random = () => number;
 

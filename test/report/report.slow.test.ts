@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import sharp from 'sharp';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { longNight } from '../../bench/support/long-night.ts';
+import { longNight } from '../support/long-night.ts';
 import { launchBrowser } from '../../platform/browser/launch.ts';
 import { folderStore } from '../../platform/store/folder.ts';
 import { writeReports } from '../../records/reports.ts';

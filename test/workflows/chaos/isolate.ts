@@ -2,7 +2,7 @@ import { mkdtempDisposable } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { findTool } from '../../platform/tools.ts';
+import { findTool } from '../../../platform/tools.ts';
 
 const DISK_BYTES = String(128 * 2 ** 20);
 const LONGEST_TRIAL_MS = 600_000;

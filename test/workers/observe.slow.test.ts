@@ -15,7 +15,7 @@ import { counter, set, verdicts } from '../support/counter.ts';
 import { folder } from '../support/files.ts';
 import { pawlAt, until } from '../support/pawl.ts';
 import { sparePort } from '../support/ports.ts';
-import { entriesOf, scrape, total } from './support.ts';
+import { entriesOf, scrape, total } from '../support/metrics.ts';
 
 const KEY = 'dummy-0123456789';
 

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { findCheckingFiles } from '../../candidates/scope/checking-files.ts';
-import { onlyAddsTests } from '../../candidates/scope/edits.ts';
-import { filesUsedBy } from '../../candidates/scope/scripts.ts';
-import { changesTestSettings } from '../../candidates/scope/settings.ts';
-import { ConfigFile } from '../../config/schema.ts';
-import { findRepository } from '../../platform/git/repository.ts';
-import { scopeMatcher } from '../../platform/protected.ts';
-import { repository } from '../support/pawl.ts';
+import { findCheckingFiles } from '../../../candidates/scope/checking-files.ts';
+import { onlyAddsTests } from '../../../candidates/scope/edits.ts';
+import { filesUsedBy } from '../../../candidates/scope/scripts.ts';
+import { changesTestSettings } from '../../../candidates/scope/settings.ts';
+import { ConfigFile } from '../../../config/schema.ts';
+import { findRepository } from '../../../platform/git/repository.ts';
+import { scopeMatcher } from '../../../platform/protected.ts';
+import { repository } from '../../support/pawl.ts';
 
 const allows = scopeMatcher({ ...ConfigFile.parse({}), judges: { scripts: [] } });
 

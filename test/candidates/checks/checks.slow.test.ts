@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { counter, messages, set, verdicts } from '../support/counter.ts';
-import { folder } from '../support/files.ts';
-import { pawlAt } from '../support/pawl.ts';
+import { counter, messages, set, verdicts } from '../../support/counter.ts';
+import { folder } from '../../support/files.ts';
+import { pawlAt } from '../../support/pawl.ts';
 
 const TOKEN = 'dummy-0123456789abcdef';
 const pawl = pawlAt({ BUILD_TOKEN: TOKEN });
