@@ -29,6 +29,8 @@ const FLAGS = [
   '--blink-settings=imageAnimationPolicy=2',
   // Text is then drawn alike whether or not it has a layer of its own.
   '--disable-lcd-text',
+  // Each visit has a context of its own, so a renderer that is kept ready for the next would never be used.
+  '--disable-features=SpareRendererForSitePerProcess',
 ];
 
 /** A page could not be visited, twice over. */

@@ -1,4 +1,5 @@
 /** The process that holds the warm browser and runs Lighthouse, one sample at a time. Its argument is pawl's certificate. */
+import { flushCompileCache } from 'node:module';
 import lighthouse from 'lighthouse';
 import type { Browser } from 'puppeteer-core';
 import { PawlError } from '../../../domain/reasons.ts';
@@ -98,6 +99,8 @@ async function main() {
   process.on('message', (request: SampleRequest) =>
     sample(browser, request, samples++ === 0 || request.coldServer).then(reply, die),
   );
+  // Node saves compiled code at an orderly exit, and this process is always killed.
+  flushCompileCache();
   reply({ kind: 'ready' });
 }
 
