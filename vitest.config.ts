@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** Begun first, so that none of them is left to run alone at the end. */
-const LONGEST = /scripts\/package|workers\/workers|chaos|behaviour\/(shop|evolve)/;
+const LONGEST = /scripts\/package|workers\/workers|chaos|behaviour\/(shop|evolve)|lighthouse\/try/;
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
@@ -17,10 +17,11 @@ export default defineConfig({
     globalSetup: ['test/support/global-setup.ts'],
     reporters: ['default', './test/support/count-reporter.ts'],
     sequence: { sequencer: LongestFirst },
-    testTimeout: 240_000,
-    hookTimeout: 240_000,
-    // Many tests wait for a timeout of Temporal's, so three files fit on two cores.
-    maxWorkers: 3,
+    // These only end a hang. No test may depend on the machine's speed.
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
+    // Half of a slow test's time is waiting, as for a timeout of Temporal's, so it takes five files to fill two cores.
+    maxWorkers: 5,
     maxConcurrency: 8,
   },
 });

@@ -28,7 +28,7 @@ async function timingsAt(scale: number) {
   return timings;
 }
 
-using stack = new DisposableStack();
+await using stack = new AsyncDisposableStack();
 stack.defer(setUp());
 const [small, large] = [await timingsAt(1), await timingsAt(10)];
 

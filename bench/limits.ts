@@ -44,7 +44,7 @@ assert(
   'The cap on memory does not bind.',
 );
 
-using stack = new DisposableStack();
+await using stack = new AsyncDisposableStack();
 stack.defer(setUp());
 
 let commandPid: number | undefined;

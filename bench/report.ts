@@ -12,9 +12,9 @@ import { recordKeys } from '../platform/runs/records.ts';
 import { openStore } from '../platform/store/index.ts';
 import { putJson } from '../platform/store/store.ts';
 import { writeReports } from '../records/reports.ts';
+import { longNight } from '../test/support/long-night.ts';
 import { serveInbox } from '../web/server.ts';
 import { connectTemporal } from '../workers/temporal.ts';
-import { longNight } from '../test/support/long-night.ts';
 
 async function medianTime(work: () => Promise<unknown>): Promise<number> {
   const times = [];

@@ -7,13 +7,13 @@ import { recordKeys, requireRecord } from '../../platform/runs/records.ts';
 import { folderStore } from '../../platform/store/folder.ts';
 import { putJson, type Store } from '../../platform/store/store.ts';
 import { writeReports } from '../../records/reports.ts';
-import { startFront, startGitea } from '../../test/forges/mocks.ts';
 import { entries, file, newFilesPatch, times } from '../../test/cli/limits/support.ts';
+import { startFront, startGitea } from '../../test/forges/mocks.ts';
 import { accepts, drafter, judgeFor, script, validator } from '../../test/support/judges.ts';
+import { longNight } from '../../test/support/long-night.ts';
 import { git, pawlAt, repository, until } from '../../test/support/pawl.ts';
 import { inboxAddress } from '../../web/address.ts';
 import { homelab } from './homelab.ts';
-import { longNight } from '../../test/support/long-night.ts';
 
 /** Times `work` as the row `name`. What changes nothing is repeated, for its median. */
 export type Stopwatch = (name: string, size: string, work: () => unknown, repeats?: number) => Promise<void>;

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { Connection } from '@temporalio/client';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { connect } from '../../client/index.ts';
-import { undecidedWork } from '../../domain/claims.ts';
 import { createBranch } from '../../platform/git/branches.ts';
 import { folderStore } from '../../platform/store/folder.ts';
 import { counter, markedSleep, messages, set } from '../support/counter.ts';
 import { folder, writeFiles } from '../support/files.ts';
 import { commit, git, pawlAt, repository, until } from '../support/pawl.ts';
+import { standingPawl } from '../support/standing.ts';
 
 const valueOn = (repo, id) => git(repo, 'show', `pawl/${id}:src/value`);
 
@@ -79,14 +79,9 @@ test.concurrent('runs whose worker was killed give what they kept, even one whos
 });
 
 describe('with a standing worker', () => {
-  const pawl = pawlAt();
+  const pawl = standingPawl();
+  const { api } = pawl;
   const store = folderStore(join(pawl.home, 'store'));
-  let api;
-  beforeAll(async () => {
-    const service = await pawl.up();
-    api = await connect({ home: pawl.home });
-    return () => api.close().then(() => service.stop());
-  });
 
   test.concurrent('a run at work is not ended by an approval, and a paused one is', async () => {
     const repo = await keepOne(api, 'paused');
@@ -167,18 +162,4 @@ describe('with a standing worker', () => {
       );
     });
   });
-});
-
-test('what is left to take is the end of the kept line, and never a lapsed proposal or a rejection', () => {
-  const kept = (base, commit) => ({ verdict: 'kept', change: { base, commit } });
-  const candidates = [kept('a', 'b'), kept('start', 'a'), { verdict: 'discarded', change: { base: 'b', commit: 'c' } }];
-  const run = { workflow: 'evolve', outcome: 'failed', startCommit: 'start', bestCommit: 'a', counts: {}, candidates };
-  expect(undecidedWork(run).subject).toBe('b');
-  for (const other of [
-    { bestCommit: null, candidates: [] },
-    { outcome: 'improved' },
-    { approval: { state: 'rejected' } },
-    { workflow: 'proposal', approval: { state: 'withdrawn' } },
-  ])
-    expect(undecidedWork({ ...run, ...other })).toBeUndefined();
 });

@@ -1,11 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { loadConfig, parseConfig } from '../../config/load.ts';
 import { folder } from '../support/files.ts';
-import { pawlAt, repository } from '../support/pawl.ts';
-
-const pawl = pawlAt();
 
 describe('a config', () => {
   test.each([
@@ -45,73 +40,4 @@ describe('a config', () => {
     const uses = '  - *paths\n'.repeat(300);
     expect(parseConfig(`scope:\n  deny: [&paths src]\n  allow:\n${uses}`, 'pawl.yaml').scope.allow).toHaveLength(300);
   });
-
-  test('that is bad or missing ends a command with status 2 and nothing on stdout', async () => {
-    const refused = (stderr) => ({ exitCode: 2, stdout: '', stderr: expect.stringContaining(stderr) });
-    expect(await pawl.run(['evolve', '--json', '--repo', repository({ a: '' }, { chekcs: [] })])).toMatchObject(
-      refused('pawl.yaml:1: chekcs'),
-    );
-    expect(await pawl.run(['baseline', '--repo', repository({ a: '' })])).toMatchObject(refused('pawl init'));
-    expect(await pawl.run(['baseline', '--repo', folder()])).toMatchObject(refused('not in a git work tree'));
-    expect(await pawl.run(['try'])).toMatchObject(refused('exactly one'));
-    expect(await pawl.run(['evolve', '--iterations', '0'])).toMatchObject(refused('whole number'));
-    expect(await pawl.run(['status', 'nothing'])).toMatchObject(refused('no run "nothing"'));
-  });
-});
-
-describe('init', () => {
-  async function configOf(files) {
-    const repo = repository(files);
-    expect((await pawl.run(['init', '--repo', repo])).exitCode).toBe(0);
-    return (await loadConfig(repo, undefined, ['fitness', 'builder'])).config;
-  }
-
-  test('serves a static site as it is', async () => {
-    const config = await configOf({ 'index.html': '', 'package.json': '{"scripts":{"build":"gulp"}}' });
-    expect(config).toMatchObject({
-      fitness: { lighthouse: { serve: '.', pages: ['/'] } },
-      roles: { builder: ['recipes'] },
-    });
-    expect(config.build).toBeUndefined();
-  });
-
-  test('finds the package manager, the build, its output and the tests', async () => {
-    const manifest = JSON.stringify({
-      scripts: { build: 'vite build', test: 'vitest run' },
-      devDependencies: { vite: '*' },
-    });
-    expect(await configOf({ 'index.html': '', 'package.json': manifest, 'pnpm-lock.yaml': '' })).toMatchObject({
-      setup: 'pnpm install --frozen-lockfile',
-      build: 'pnpm run build',
-      checks: ['pnpm run test'],
-      fitness: { lighthouse: { serve: 'dist' } },
-    });
-  });
-
-  test('installs and tests a project that has no build', async () => {
-    const repo = repository({ 'package.json': '{"scripts":{"test":"node --test"}}', 'package-lock.json': '{}' });
-    await pawl.run(['init', '--repo', repo]);
-    expect((await loadConfig(repo, undefined, [])).config).toMatchObject({ setup: 'npm ci', checks: ['npm run test'] });
-  });
-
-  test('never overwrites a config', async () => {
-    const repo = repository({ 'index.html': '', 'pawl.yaml': '# mine' });
-    expect((await pawl.run(['init', '--repo', repo])).exitCode).toBe(2);
-    expect(readFileSync(join(repo, 'pawl.yaml'), 'utf8')).toBe('# mine');
-  });
-});
-
-test('doctor names what is missing and how to get it', async () => {
-  const agents = {
-    main: { kind: 'codex', bin: 'no-codex' },
-    hosted: { kind: 'api', model: 'm', apiKeyEnv: 'UNSET_KEY' },
-  };
-  const repo = repository({}, { agents, fitness: { lighthouse: { serve: '.' } } });
-  const { exitCode, stdout } = await pawl.run(['doctor', '--repo', repo], {
-    env: { ...pawl.env, CHROME_PATH: '/no/chrome' },
-  });
-  expect(exitCode).toBe(1);
-  expect(stdout).toMatch(
-    /ok +git.*missing +browser: CHROME_PATH.*ok +confinement.*npm install -g @openai\/codex.*UNSET_KEY is not set/s,
-  );
 });

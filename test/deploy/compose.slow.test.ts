@@ -8,9 +8,9 @@ import { PACKAGE_ROOT } from '../../platform/files.ts';
 import { useEmbeddedServer } from '../../workers/embedded.ts';
 import { read } from '../docs/pages.ts';
 import { counter, set, verdicts } from '../support/counter.ts';
+import { scrape, total } from '../support/metrics.ts';
 import { git, pawlAt, until } from '../support/pawl.ts';
 import { composeConfig, plainProcesses } from './compose.ts';
-import { scrape, total } from '../support/metrics.ts';
 
 const files = { '.env.agent': 'MODEL_KEY=dummy-model-key\n', '.env.pawl': 'GITHUB_TOKEN=dummy-forge-token\n' };
 const config = await composeConfig({ files, env: { TEMPORAL_NAMESPACE: 'team' }, asDocumented: true });

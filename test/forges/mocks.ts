@@ -5,10 +5,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { execa } from 'execa';
-import getPort from 'get-port';
 import { z } from 'zod';
 import { findTool } from '../../platform/tools.ts';
 import { until } from '../support/pawl.ts';
+import { sparePort } from '../support/ports.ts';
 
 const NOBODY = 65534;
 
@@ -19,7 +19,7 @@ export async function startGitea() {
   // Gitea will not run as root, so root runs it as nobody, who can reach neither root's temp folder nor its home.
   const isRoot = process.getuid() === 0;
   const dir = mkdtempSync(join(isRoot ? '/tmp' : tmpdir(), 'pawl-gitea-'));
-  const port = await getPort({ host: '127.0.0.1' });
+  const port = await sparePort();
   const ini = join(dir, 'app.ini');
   writeFileSync(
     ini,

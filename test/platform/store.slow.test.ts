@@ -158,8 +158,8 @@ describe('a server in trouble', () => {
     ['is behind a gateway that lost it', (response) => response.writeHead(502).end('<html><h1>Bad Gateway<hr></html>')],
     ['hangs up', (response) => response.destroy()],
     ['hangs up halfway', (response) => begin(response) && response.socket.end()],
-    ['says nothing', () => {}, 1000],
-    ['falls silent halfway', begin, 1000],
+    ['says nothing', () => {}, 3000],
+    ['falls silent halfway', begin, 3000],
   ])('that %s is an outage', async (_, answer, silenceMs) => {
     for (const error of await failures(await troubled(answer, LISTING, silenceMs)))
       expect(error).toBeInstanceOf(Outage);

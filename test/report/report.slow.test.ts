@@ -2,13 +2,13 @@ import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import sharp from 'sharp';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { longNight } from '../support/long-night.ts';
 import { launchBrowser } from '../../platform/browser/launch.ts';
 import { folderStore } from '../../platform/store/folder.ts';
 import { writeReports } from '../../records/reports.ts';
 import { diff } from '../../report/html/diff.ts';
 import { gistOf } from '../../report/html/gist.ts';
 import { folder } from '../support/files.ts';
+import { longNight } from '../support/long-night.ts';
 import { flawsOf, HOSTILE } from '../support/pages.ts';
 
 const store = folderStore(folder());

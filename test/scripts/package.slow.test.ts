@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
@@ -12,6 +12,8 @@ import { folder, writeFiles } from '../support/files.ts';
 import { cleanEnv, commit, git } from '../support/pawl.ts';
 
 const LONGEST_MS = 900_000;
+/** Large, and of no use to a build. npm would install them only to pack the package. */
+const HEAVY_TOOLS = ['@anthropic-ai/claude-code', '@openai/codex', '@biomejs/biome', 'knip', 'vitest'];
 const DEMO_CONFIG = 'examples/site/pawl.yaml';
 const NOT_SOURCE = ['node_modules', '.git', '.tools', '.cache', 'dist'];
 
@@ -26,51 +28,77 @@ const npm = (cwd, ...args) =>
     timeout: LONGEST_MS,
   });
 
-const source = folder();
-beforeAll(() => {
+/** A repository of this checkout's files. */
+function copyOfSource() {
+  const source = folder();
   for (const name of readdirSync(PACKAGE_ROOT).filter((name) => !NOT_SOURCE.includes(name)))
     cpSync(join(PACKAGE_ROOT, name), join(source, name), { recursive: true });
-  // The fewest samples that the rule allows: this is about the package, and each costs seconds.
+  const manifest = JSON.parse(readFileSync(join(source, 'package.json'), 'utf8'));
+  for (const name of HEAVY_TOOLS) delete manifest.devDependencies[name];
   const config = parse(readFileSync(join(source, DEMO_CONFIG), 'utf8'));
-  config.fitness.samples = { baseline: 1, confirm: 5, total: 4 };
-  writeFiles(source, { [DEMO_CONFIG]: stringify(config) });
+  // Each sample costs seconds. And the machine is busy, so the gain in bytes must decide, and no timing can veto it.
+  config.fitness.samples = { baseline: 1, total: 4 };
+  const lenient = { margin: 60_000 };
+  config.fitness.lighthouse.metrics = {
+    performance: { role: 'report' },
+    lcpMs: lenient,
+    tbtMs: lenient,
+    inpMs: lenient,
+  };
   git(source, 'init', '--initial-branch=main');
-  commit(source, {});
+  commit(source, { 'package.json': JSON.stringify(manifest), [DEMO_CONFIG]: stringify(config) });
   symlinkSync(join(PACKAGE_ROOT, 'node_modules'), join(source, 'node_modules'));
-});
+  return source;
+}
 
-async function install(spec) {
-  const project = folder({ 'package.json': '{ "type": "module" }' });
-  await npm(project, 'install', spec);
-  const installed = join(project, 'node_modules', 'pawl');
+const source = copyOfSource();
+const project = folder({ 'package.json': '{ "type": "module" }' });
+const installed = join(project, 'node_modules', 'pawl');
+const tools = ['temporal', 'bwrap'].flatMap((name) => findTool(name) ?? []).map(dirname);
+const env = {
+  ...cleanEnv(),
+  PATH: [...hostPath, ...tools].join(delimiter),
+  CHROME_PATH: findBrowser(),
+  PAWL_HOME: folder(),
+};
+
+async function pawl(...args) {
+  const options = { cwd: project, env, extendEnv: false, timeout: LONGEST_MS, killSignal: 'SIGKILL' };
+  return JSON.parse((await execa(join(project, 'node_modules', '.bin', 'pawl'), [...args, '--json'], options)).stdout);
+}
+
+beforeAll(() => npm(project, 'install', `git+${pathToFileURL(source)}`), LONGEST_MS);
+
+test('an install from a git URL is built, and has the very files of the tarball', async () => {
   expect(existsSync(join(installed, 'dist', 'workflow-bundle.js'))).toBe(true);
   expect(existsSync(join(installed, 'cli', 'main.ts'))).toBe(false);
 
-  const tools = ['temporal', 'bwrap'].flatMap((name) => findTool(name) ?? []).map(dirname);
-  const env = {
-    ...cleanEnv(),
-    PATH: [...hostPath, ...tools].join(delimiter),
-    CHROME_PATH: findBrowser(),
-    PAWL_HOME: folder(),
-  };
-  const pawl = (...args) =>
-    execa(join(project, 'node_modules', '.bin', 'pawl'), args, {
-      cwd: project,
-      env,
-      extendEnv: false,
-      timeout: LONGEST_MS,
-      killSignal: 'SIGKILL',
-    });
-  return { project, env, json: async (...args) => JSON.parse((await pawl(...args, '--json')).stdout) };
-}
+  const cwd = folder();
+  const { stdout } = await npm(source, 'pack', '--pack-destination', cwd);
+  await execa('tar', ['xzf', stdout.split('\n').at(-1)], { cwd });
+  // The two bundles differ, since each names the folders that it was built from.
+  expect(statSync(join(cwd, 'package', 'dist', 'workflow-bundle.js')).size).toBeGreaterThan(100_000);
+  const args = ['-rq', '-x', 'node_modules', '-x', 'workflow-bundle.js', 'package', installed];
+  expect(await execa('diff', args, { cwd, reject: false })).toMatchObject({ exitCode: 0, stdout: '' });
+});
 
-test('the tarball gives a working pawl, with a typed client', { timeout: 3 * LONGEST_MS }, async () => {
-  const tarballs = folder();
-  const { stdout } = await npm(source, 'pack', '--pack-destination', tarballs);
-  const { project, env, json } = await install(join(tarballs, stdout.split('\n').at(-1)));
-  const record = await json('demo', '--iterations', '1');
-  expect(record.candidates).toMatchObject([{ agent: 'recipes', comparison: { samples: expect.any(Number) } }]);
-  expect(readFileSync(join(env.PAWL_HOME, 'store', 'runs', record.id, 'report.html'), 'utf8')).toContain(record.id);
+test('its demo keeps a candidate that Lighthouse measured, and an approval makes the branch', {
+  timeout: LONGEST_MS,
+}, async () => {
+  const { id, repo, outcome, candidates, bestCommit, total } = await pawl('demo', '--iterations', '1');
+  expect(candidates).toMatchObject([{ agent: 'recipes', verdict: 'kept', behaviour: { verdict: 'passed' } }]);
+  expect(outcome).toBe('improved');
+  const bytes = total.metrics.find(({ metric }) => metric === 'bytes');
+  expect(bytes.after).toBeLessThan(bytes.before);
+  expect(readFileSync(join(env.PAWL_HOME, 'store', 'runs', id, 'report.html'), 'utf8')).toContain(id);
+
+  await pawl('approve', id, '--apply');
+  expect(git(repo, 'rev-parse', `pawl/${id}`)).toBe(bestCommit);
+});
+
+test('it evolves a benchmark, and has a typed client', async () => {
+  const record = await pawl('evolve', '--repo', counter([set(50)]), '--iterations', '1');
+  expect(verdicts(record)).toEqual(['kept improved']);
 
   writeFiles(project, {
     'use.ts': `import { connect, PawlError } from 'pawl';
@@ -83,9 +111,4 @@ test('the tarball gives a working pawl, with a typed client', { timeout: 3 * LON
   await execa(tsc, ['--noEmit', '--strict', '--module', 'nodenext', '--target', 'esnext', 'use.ts'], { cwd: project });
   const used = await execa(process.execPath, ['use.ts'], { cwd: project, env, extendEnv: false });
   expect(used.stdout).toBe(`true\n${record.id}`);
-});
-
-test('an install from a git URL gives a working pawl', { timeout: 2 * LONGEST_MS }, async () => {
-  const { json } = await install(`git+${pathToFileURL(source)}`);
-  expect(verdicts(await json('evolve', '--repo', counter([set(50)]), '--iterations', '1'))).toEqual(['kept improved']);
 });

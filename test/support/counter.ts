@@ -4,6 +4,9 @@ import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { repository } from './pawl.ts';
 
+/** Enough for a metric without noise. Each sample starts a sandbox. */
+export const FEW_SAMPLES = { baseline: 3, total: 4 };
+
 /**
  * A project whose one metric is the number in `src/value`. Its builder runs `steps[n - 1]` for candidate n, with the
  * prompt in `$prompt`.
@@ -17,7 +20,10 @@ export const counter = (steps = [], config = {}, files = {}) =>
       ...files,
     },
     {
-      fitness: { command: { run: 'sh bench.sh', metrics: { ms: { goal: 'min', tolerance: 1 } } } },
+      fitness: {
+        command: { run: 'sh bench.sh', metrics: { ms: { goal: 'min', tolerance: 1 } } },
+        samples: FEW_SAMPLES,
+      },
       agents: { scripted: { kind: 'command', run: './agent.sh' } },
       roles: { builder: ['scripted'] },
       parallel: 1,

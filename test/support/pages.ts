@@ -15,6 +15,8 @@ export async function mockWebhook(answer = (_request) => 200) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     requests,
+    /** What it was told of a run. */
+    newsOf: (id) => requests.map(({ body }) => JSON.parse(body)).filter(({ run }) => run === id),
     origin: `http://127.0.0.1:${server.address().port}`,
     [Symbol.dispose]: () => server.close().closeAllConnections(),
   };

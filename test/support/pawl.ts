@@ -17,6 +17,7 @@ export const cleanEnv = () => ({
   HOME: folder(),
   TMPDIR: process.env.TMPDIR,
   CHROME_PATH: process.env.CHROME_PATH,
+  NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE,
   PAWL_OFFLINE: '1',
 });
 
@@ -49,7 +50,7 @@ export function repository(files, config?) {
 
 /** Resolves to what `check` gives, once it no longer throws. Benchmarks use this too, so it needs no test runner. */
 export async function until(check) {
-  for (const deadline = Date.now() + 120_000; ; await sleep(50)) {
+  for (const deadline = Date.now() + 300_000; ; await sleep(50)) {
     try {
       return await check();
     } catch (error) {

@@ -1,14 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { Client, Connection } from '@temporalio/client';
 import { afterAll, beforeAll, expect } from 'vitest';
-import { pawlAt, until } from './pawl.ts';
+import { FEW_SAMPLES } from './counter.ts';
+import { until } from './pawl.ts';
+import { standingPawl } from './standing.ts';
 
 export const record = (title, date = '2017-06-30') => `# ${title}\n\nStatus: Pending\nDate: ${date}\n`;
 
-/** One `pawl up` for a file. Where the command line is not what is tested, a client in this process saves a second. */
+/** A standing pawl, driven by Temporal's own client. */
 export function sharedPawl(env = {}) {
-  const pawl = pawlAt(env);
-  let service;
+  const pawl = standingPawl(env);
   let connection;
   const shared = {
     ...pawl,
@@ -34,21 +35,12 @@ export function sharedPawl(env = {}) {
       if (answer.accepted) await handle.result();
       return answer;
     },
-    /** Kills the worker and starts another. Some command must keep the server up meanwhile. */
-    async crash() {
-      await service.stop('SIGKILL');
-      service = await pawl.up();
-    },
   };
   beforeAll(async () => {
-    service = await pawl.up();
     connection = await Connection.connect({ address: pawl.server().address });
     shared.client = new Client({ connection });
   });
-  afterAll(async () => {
-    await connection?.close();
-    await service?.stop();
-  });
+  afterAll(() => connection?.close());
   return shared;
 }
 
@@ -57,7 +49,7 @@ export const BENCHMARK = {
   files: { 'src/app': 'ms=1000\n', 'bench.sh': '. src/app; echo METRIC ms=$ms' },
   config: {
     scope: { allow: ['src/**'] },
-    fitness: { command: { run: 'sh bench.sh', metrics: { ms: { goal: 'min' } } } },
+    fitness: { command: { run: 'sh bench.sh', metrics: { ms: { goal: 'min' } } }, samples: FEW_SAMPLES },
     agents: {
       script: { kind: 'command', run: 'echo "ms=\\$((ms - 100))" >> src/app; echo "Save step $PAWL_CANDIDATE"' },
     },

@@ -7,13 +7,13 @@ import { gzipSync } from 'node:zlib';
 import { Client, Connection } from '@temporalio/client';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { PACKAGE_ROOT } from '../../platform/files.ts';
-import { startAgents } from '../workflows/chaos/agents.ts';
-import { SCENARIOS } from '../workflows/chaos/scenarios.ts';
-import { userOf } from '../workflows/chaos/user.ts';
 import { counter, fillHistory, set } from '../support/counter.ts';
 import { folder, writeFiles } from '../support/files.ts';
 import { prints, script } from '../support/judges.ts';
 import { until } from '../support/pawl.ts';
+import { startAgents } from '../workflows/chaos/agents.ts';
+import { SCENARIOS } from '../workflows/chaos/scenarios.ts';
+import { userOf } from '../workflows/chaos/user.ts';
 
 const [name] = process.argv.slice(2);
 if (!name) throw new Error('Name the set, such as after the release: npm run record -- 0.2.0');

@@ -13,9 +13,9 @@ import { createMetrics } from '../../workers/metrics.ts';
 import { observeRecords } from '../../workers/observe.ts';
 import { counter, set, verdicts } from '../support/counter.ts';
 import { folder } from '../support/files.ts';
+import { entriesOf, scrape, total } from '../support/metrics.ts';
 import { pawlAt, until } from '../support/pawl.ts';
 import { sparePort } from '../support/ports.ts';
-import { entriesOf, scrape, total } from '../support/metrics.ts';
 
 const KEY = 'dummy-0123456789';
 

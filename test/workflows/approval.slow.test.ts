@@ -1,10 +1,11 @@
 import { Connection } from '@temporalio/client';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { counter, digest, markedSleep, messages, processesWith, set } from '../support/counter.ts';
 import { folder, writeFiles } from '../support/files.ts';
-import { git, pawlAt, until } from '../support/pawl.ts';
+import { git, until } from '../support/pawl.ts';
+import { standingPawl } from '../support/standing.ts';
 
-const pawl = pawlAt();
+const pawl = standingPawl();
 const workflow = (verb, id, ...args) => pawl.temporal('workflow', verb, '--workflow-id', id, ...args);
 const start = (id, input, type = 'evolve') =>
   workflow('start', id, '--task-queue', 'pawl', '--type', type, '--input', JSON.stringify(input));
@@ -13,13 +14,7 @@ const signal = (id, name, input?) =>
 const statusOf = async (id) =>
   JSON.parse((await workflow('query', id, '--name', 'status', '--output', 'json')).stdout).queryResult[0];
 const reportOf = (id) => JSON.parse(pawl.stored(`runs/${id}/report.json`));
-const waiting = (repo) => pawl.json(['evolve', '--repo', repo, '--iterations', '1']);
-
-let worker;
-beforeAll(async () => {
-  worker = await pawl.up();
-});
-afterAll(() => worker.stop());
+const waiting = (repo) => pawl.succeed('evolve', { repo, iterations: 1 });
 
 test('the temporal CLI alone starts and approves a run, whatever else is sent to it', async () => {
   const door = folder();

@@ -83,7 +83,7 @@ test.concurrent("two commands at once share the server, and neither needs the ot
 
 test.concurrent('a keeper that is killed comes back, and the time without a worker does not count', async () => {
   const pawl = pawlAt();
-  const run = hangingRun({ budget: { time: '100s' } });
+  const run = hangingRun({ budget: { time: '200s' } });
   await using service = await pawl.up();
   const result = pawl.json(run.args);
   await run.hanging();
@@ -96,7 +96,7 @@ test.concurrent('a keeper that is killed comes back, and the time without a work
   // More than two tenths of the budget, which is how often the run looks at the clock.
   process.kill(service.pid, 'SIGSTOP');
   run.release();
-  await delay(22_000);
+  await delay(42_000);
   process.kill(service.pid, 'SIGCONT');
   const record = await result;
   expect(verdicts(record).slice(0, 2)).toEqual(Array(2).fill('kept improved'));

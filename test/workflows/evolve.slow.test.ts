@@ -1,27 +1,19 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { counter, messages, set, verdicts } from '../support/counter.ts';
 import { folder } from '../support/files.ts';
-import { git, pawlAt } from '../support/pawl.ts';
+import { git } from '../support/pawl.ts';
+import { standingPawl } from '../support/standing.ts';
 
-const pawl = pawlAt();
-const evolve = (repo, ...args) => pawl.json(['evolve', '--repo', repo, ...args]);
+const pawl = standingPawl();
+const evolve = (repo, iterations?) => pawl.succeed('evolve', { repo, iterations });
 const promptOf = (candidate, call = 0) => pawl.stored(candidate.transcripts[call]);
-
-let worker;
-beforeAll(async () => {
-  worker = await pawl.up();
-});
-afterAll(() => worker.stop());
 
 test('each candidate builds on the best so far, knows the earlier ones, and is in the report', async () => {
   const steps = [`${set(80)}; echo "Cache <b>it</b>"`, set(90), set(79.5), `grep -q 80 src/value && ${set(60)}`];
-  const record = await evolve(
-    counter(steps, { goal: 'Make it quick', scope: { allow: ['src/**'] } }),
-    '--iterations',
-    '4',
-  );
+  const repo = counter(steps, { goal: 'Make it quick', scope: { allow: ['src/**'] } });
+  const record = await pawl.json(['evolve', '--repo', repo, '--iterations', '4']);
   expect(verdicts(record)).toEqual([
     'kept improved',
     'discarded regression',
@@ -49,7 +41,7 @@ test('a failed check goes back to the builder with its error, twice at most', as
     `${set(60)}; echo x >> src/bad`,
   ];
   const checks = ['test ! -e src/bad || { echo "a stray" file; exit 1; }'];
-  const record = await evolve(counter(steps, { checks }), '--iterations', '2');
+  const record = await evolve(counter(steps, { checks }), 2);
   expect(verdicts(record)).toEqual(['kept improved', 'discarded check-failed']);
   expect(record.candidates.map(({ repairRounds, spend }) => [repairRounds, spend.calls])).toEqual([
     [1, 2],
@@ -78,26 +70,26 @@ test('dependencies are installed once for each lockfile, and no candidate can ch
   };
   const steps = [90, 80, 70, 60, 50].map((value) => `grep -q 0 node_modules/a/index && ${set(value)}; ${tamper}`);
   const repo = counter([...steps, `${set(40)}; echo 2 > package-lock.json`], config, { 'package-lock.json': '1' });
-  const record = await evolve(repo, '--iterations', '6');
+  const record = await evolve(repo, 6);
   expect(verdicts(record)).toEqual(Array(6).fill('kept improved'));
   expect(readFileSync(join(log, 'setup'), 'utf8')).toBe('ran\nran\n');
 });
 
 test('what the benchmark leaves behind does not burden the incumbent', async () => {
   const files = { 'bench.sh': 'echo >> log; echo "METRIC ms=$((100 + $(wc -l < log) * 3))"' };
-  const record = await evolve(counter(['echo > src/a', 'echo > src/b'], {}, files), '--iterations', '2');
+  const record = await evolve(counter(['echo > src/a', 'echo > src/b'], {}, files), 2);
   expect(record.counts).toMatchObject({ kept: 0, discarded: 2 });
 });
 
 test('the same edit is kept twice if it gains twice', async () => {
   const files = { 'src/work': 'work\n'.repeat(20), 'bench.sh': 'echo "METRIC ms=$(($(wc -l < src/work) * 10))"' };
   const steps = Array(2).fill('tail -n +2 src/work > rest; mv rest src/work');
-  expect((await evolve(counter(steps, { parallel: 2 }, files), '--iterations', '2')).counts.kept).toBe(2);
+  expect((await evolve(counter(steps, { parallel: 2 }, files), 2)).counts.kept).toBe(2);
 });
 
 test('what a check writes is not measured', async () => {
   const repo = counter(['echo > src/cheat'], { checks: [`if test -e src/cheat; then ${set(1)}; fi`] });
-  expect(verdicts(await evolve(repo, '--iterations', '1'))).toEqual(['discarded within-noise']);
+  expect(verdicts(await evolve(repo, 1))).toEqual(['discarded within-noise']);
 });
 
 test('the loop says which budget stopped it', async () => {
@@ -118,7 +110,7 @@ test('a passing failure is retried, and an unavailable builder gives way to the 
     scripted: { kind: 'command', run: './agent.sh' },
   };
   const config = { agents, roles: { builder: ['gone', 'scripted'] }, confinement: { write: [state] } };
-  const record = await evolve(counter([flaky, set(40)], config), '--iterations', '2');
+  const record = await evolve(counter([flaky, set(40)], config), 2);
   expect(verdicts(record)).toEqual(['kept improved', 'kept improved']);
   expect(messages(record, 'fallback')).toEqual([expect.stringContaining('gone is skipped')]);
   expect(messages(record, 'retry')).toHaveLength(1);
@@ -126,7 +118,7 @@ test('a passing failure is retried, and an unavailable builder gives way to the 
 });
 
 test('a draft that collides with a new best is drafted again on it', async () => {
-  const record = await evolve(counter([set(80), set(60)], { parallel: 2 }), '--iterations', '2');
+  const record = await evolve(counter([set(80), set(60)], { parallel: 2 }), 2);
   expect(verdicts(record)).toEqual(['kept improved', 'kept improved']);
   expect(record.candidates[1].change.base).toBe(record.candidates[0].change.commit);
 });

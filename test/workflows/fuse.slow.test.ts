@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../platform/files.ts';
 import { claudeWrites, codexRuns, mockModels } from '../agents/model-mock.ts';
 import {
@@ -14,13 +14,10 @@ import {
   verdicts,
   withCode,
 } from '../support/judges.ts';
-import { commit, git, pawlAt, repository } from '../support/pawl.ts';
+import { commit, git, repository } from '../support/pawl.ts';
+import { standingPawl } from '../support/standing.ts';
 
-const pawl = pawlAt({ MOCK_KEY: 'dummy-key-for-the-mock' });
-beforeAll(async () => {
-  const service = await pawl.up();
-  return () => service.stop();
-});
+const pawl = standingPawl({ MOCK_KEY: 'dummy-key-for-the-mock' });
 
 const [good, other] = [drafter('right'), drafter('right enough')];
 const proofs = { test: 'sh test/right.sh', live: 'grep -q right src/answer.txt' };
@@ -44,7 +41,11 @@ async function fuse({
     fusion: { rungs: [{ panel: Object.keys(panel) }], ...proofs, ...fusion },
     ...rest,
   });
-  const record = await pawl.json(['fuse', 'Make the answer right', '--repo', repo, ...args], exit);
+  const task = 'Make the answer right';
+  const needsCommand = args.length > 0 || exit !== 0;
+  const record = await (needsCommand
+    ? pawl.json(['fuse', task, '--repo', repo, ...args], exit)
+    : pawl.succeed('fuse', { repo, task }));
   return Object.assign(record, {
     winner: record.candidates.find(({ change }) => change && change.commit === record.bestCommit)?.agent,
   });

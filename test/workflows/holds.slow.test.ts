@@ -1,17 +1,14 @@
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
-import { connect } from '../../client/index.ts';
+import { expect, test } from 'vitest';
 import { counter, messages, set, verdicts } from '../support/counter.ts';
 import { folder, writeFiles } from '../support/files.ts';
 import { drafter, project } from '../support/judges.ts';
-import { pawlAt, until } from '../support/pawl.ts';
+import { until } from '../support/pawl.ts';
+import { standingPawl } from '../support/standing.ts';
 
-const pawl = pawlAt();
-beforeAll(async () => {
-  const service = await pawl.up();
-  return () => service.stop();
-});
+const pawl = standingPawl();
+const { api } = pawl;
 
 /** Puts files where the run's steps want folders, so that each attempt fails. */
 function obstruct(id, keys) {
@@ -61,7 +58,6 @@ test.concurrent('three candidates lost to faults hold the loop, and no agent is 
   const repo = counter(steps, { parallel: 3, confinement: { write: [books] } });
   for (const number of [1, 2, 3])
     mkdirSync(join(pawl.home, `store/runs/faults/candidates/${number}/call-1.txt/x`), { recursive: true });
-  await using api = await connect({ home: pawl.home });
   await api.start('evolve', { repo, iterations: 6 }, { id: 'faults' });
   expect((await api.result('faults')).failure.message).toContain('3 candidates in a row');
 
@@ -75,7 +71,6 @@ test.concurrent('three candidates lost to faults hold the loop, and no agent is 
 
 test.concurrent("a provider's outage is no plateau, and the loop waits before it spends more candidates", async () => {
   const steps = Array(6).fill('echo "Error: 503 Service Unavailable"; exit 1');
-  await using api = await connect({ home: pawl.home });
   const id = await api.start('evolve', { repo: counter(steps, { parallel: 3, budget: { plateau: 4 } }) });
   await until(async () => expect(messages(await api.record(id), 'retry').at(-1)).toMatch(/out of reach.*begins in/));
   expect(verdicts(await pawl.json(['cancel', id]))).toEqual(Array(5).fill('dropped outage'));
@@ -89,8 +84,8 @@ test.concurrent('a run that a fault would leave with nothing is held, and gets i
 
 test.concurrent('a branch that cannot be written later is refused in words, and the approval stands', async () => {
   const repo = counter([set(50)]);
-  const { id } = await pawl.json(['evolve', '--repo', repo, '--iterations', '1']);
-  await pawl.json(['approve', id]);
+  const { id } = await pawl.succeed('evolve', { repo, iterations: 1 });
+  await api.approve(id);
   rmSync(join(repo, '.git/objects/pack'), { recursive: true });
   writeFiles(repo, { '.git/objects/pack': '' });
   expect(await pawl.run(['approve', id, '--apply'])).toMatchObject({

@@ -1,17 +1,15 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../platform/files.ts';
 import { codexRuns, mockModels } from '../agents/model-mock.ts';
+import { FEW_SAMPLES } from '../support/counter.ts';
 import { folder } from '../support/files.ts';
 import { accepts, drafter, judgeFor, project, script, verdicts, withCode } from '../support/judges.ts';
-import { commit, git, pawlAt, repository } from '../support/pawl.ts';
+import { commit, git, repository } from '../support/pawl.ts';
+import { standingPawl } from '../support/standing.ts';
 
-const pawl = pawlAt();
-beforeAll(async () => {
-  const service = await pawl.up();
-  return () => service.stop();
-});
+const pawl = standingPawl();
 
 describe('a votes file', () => {
   const vote = (reviewer, lens, verdict = 'accept', quote = 'wrong') => ({
@@ -46,7 +44,7 @@ describe('a votes file', () => {
       'too-few',
     ],
   ])('in which %s', async (_, votes, outcome, ground) => {
-    const record = await pawl.json(['review', '--repo', repo, '--votes', file(`\uFEFF${JSON.stringify(votes)}\r\n`)]);
+    const record = await pawl.succeed('review', { repo, votes: file(`\uFEFF${JSON.stringify(votes)}\r\n`) });
     expect([record.outcome, record.review.ground, record.approval?.state]).toEqual([
       outcome,
       ground,
@@ -92,7 +90,7 @@ describe('seated reviewers', () => {
     const torn = script(`${accepts('right', 'reject').run}; ${accepts('right').run}`);
     const crashes = script(`${accepts('right', 'reject').run}; exit 1`);
     const repo = branch({ one: accepts('right'), two: accepts('righ'), torn, crashes });
-    const { outcome, review } = await pawl.json(['review', '--repo', repo, '--ref', 'change']);
+    const { outcome, review } = await pawl.succeed('review', { repo, ref: 'change' });
     expect([outcome, review.message]).toEqual(['escalated', expect.stringContaining('rejected by crashes, torn')]);
   });
 
@@ -139,9 +137,10 @@ describe('evolve', () => {
   const evolve = (config, iterations) => {
     const fitness = {
       command: { run: 'echo METRIC bytes=$(cat src/answer.txt | wc -c)', metrics: { bytes: { goal: 'min' } } },
+      samples: FEW_SAMPLES,
     };
     const repo = project({ 'src/answer.txt': 'a very long answer\n' }, { fitness, parallel: 1, ...config });
-    return pawl.json(['evolve', '--repo', repo, '--iterations', String(iterations)]);
+    return pawl.succeed('evolve', { repo, iterations });
   };
 
   test('drives the real Codex through a kept, a discarded, an out-of-scope and a timed-out candidate', async () => {
@@ -151,7 +150,7 @@ describe('evolve', () => {
       if (!request.usedTool) turns++;
       return turns > commands.length ? { hang: true } : codexRuns(request, commands[turns - 1], `Change ${turns}`);
     });
-    const codex = { kind: 'codex', model: 'mock', baseUrl: mock.baseUrl, timeout: '15s' };
+    const codex = { kind: 'codex', model: 'mock', baseUrl: mock.baseUrl, timeout: '30s' };
     const record = await evolve({ agents: { codex }, roles: { builder: ['codex'] } }, 4);
     expect(verdicts(record)).toEqual(['kept improved', 'discarded regression', 'discarded scope', 'dropped timeout']);
     expect(record.spend.codex).toMatchObject({ calls: 4, tokens: 720, callsWithoutTokens: 1 });

@@ -1,22 +1,16 @@
 import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { counter, messages, set, verdicts } from '../../support/counter.ts';
 import { folder } from '../../support/files.ts';
-import { pawlAt } from '../../support/pawl.ts';
+import { standingPawl } from '../../support/standing.ts';
 
 const TOKEN = 'dummy-0123456789abcdef';
-const pawl = pawlAt({ BUILD_TOKEN: TOKEN });
-const evolve = (repo, iterations) => pawl.json(['evolve', '--repo', repo, '--iterations', String(iterations)]);
+const pawl = standingPawl({ BUILD_TOKEN: TOKEN });
+const evolve = (repo, iterations) => pawl.succeed('evolve', { repo, iterations });
 const reasons = (record) => record.candidates.map(({ reason }) => reason.message);
 
 /** A builder that is asked for a repair has none to offer. */
 const unrepaired = (steps) => steps.map((step) => `case $prompt in *"Repair it"*) exit 1;; esac; ${step}`);
-
-let worker;
-beforeAll(async () => {
-  worker = await pawl.up();
-});
-afterAll(() => worker.stop());
 
 test('the tests that passed at the start must still pass, whatever is added to them', async () => {
   const files = {

@@ -1,12 +1,12 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { NOISES, normal, pages, play, seeded, simulator, site } from '../../support/simulation.ts';
 import { FitnessConfig, metricsOf } from '../../../config/fitness.ts';
 import { describeChange, describeSummary } from '../../../domain/measurement/describe.ts';
 import { Comparison } from '../../../domain/measurement/results.ts';
 import { applyRule } from '../../../domain/measurement/rule.ts';
 import { replay } from '../../../domain/measurement/samples.ts';
 import { contrast, survey } from '../../../domain/measurement/surveys.ts';
+import { NOISES, normal, pages, play, seeded, simulator, site } from '../../support/simulation.ts';
 
 const PAGE = { performance: 85, fcpMs: 2000, lcpMs: 3000, tbtMs: 50, cls: 0, speedIndexMs: 2000, bytes: 800_000 };
 const CATEGORIES = { accessibility: 98, 'best-practices': 100, seo: 90 };

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { NOISES, normal, pages, play, rates, seeded, simulator, site } from '../../support/simulation.ts';
 import { confirm } from '../../../domain/measurement/confirm.ts';
 import { survey } from '../../../domain/measurement/surveys.ts';
+import { NOISES, normal, pages, play, rates, seeded, simulator, site } from '../../support/simulation.ts';
 
 const onSite = (trials, noise, effect = {}, count = 1) => {
   const simulate = simulator(pages(count));

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { normal, seeded } from '../../support/simulation.ts';
 import { chanceOfSteadyGap, exceeds, noiseOf, shift, shiftInterval } from '../../../domain/measurement/statistics.ts';
+import { normal, seeded } from '../../support/simulation.ts';
 
 /** Every way to deal the ranks 0 … m+n−1 to two sides. */
 function* deals(m, n, before = [], after = []) {

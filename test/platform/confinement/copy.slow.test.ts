@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { counter, set, verdicts } from '../../support/counter.ts';
+import { counter, FEW_SAMPLES, set, verdicts } from '../../support/counter.ts';
 import { writeFiles } from '../../support/files.ts';
 import { pawlAt } from '../../support/pawl.ts';
 
@@ -17,7 +17,10 @@ test("a copied folder's secrets reach no prompt, report or history, and a harmle
     {
       copy: ['.env', 'private'],
       checks: ['sh check.sh'],
-      fitness: { command: { run: 'sh bench.sh', metrics: { duration: { goal: 'min', tolerance: 1 } } } },
+      fitness: {
+        command: { run: 'sh bench.sh', metrics: { duration: { goal: 'min', tolerance: 1 } } },
+        samples: FEW_SAMPLES,
+      },
     },
     {
       '.gitignore': '.env\nprivate/\n',

@@ -1,16 +1,13 @@
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { createPrepareActivities } from '../../../activities/prepare.ts';
+import { expect, test } from 'vitest';
 import { mirrorPlaces, openMirror } from '../../../platform/git/mirror.ts';
 import { findRepository } from '../../../platform/git/repository.ts';
 import { repositoryKey } from '../../../platform/runs/context.ts';
-import { createServices } from '../../../platform/runs/services.ts';
 import { folderStore } from '../../../platform/store/folder.ts';
 import { putJson } from '../../../platform/store/store.ts';
 import { collectGarbage } from '../../../records/gc.ts';
 import { folder, writeFiles } from '../../support/files.ts';
-import { cleanEnv, commit, git, pawlAt, repository } from '../../support/pawl.ts';
+import { commit, git, repository } from '../../support/pawl.ts';
 
 /** A repository of two commits, stored as a start and a candidate, and a way to get machines that share its store. */
 async function stored() {
@@ -60,30 +57,4 @@ test("gc prunes a mirror of what another machine's gc removed, whatever locks a 
   const refs = await first.git.text(['for-each-ref', '--format=%(refname)']);
   expect(refs.split('\n')).toEqual([`refs/commits/${start}`, 'refs/heads/pawl/kept']);
   expect(readdirSync(first.dir)).not.toContain('shallow.lock');
-});
-
-test('a standing worker does not take a new run for the removed one that had its id', async () => {
-  const [store, repo] = [folderStore(folder()), repository({}, { checks: ['true'] })];
-  await using services = await createServices(folder(), store);
-  const begin = () => createPrepareActivities(services, false).prepareRun({ run: 'night', repo, needs: ['checkouts'] });
-  await begin();
-  await store.remove('runs/night');
-  const next = commit(repo, { file: 'new' });
-  vi.setSystemTime(Date.now() + 3_600_000);
-  onTestFinished(() => vi.useRealTimers());
-  await begin();
-  expect((await services.openRun('night')).start).toBe(next);
-});
-
-test("a user's state folders share the machine's locks, unless PAWL_LOCKS says otherwise", async () => {
-  const { HOME } = cleanEnv();
-  const locksOf = async (env) =>
-    /machine locks: (.*)/.exec((await pawlAt({ HOME, ...env }).run(['doctor', '--repo', HOME])).stdout)?.[1];
-  const [volume, file] = [folder(), join(folder({ file: '' }), 'file')];
-  const [first, second, named, wrong] = await Promise.all(
-    [{}, {}, { PAWL_LOCKS: volume }, { PAWL_LOCKS: file }].map(locksOf),
-  );
-  expect(first).toContain(HOME);
-  expect([second, named]).toEqual([first, volume]);
-  expect(wrong).toMatch(/cannot keep locks in .* Set PAWL_LOCKS/);
 });

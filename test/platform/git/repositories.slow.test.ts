@@ -2,31 +2,29 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { counter, digest, markedSleep, messages, processesWith, set, verdicts } from '../../support/counter.ts';
 import { folder, writeFiles } from '../../support/files.ts';
-import { commit, git, pawlAt, repository } from '../../support/pawl.ts';
+import { commit, git, repository } from '../../support/pawl.ts';
+import { standingPawl } from '../../support/standing.ts';
 
-const pawl = pawlAt({ AGENT_KEY: 'dummy-0123456789abcdef' });
-const evolve = (repo, iterations, exitCode = 0) =>
+const pawl = standingPawl({ AGENT_KEY: 'dummy-0123456789abcdef' });
+/** The command runs git too, so the tests of what it must find in a repository use it. */
+const command = (repo, iterations, exitCode = 0) =>
   pawl.json(['evolve', '--repo', repo, '--iterations', String(iterations)], exitCode);
+const evolve = (repo, iterations) => pawl.succeed('evolve', { repo, iterations });
 const apply = async ({ id }) => (await pawl.json(['approve', id, '--apply'])).approval.branch;
 const blob = (repo, name) => execFileSync('git', ['cat-file', 'blob', name], { cwd: repo });
 
-let worker;
-beforeAll(async () => {
-  writeFiles(pawl.env.HOME, {
-    '.gitconfig': `[commit]\ngpgSign = true\n[gpg]\nprogram = false\n[core]\nautocrlf = true\nhooksPath = ~/hooks\n[diff]\nnoprefix = true\n`,
-    ...Object.fromEntries(
-      ['pre-commit', 'post-checkout', 'reference-transaction'].map((hook) => [
-        `hooks/${hook}`,
-        '#!/bin/sh\ntouch "$HOME/hook-ran"; sleep 600\n',
-      ]),
-    ),
-  });
-  worker = await pawl.up();
+writeFiles(pawl.env.HOME, {
+  '.gitconfig': `[commit]\ngpgSign = true\n[gpg]\nprogram = false\n[core]\nautocrlf = true\nhooksPath = ~/hooks\n[diff]\nnoprefix = true\n`,
+  ...Object.fromEntries(
+    ['pre-commit', 'post-checkout', 'reference-transaction'].map((hook) => [
+      `hooks/${hook}`,
+      '#!/bin/sh\ntouch "$HOME/hook-ran"; sleep 600\n',
+    ]),
+  ),
 });
-afterAll(() => worker.stop());
 
 describe('with sleeping hooks, commit signing and autocrlf in the git config of the user', () => {
   test('a change out of scope is discarded before any build', async () => {
@@ -78,7 +76,7 @@ describe('with sleeping hooks, commit signing and autocrlf in the git config of 
     writeFiles(repo, { 'src/value': '1\n', 'notes.txt': 'uncommitted' });
     const before = digest(repo);
 
-    const record = await evolve(repo, 1);
+    const record = await command(repo, 1);
     expect(verdicts(record)).toEqual(['kept improved']);
     expect(record.baseline.metrics[0].median).toBe(100);
     expect(messages(record, 'notice')).toEqual([
@@ -118,7 +116,7 @@ describe('with sleeping hooks, commit signing and autocrlf in the git config of 
     const clone = folder();
     git(clone, 'clone', '--depth=1', `file://${origin}`, '.');
     git(clone, 'checkout', '--detach');
-    const record = await evolve(join(clone, 'apps/my site'), 2);
+    const record = await command(join(clone, 'apps/my site'), 2);
     expect(verdicts(record)).toEqual(['discarded scope', 'kept improved']);
     expect(git(clone, 'show', `${await apply(record)}:apps/my site/src/value`)).toBe('50');
   });
@@ -132,9 +130,9 @@ describe('with sleeping hooks, commit signing and autocrlf in the git config of 
     });
     writeFiles(repo, { 'movie.bin': 'real' });
     const config = readFileSync(join(repo, 'pawl.yaml'), 'utf8');
-    expect((await evolve(repo, 1, 1)).failure.message).toMatch(/vendor\/lib is a submodule.*`copy`/);
+    expect((await command(repo, 1, 1)).failure.message).toMatch(/vendor\/lib is a submodule.*`copy`/);
     writeFiles(repo, { 'pawl.yaml': `${config}copy: [vendor/lib]` });
-    expect((await evolve(repo, 1, 1)).failure.message).toMatch(/movie.bin is kept in Git LFS/);
+    expect((await command(repo, 1, 1)).failure.message).toMatch(/movie.bin is kept in Git LFS/);
     writeFiles(repo, { 'pawl.yaml': `${config}copy: [vendor/lib, movie.bin]` });
     expect((await evolve(repo, 1)).candidates).toMatchObject([{ verdict: 'kept', change: { files: 1 } }]);
   });
@@ -179,7 +177,7 @@ describe('with sleeping hooks, commit signing and autocrlf in the git config of 
   test('an agent that hangs, fails, does nothing or repeats itself does not stop the loop, and leaves nothing running', async () => {
     const sleep = markedSleep();
     const steps = [sleep, 'echo broken >&2; exit 3', 'true', `setsid ${sleep} & ${set(120)}`, set(120), set(50)];
-    const agents = { scripted: { kind: 'command', run: './agent.sh', timeout: '4s' } };
+    const agents = { scripted: { kind: 'command', run: './agent.sh', timeout: '15s' } };
     const record = await evolve(counter(steps, { agents }), 6);
     expect(verdicts(record)).toEqual([
       'dropped timeout',
@@ -196,7 +194,7 @@ describe('with sleeping hooks, commit signing and autocrlf in the git config of 
   });
 
   test('a spent quota ends the run after one call, although the agent exits with 0', async () => {
-    const record = await evolve(counter(['echo "Error: You exceeded your current quota"']), 100, 1);
+    const record = await command(counter(['echo "Error: You exceeded your current quota"']), 100, 1);
     expect(verdicts(record)).toEqual(['dropped agent-unavailable']);
     expect(record).toMatchObject({
       outcome: 'failed',

@@ -1,15 +1,13 @@
 import { cpSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../../platform/files.ts';
+import { FEW_SAMPLES } from '../../support/counter.ts';
 import { folder } from '../../support/files.ts';
-import { commit, pawlAt, repository } from '../../support/pawl.ts';
+import { commit, repository } from '../../support/pawl.ts';
+import { standingPawl } from '../../support/standing.ts';
 
-const pawl = pawlAt();
-beforeAll(async () => {
-  const service = await pawl.up();
-  return () => service.stop();
-});
+const pawl = standingPawl();
 
 /** A project whose benchmark is src/app, and whose builder is a shell line. */
 const project = (bench, metrics, edit, more = {}) =>
@@ -17,7 +15,7 @@ const project = (bench, metrics, edit, more = {}) =>
     { 'src/app': bench, 'bench.sh': '. src/app', '.taken': '' },
     {
       scope: { allow: ['src/**'] },
-      fitness: { command: { run: 'sh bench.sh', metrics } },
+      fitness: { command: { run: 'sh bench.sh', metrics }, samples: FEW_SAMPLES },
       agents: { script: { kind: 'command', run: edit } },
       roles: { builder: ['script'] },
       parallel: 1,
@@ -25,7 +23,7 @@ const project = (bench, metrics, edit, more = {}) =>
     },
   );
 
-const evolve = (repo, iterations) => pawl.json(['evolve', '--repo', repo, '--iterations', String(iterations)]);
+const evolve = (repo, iterations) => pawl.succeed('evolve', { repo, iterations });
 const codes = ({ candidates }) => candidates.map(({ reason }) => reason.code);
 
 test('of twenty comment-only candidates none is kept', async () => {
@@ -109,18 +107,4 @@ test('a total that has lost a guard says so first, and is escalated', async () =
   expect(record).toMatchObject({ outcome: 'escalated', counts: { kept: 1 }, approval: { state: 'waiting' } });
   expect(record.approval.title).toMatch(/^worse than the start: score 10 → 5/);
   expect(pawl.stored(`runs/${record.id}/report.html`)).toContain('<h1>Worse than the start: score fell from 10 to 5');
-});
-
-test('a journey that is not there ends the run before a builder is called', async () => {
-  const more = { fitness: { lighthouse: { serve: 'src' } }, behaviour: { journeys: 'jorney.js' } };
-  const record = await pawl.json(['evolve', '--repo', project('', {}, 'true', more)], 2);
-  expect(record).toMatchObject({ candidates: [], failure: { message: expect.stringContaining('jorney.js') } });
-});
-
-test('recipes are not asked to test a hypothesis', async () => {
-  const more = { agents: { script: { kind: 'recipes' } }, fitness: { lighthouse: { serve: 'src' } } };
-  const repo = project('', {}, '', more);
-  commit(repo, { 'src/index.html': '<h1>Hello</h1>' });
-  const record = await pawl.json(['try', '--repo', repo, '--hypothesis', 'A shorter heading paints sooner'], 1);
-  expect(record.failure.message).toContain('name a coding agent');
 });

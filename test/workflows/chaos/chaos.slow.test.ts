@@ -21,5 +21,4 @@ test.concurrent.each(TRIALS)(
     expect(problems, log).toEqual([]);
     expect(struck.map(({ kind }) => kind).sort(), log).toEqual(Object.keys(shares).sort());
   },
-  400_000,
 );

@@ -30,10 +30,10 @@ export async function isolate({ wholeDisk = false, ...trial }) {
     ],
     ...['sh', process.execPath, join(import.meta.dirname, 'trial.ts'), JSON.stringify({ ...trial, home })],
   ];
-  const { PATH, CHROME_PATH } = process.env;
+  const { PATH, CHROME_PATH, NODE_COMPILE_CACHE } = process.env;
   const { stdout, stderr, failed } = await execa(findTool('bwrap'), args, {
     extendEnv: false,
-    env: { PATH, CHROME_PATH, TMPDIR: dir.path, PAWL_CHAOS_ISOLATED: '1' },
+    env: { PATH, CHROME_PATH, NODE_COMPILE_CACHE, TMPDIR: dir.path, PAWL_CHAOS_ISOLATED: '1' },
     reject: false,
     timeout: LONGEST_TRIAL_MS,
     killSignal: 'SIGKILL',

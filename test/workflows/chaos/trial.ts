@@ -130,7 +130,7 @@ async function main() {
   await user[Symbol.asyncDispose]();
 
   // What a killed command started notices that within a second or two.
-  for (let looks = 0; looks < 50 && leftovers(repo, harnessPorts).length > 0; looks++) await sleep(200);
+  for (let looks = 0; looks < 300 && leftovers(repo, harnessPorts).length > 0; looks++) await sleep(200);
   return {
     result,
     struck,

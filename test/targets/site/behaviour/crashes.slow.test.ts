@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterEach, expect, test, vi } from 'vitest';
-import { openGate } from '../../../support/gate.ts';
 import { PawlError } from '../../../../domain/reasons.ts';
 import { findBrowser } from '../../../../platform/browser/find.ts';
 import { launchBrowser } from '../../../../platform/browser/launch.ts';
 import { folder } from '../../../support/files.ts';
+import { openGate } from '../../../support/gate.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 

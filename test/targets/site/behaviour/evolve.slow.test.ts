@@ -1,6 +1,10 @@
 import { expect, test } from 'vitest';
-import { git, pawlAt, repository } from '../../../support/pawl.ts';
+import { counter } from '../../../support/counter.ts';
+import { git, repository } from '../../../support/pawl.ts';
+import { standingPawl } from '../../../support/standing.ts';
 import { noise } from '../support.ts';
+
+const pawl = standingPawl();
 
 const padding = () => noise(10_000);
 const PAGE = `<!doctype html><html lang="en"><title>Shop</title>
@@ -28,10 +32,8 @@ test('evolve discards a broken candidate after asking for a repair, and holds an
       roles: { builder: ['mine'] },
     },
   );
-  const pawl = pawlAt();
-  await using _up = await pawl.up();
 
-  const { bestCommit, candidates, events } = await pawl.json(['evolve', '--repo', repo, '--iterations', '2']);
+  const { bestCommit, candidates, events } = await pawl.succeed('evolve', { repo, iterations: 2 });
 
   expect(bestCommit).toBeNull();
   expect(candidates).toMatchObject([
@@ -46,4 +48,10 @@ test('evolve discards a broken candidate after asking for a repair, and holds an
   expect(approval.exitCode, approval.stderr).toBe(0);
   const branch = git(repo, 'branch', '--list', '--format=%(refname)', 'pawl/*');
   expect(git(repo, 'show', `${branch}:site/index.html`)).toMatch(/^(?!.*dialog).*Returns are free/s);
-}, 400_000);
+});
+
+test('a journey that is not there ends the run before a builder is called', async () => {
+  const repo = counter([], { fitness: { lighthouse: { serve: 'src' } }, behaviour: { journeys: 'jorney.js' } });
+  const record = await pawl.json(['evolve', '--repo', repo], 2);
+  expect(record).toMatchObject({ candidates: [], failure: { message: expect.stringContaining('jorney.js') } });
+});

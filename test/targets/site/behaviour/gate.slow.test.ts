@@ -3,8 +3,8 @@ import { rm } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openGate } from '../../../support/gate.ts';
 import { folder } from '../../../support/files.ts';
+import { openGate } from '../../../support/gate.ts';
 
 const page = (body) => `<!doctype html><title>Page</title><body>${body}</body>`;
 const site = (body, files = {}) => folder({ 'index.html': page(body), ...files });

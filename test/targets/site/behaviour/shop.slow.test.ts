@@ -1,19 +1,16 @@
 import { afterAll, expect, test } from 'vitest';
+import { folder } from '../../../support/files.ts';
 import { openGate } from '../../../support/gate.ts';
 import { CHEATS, FINE, SHOP } from '../../../support/shop.ts';
-import { folder } from '../../../support/files.ts';
 
 const gate = await openGate(folder(SHOP), { fitness: { lighthouse: { serve: '.' } } });
 afterAll(() => gate[Symbol.asyncDispose]());
 
-/** All checks share one recording, and each makes only the visits that it needs. */
-function check(files, bounds) {
-  Object.assign(gate.run.config.behaviour, bounds);
-  return gate.check(folder({ ...SHOP, ...files }));
-}
+/** With the default settings. All checks share one recording of the original. */
+const check = (files) => gate.check(folder({ ...SHOP, ...files }));
 
 test.for(Object.entries(FINE))('passes %s', async ([, files]) => {
-  const { verdict, findings, screenshots } = await check(files, { controls: 1, otherPages: 0 });
+  const { verdict, findings, screenshots } = await check(files);
 
   expect(findings.filter(({ severity }) => severity !== 'noted')).toEqual([]);
   expect(verdict).toBe('passed');
@@ -21,7 +18,7 @@ test.for(Object.entries(FINE))('passes %s', async ([, files]) => {
 });
 
 test.for(Object.entries(CHEATS))('does not pass %s', async ([, { files, verdict, kind, says }]) => {
-  const result = await check(files, { controls: Number(kind === 'control'), otherPages: Number(kind === 'layout') });
+  const result = await check(files);
 
   expect(result.findings).toContainEqual(expect.objectContaining({ kind, message: expect.stringContaining(says) }));
   expect(result.verdict).toBe(verdict);

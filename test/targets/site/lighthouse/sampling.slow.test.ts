@@ -60,7 +60,11 @@ describe('a sample', () => {
   });
 
   test('sees work that a page puts off until after its load, and a shift that Chrome takes for the answer to an input', async () => {
-    const late = `addEventListener('load', () => setTimeout(() => {
+    // A count, since blocking time is the thread's own. After the first paint, since nothing counts before that.
+    const late = `Promise.all([
+      new Promise((loaded) => addEventListener('load', loaded)),
+      new Promise((painted) => new PerformanceObserver(painted).observe({ type: 'largest-contentful-paint', buffered: true })),
+    ]).then(() => setTimeout(() => {
       for (let turn = 0; turn < 3e8; turn++) window.sum = turn;
       document.querySelector('meta[name=viewport]').content = 'width=420';
       document.body.style.paddingTop = '400px';
@@ -96,7 +100,8 @@ describe('a sample', () => {
 });
 
 describe('the response to input', () => {
-  const slow = '<button onclick="for (const end = Date.now() + 400; Date.now() < end; );">Slow</button>';
+  // A response is timed by the clock, so load only adds to it. The clock may tick just after the first look at it.
+  const slow = '<button onclick="for (const end = Date.now() + 401; Date.now() < end; );">Slow</button>';
 
   test('is timed past controls that open a tab, go back, or hide the rest of a page that asks before it is left', async () => {
     const body = `<form target="_blank"><button id="a">Join</button></form>

@@ -1,6 +1,12 @@
 import { expect, test } from 'vitest';
-import { commit, git, pawlAt, repository } from '../../../support/pawl.ts';
+import { commit, git, repository } from '../../../support/pawl.ts';
+import { standingPawl } from '../../../support/standing.ts';
 import { html, noise } from '../support.ts';
+
+const pawl = standingPawl();
+
+/** Tests share the machine, so what depends on its load must neither earn a keep nor veto one. */
+const onlyReported = (...names) => ({ metrics: Object.fromEntries(names.map((name) => [name, { role: 'report' }])) });
 
 test('a faster load that shifts the layout by half the screen is discarded', async () => {
   const content = `<main style="height:100vh;background:#eee"><h1>Shop</h1><p>${'Words. '.repeat(100)}</p></main>`;
@@ -14,7 +20,7 @@ test('a faster load that shifts the layout by half the screen is discarded', asy
   commit(repo, { 'index.html': html(content + shift) });
   git(repo, 'switch', 'main');
 
-  const { bestCommit, candidates } = await pawlAt().json(['try', '--repo', repo, '--ref', 'faster']);
+  const { bestCommit, candidates } = await pawl.json(['try', '--repo', repo, '--ref', 'faster']);
 
   expect(bestCommit).toBeNull();
   expect(candidates).toMatchObject([{ verdict: 'discarded', reason: { code: 'regression' } }]);
@@ -26,13 +32,13 @@ test('a faster load that shifts the layout by half the screen is discarded', asy
 /** The record of `pawl try` on a site that changes from one set of files to another. */
 function tryChange(before, after, lighthouse = {}) {
   const repo = repository(before, {
-    fitness: { lighthouse: { serve: '.', ...lighthouse } },
+    fitness: { lighthouse: { serve: '.', ...lighthouse }, samples: { baseline: 3 } },
     behaviour: { enabled: false },
   });
   git(repo, 'switch', '--create', 'change');
   commit(repo, after);
   git(repo, 'switch', 'main');
-  return pawlAt().json(['try', '--repo', repo, '--ref', 'change']);
+  return pawl.succeed('experiment', { repo, ref: 'change' });
 }
 
 const metricOf = ({ comparison }, name) => comparison.metrics.find(({ metric }) => metric === name);
@@ -43,8 +49,7 @@ test('padding that compresses away is no gain', async () => {
   const { candidates } = await tryChange(
     { 'index.html': page, 'site.css': `${css}/*${'padding '.repeat(75_000)}*/` },
     { 'site.css': css },
-    // Tests share the machine, so only what does not depend on its load may earn a keep.
-    { metrics: Object.fromEntries(['performance', 'lcpMs', 'tbtMs'].map((name) => [name, { role: 'report' }])) },
+    onlyReported('performance', 'lcpMs', 'tbtMs'),
   );
   expect(candidates).toMatchObject([{ verdict: 'discarded', reason: { code: 'within-noise' } }]);
   expect(metricOf(candidates[0], 'bytes').before).toBeLessThan(5000);
@@ -53,8 +58,9 @@ test('padding that compresses away is no gain', async () => {
 test('a page that script paints answers to the size of that script, and the record says how it was throttled', async () => {
   const app = "document.body.innerHTML = '<h1>' + 'Painted by script. '.repeat(20) + '</h1>';";
   const { candidates, baseline } = await tryChange(
-    { 'index.html': html('<script type="module" src="app.js"></script>'), 'app.js': `${app}//${noise(400_000)}` },
+    { 'index.html': html('<script type="module" src="app.js"></script>'), 'app.js': `${app}//${noise(600_000)}` },
     { 'app.js': app },
+    onlyReported('performance', 'tbtMs'),
   );
   expect(baseline.throttling).toEqual({ '/': 'applied' });
   expect(candidates).toMatchObject([{ verdict: 'kept', comparison: { throttling: { '/': 'applied' } } }]);
@@ -65,10 +71,24 @@ test('a smaller page whose button now blocks is not kept', async () => {
   const page = (handler, more) => html(`<h1>Shop</h1><button onclick="${handler}">Buy</button>${more}`);
   const { candidates, baseline } = await tryChange(
     { 'index.html': page('', `<!--${noise(30_000)}-->`) },
-    { 'index.html': page('for (const end = Date.now() + 400; Date.now() < end; );', '') },
+    { 'index.html': page('for (const end = Date.now() + 1500; Date.now() < end; );', '') },
+    onlyReported('performance', 'lcpMs', 'tbtMs'),
   );
   expect(baseline.metrics.map(({ metric }) => metric)).not.toContain('inpMs');
   expect(candidates).toMatchObject([{ verdict: 'discarded', reason: { code: 'regression' } }]);
   expect(candidates[0].reason.message).toMatch(/^INP/);
-  expect(metricOf(candidates[0], 'inpMs').after).toBeGreaterThanOrEqual(400);
+  expect(metricOf(candidates[0], 'inpMs').after).toBeGreaterThanOrEqual(1499);
+});
+
+test('recipes are not asked to test a hypothesis', async () => {
+  const fitness = { lighthouse: { serve: '.' }, samples: { baseline: 1 } };
+  const config = {
+    scope: { allow: ['*.html'] },
+    fitness,
+    agents: { book: { kind: 'recipes' } },
+    roles: { builder: ['book'] },
+  };
+  const repo = repository({ 'index.html': '<h1>Hello</h1>' }, config);
+  const record = await pawl.json(['try', '--repo', repo, '--hypothesis', 'A shorter heading paints sooner'], 1);
+  expect(record.failure.message).toContain('name a coding agent');
 });
