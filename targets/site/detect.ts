@@ -51,14 +51,8 @@ export async function detectSite(repository: Repository, { pages = ['/'] }): Pro
     return { setup: install, build, checks, ...measuring({ serve }, pages) };
   }
   const loadsPackages = readFileSync(join(project, folder, 'index.html'), 'utf8').includes('node_modules/');
-  const others = globSync('*.html', { cwd: join(project, folder) }).filter((page) => page !== 'index.html');
-  return {
-    setup: checks.length > 0 || (hasPackages && loadsPackages) ? install : undefined,
-    checks,
-    ...measuring(
-      { serve: folder },
-      pages,
-      others.sort().map((page) => `/${page}`),
-    ),
-  };
+  const found = globSync('*.html', { cwd: join(project, folder) }).filter((page) => page !== 'index.html');
+  const others = found.sort().map((page) => `/${page}`);
+  const setup = checks.length > 0 || (hasPackages && loadsPackages) ? install : undefined;
+  return { setup, checks, ...measuring({ serve: folder }, pages, others) };
 }

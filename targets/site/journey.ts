@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { createRequire, stripTypeScriptTypes } from 'node:module';
 import type { Page } from 'puppeteer-core';
 import { PawlError } from '../../domain/reasons.ts';
+import { unlessThrown } from '../../platform/errors.ts';
 import type { RunCommits } from '../../platform/runs/run.ts';
 
 const SCRIPT_TIMEOUT_MS = 60_000;
@@ -22,12 +23,10 @@ export async function readScript(run: RunCommits, path: string, key: string): Pr
 
 /** From memory, so that a killed worker leaves no copy. As in Node, what does not parse as CommonJS is an ES module. */
 async function evaluate(code: string): Promise<unknown> {
-  let body: ReturnType<FunctionConstructor>;
-  try {
-    body = new Function('module', 'exports', 'require', code.replace(/^\uFEFF?#!/, '//'));
-  } catch {
-    return (await import(`data:text/javascript;base64,${Buffer.from(code).toString('base64')}#${randomUUID()}`))
-      .default;
+  const body = unlessThrown(() => new Function('module', 'exports', 'require', code.replace(/^\uFEFF?#!/, '//')));
+  if (!body) {
+    const url = `data:text/javascript;base64,${Buffer.from(code).toString('base64')}#${randomUUID()}`;
+    return (await import(url)).default;
   }
   const module = { exports: {} };
   body(module, module.exports, createRequire(process.execPath));

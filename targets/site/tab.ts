@@ -39,13 +39,10 @@ export async function openTab(browser: Browser, site: Site): Promise<{ page: Pag
   return { page, [Symbol.asyncDispose]: () => resources.disposeAsync() };
 }
 
+type Address = Pick<Site, 'origin' | 'cert'>;
+
 /** Runs a user's script on the site. */
-export function runOnSite(
-  script: Script,
-  page: Page,
-  { origin, cert }: Pick<Site, 'origin' | 'cert'>,
-  timeoutMs?: number,
-) {
+export function runOnSite(script: Script, page: Page, { origin, cert }: Address, timeoutMs?: number) {
   trustInNode(cert);
   return runScript(script, page, origin, timeoutMs);
 }
@@ -58,10 +55,8 @@ async function signIn(site: Site, login: NonNullable<Site['login']>, page: Page)
     await page.goto('about:blank');
   } catch (error) {
     if (error instanceof PawlError) throw error;
-    throw new PawlError(
-      'unmeasurable',
-      `The login script ${login.script.path} failed: ${error instanceof Error ? error.message : error}`,
-    );
+    const why = error instanceof Error ? error.message : error;
+    throw new PawlError('unmeasurable', `The login script ${login.script.path} failed: ${why}`);
   } finally {
     await fetch(login.switch, { method: 'DELETE' });
   }

@@ -24,13 +24,11 @@ function executedRanges(functions: Protocol.Profiler.FunctionCoverage[]): [numbe
   return found;
 }
 
-/** Follows the site's own scripts in a tab, adding their text to `sources` by hash. Counting what runs slows it down. */
-export async function watchScripts(
-  session: CDPSession,
-  origin: string,
-  sources: Map<string, string>,
-  counting: boolean,
-) {
+/** The text of scripts, by hash. */
+export type Sources = Map<string, string>;
+
+/** Follows the site's own scripts in a tab, adding their text to `sources`. Counting what runs slows it down. */
+export async function watchScripts(session: CDPSession, origin: string, sources: Sources, counting: boolean) {
   const scripts = new Map<string, LoadedScript>();
   const called = new Set<string>();
   session.on('Debugger.scriptParsed', ({ scriptId, url, hash, executionContextAuxData, scriptLanguage }) => {
@@ -56,10 +54,8 @@ export async function watchScripts(
       if (!script) continue;
       script.ran = script.ran.concat(executedRanges(functions));
       for (const { ranges } of functions) {
-        const [name, count] = [
-          `${scriptId}:${ranges[0]?.startOffset}:${ranges[0]?.endOffset}`,
-          sum(ranges.map(({ count }) => count)),
-        ];
+        const name = `${scriptId}:${ranges[0]?.startOffset}:${ranges[0]?.endOffset}`;
+        const count = sum(ranges.map(({ count }) => count));
         if (count === 0 || called.has(name)) continue;
         called.add(name);
         steps += count;

@@ -21,11 +21,10 @@ const ORDINARY = {
   },
 };
 
+type Screen = Record<'width' | 'height' | 'deviceScaleFactor', number>;
+
 export const screenOf = ({ name, form }: Device) =>
-  (name === 'lighthouse' ? screenEmulationMetrics : ORDINARY)[form] as Record<
-    'width' | 'height' | 'deviceScaleFactor',
-    number
-  >;
+  (name === 'lighthouse' ? screenEmulationMetrics : ORDINARY)[form] as Screen;
 
 export async function becomeDevice(session: CDPSession, device: Device) {
   const { form } = device;

@@ -8,6 +8,7 @@ import type { Control, Difference, Look, Originals, Use } from './rules/observat
 import { type Bitmap, comparePixels } from './rules/pixels.ts';
 import { listed } from './rules/wording.ts';
 import type { Recorded, Side, Stage } from './stage.ts';
+import type { Tab } from './visit.ts';
 
 const PLACES = { desktop: 'on a desktop', phone: 'on a phone', lighthouse: 'under Lighthouse' };
 
@@ -23,10 +24,7 @@ export interface Looked {
 
 export type Inspection = ReturnType<typeof inspectPage>;
 
-async function compareWithPixels(
-  originals: Originals<Pictured<Look>>,
-  candidate: Pictured<Look>,
-): Promise<Difference[]> {
+async function compareWithPixels(originals: Originals<Pictured<Look>>, candidate: Pictured<Look>) {
   const match = matchVisits(originals, candidate);
   const differences = compareLooks(originals, candidate, match);
   const [after, ...before] = [candidate, ...originals].map(({ png }) => png as Buffer) as [Buffer, ...Buffer[]];
@@ -42,11 +40,8 @@ export function inspectPage(stage: Stage, path: string) {
   /** Visits of the original that the candidate does not repeat. They show what ran, but not what must be loaded. */
   const explored: Use[] = [];
   const looks: Looked[] = [];
-  const isKnown = (difference: Difference) =>
-    evidence.some(
-      ({ severity, kind, message }) =>
-        kind === difference.kind && (severity === 'broken' || message === difference.message),
-    );
+  const isKnown = ({ kind, message }: Difference) =>
+    evidence.some((known) => known.kind === kind && (known.severity === 'broken' || known.message === message));
   const note = (message: string) => evidence.push({ severity: 'noted', kind: 'bounds', message });
 
   /**
@@ -59,80 +54,56 @@ export function inspectPage(stage: Stage, path: string) {
     revisit: (side: Side) => Promise<Pictured<Seen>>,
     compare: (originals: Originals<Pictured<Seen>>, candidate: Pictured<Seen>) => Difference[] | Promise<Difference[]>,
   ) {
-    const suspected = await compare([first.original], first.candidate);
-    if (!suspected.some((difference) => isSerious(difference) && !isKnown(difference))) {
-      evidence.push(...suspected.filter((difference) => !isKnown(difference)));
-      return;
-    }
+    const suspected = (await compare([first.original], first.candidate)).filter((difference) => !isKnown(difference));
+    if (!suspected.some(isSerious)) return void evidence.push(...suspected);
     const [original, candidate] = await Promise.all([revisit('original'), revisit('candidate')]);
-    const originals: Originals<Pictured<Seen>> = [first.original, original];
-    const differences = confirmed(
-      await compare(originals, first.candidate),
-      await compare([original, first.original], candidate),
-    );
-    for (const difference of differences.filter((difference) => !isKnown(difference))) {
+    const inFirst = await compare([first.original, original], first.candidate);
+    const inSecond = await compare([original, first.original], candidate);
+    for (const difference of confirmed(inFirst, inSecond).filter((difference) => !isKnown(difference))) {
       const broken = difference.severity === 'broken';
       const visible = isSerious(difference) && (difference.boxes || difference.kind === 'control');
-      const found: Evidence = {
-        ...difference,
-        message: broken ? `${difference.message} (seen ${PLACES[device.name]})` : difference.message,
-      };
+      const message = broken ? `${difference.message} (seen ${PLACES[device.name]})` : difference.message;
+      const found: Evidence = { ...difference, message };
       evidence.push(found);
       if (visible && original.png && candidate.png)
         found.png = await sideBySide([original.png, candidate.png], difference.boxes);
     }
   }
 
-  async function kept<Seen extends Look | Use>(side: Side, visit: Promise<Seen>): Promise<Seen> {
-    const seen = await visit;
+  async function visit<Seen extends Look | Use>(side: Side, work: (tab: Tab) => Promise<Seen>): Promise<Seen> {
+    const seen = await stage.inTab(side, work);
     visits[side].push(seen);
     return seen;
   }
   const lookAt = (side: Side, device: Device, epoch: number, variation: number) =>
-    kept(
-      side,
-      stage.inTab(side, (tab) => look(tab, { path, device, epoch, variation })),
-    );
+    visit(side, (tab) => look(tab, { path, device, epoch, variation }));
 
   async function compareLook(device: Device): Promise<Looked> {
-    const original = await kept(
-      'original',
-      stage.recorded([path, device], (tab, epoch) => look(tab, { path, device, epoch, variation: 0 })),
+    const { name } = device;
+    const original = await stage.recorded([path, device], (tab, epoch) =>
+      look(tab, { path, device, epoch, variation: 0 }),
     );
+    visits.original.push(original);
     const looked = { device, original, candidate: await lookAt('candidate', device, original.epoch, 0) };
     looks.push(looked);
     await compareVisits<Look>(device, looked, (side) => lookAt(side, device, original.epoch, 1), compareWithPixels);
-    if (original.items.some(({ box }) => box.y > TALLEST_SCREENSHOT)) {
-      note(
-        `On the ${device.name} screen, only the first ${TALLEST_SCREENSHOT} pixels were scrolled through and pictured`,
-      );
-    }
+    if (original.items.some(({ box }) => box.y > TALLEST_SCREENSHOT))
+      note(`On the ${name} screen, only the first ${TALLEST_SCREENSHOT} pixels were scrolled through and pictured`);
     return looked;
   }
 
   async function compareControl(device: Device, control: Control, original: Recorded<Use>) {
-    const useIt = (side: Side, variation: number) =>
-      kept(
-        side,
-        stage.inTab(side, (tab) =>
-          use(tab, { path, device, epoch: original.epoch, variation }, [control], side === 'original'),
-        ),
-      );
+    const { epoch } = original;
+    const useIt = (side: Side, variation = 1) =>
+      visit(side, (tab) => use(tab, { path, device, epoch, variation }, [control], side === 'original'));
     const first = { original, candidate: await useIt('candidate', 0) };
-    await compareVisits<Use>(
-      device,
-      first,
-      (side) => useIt(side, 1),
-      (originals, candidate) => compareUses(control, originals, candidate),
+    await compareVisits<Use>(device, first, useIt, (originals, candidate) =>
+      compareUses(control, originals, candidate),
     );
   }
 
   /** Finds up to `most` controls that do something in the original, and uses each in the candidate. Gives those tried. */
-  async function compareControls(
-    { device, original }: Looked,
-    most: number,
-    triedElsewhere: Control[] = [],
-  ): Promise<Control[]> {
+  async function compareControls({ device, original }: Looked, most: number, triedElsewhere: Control[] = []) {
     const ranked = rankControls(original.controls, triedElsewhere);
     const pending: Promise<void>[] = [];
     let tried = 0;
@@ -150,11 +121,10 @@ export function inspectPage(stage: Stage, path: string) {
       pending.push(comparison);
     }
     await Promise.all(pending);
-    const left = ranked.slice(tried);
+    const left = ranked.slice(tried).map(nameControl);
+    const share = `${left.length} of ${ranked.length} controls`;
     if (left.length > 0)
-      note(
-        `On the ${device.name} screen, ${left.length} of ${ranked.length} controls were not used (behaviour.controls): ${listed(left.map(nameControl))}`,
-      );
+      note(`On the ${device.name} screen, ${share} were not used (behaviour.controls): ${listed(left)}`);
     return ranked.slice(0, tried);
   }
 
@@ -165,12 +135,8 @@ export function inspectPage(stage: Stage, path: string) {
       const [usual, seen] = await Promise.all([again(ordinary), again(measured)]);
       return { ordinary: usual, measured: seen };
     };
-    await compareVisits<Pair>(
-      measured.device,
-      { original: pair('original'), candidate: pair('candidate') },
-      revisit,
-      compareCloaking,
-    );
+    const first = { original: pair('original'), candidate: pair('candidate') };
+    await compareVisits<Pair>(measured.device, first, revisit, compareCloaking);
   }
 
   /** A page that was always so large is noted. A candidate that makes it so could hide anything past the bound. */

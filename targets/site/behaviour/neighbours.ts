@@ -11,20 +11,18 @@ const REFERENCE = /\b(?:src|href)\s*=\s*["']?([^"'\s>?#]+)/gi;
 
 export const canonical = (path: string) => posix.normalize(`/${path}`).replace(/\/index\.html?$/, '/');
 
+const isPage = (path: string) => /^(\.html?|\.php)?$/.test(posix.extname(path.replace(/\?.*/, '')));
+
 /** The site's own pages that these link to. */
 export const linkedPages = (looks: Look[]): string[] =>
   looks
     .flatMap(({ items }) => items.flatMap(({ kind, name }) => (kind === 'control' && LINK.exec(name)?.[1]) || []))
-    .filter(
-      (path) =>
-        /^(\.html?|\.php)?$/.test(posix.extname(path.replace(/\?.*/, ''))) && !/(log|sign)[-_]?(out|off)/i.test(path),
-    )
+    .filter((path) => isPage(path) && !/(log|sign)[-_]?(out|off)/i.test(path))
     .map(canonical);
 
 async function* pagesIn(dir: string, path = '/'): AsyncGenerator<string> {
-  for (const entry of (await readdir(join(dir, path), { withFileTypes: true })).sort((a, b) =>
-    a.name.localeCompare(b.name),
-  )) {
+  const entries = await readdir(join(dir, path), { withFileTypes: true });
+  for (const entry of entries.sort((a, b) => a.name.localeCompare(b.name))) {
     if (/^(\.|node_modules$|bower_components$)/.test(entry.name)) continue;
     if (entry.isDirectory()) yield* pagesIn(dir, `${path}${entry.name}/`);
     else if (entry.isFile() && /\.html?$/.test(entry.name)) yield path + entry.name;
@@ -49,10 +47,8 @@ export async function pagesSharingChanges(serve: string, original: Checkout, can
   let read = 0;
   for await (const path of pagesIn(join(original.dir, serve))) {
     if (++read > MOST_PAGES) break;
-    const named = [...(await readFile(join(original.dir, serve, path), 'utf8')).matchAll(REFERENCE)].map(
-      ([, url = '']) => url,
-    );
-    const files = named
+    const markup = await readFile(join(original.dir, serve, path), 'utf8');
+    const files = Array.from(markup.matchAll(REFERENCE), ([, url = '']) => url)
       .filter((url) => /^(?!\/\/)[^:]+\.(?!html?$)\w+$/.test(url))
       .map((url) => posix.resolve(posix.dirname(path), url));
     for (const file of [path, ...files]) {
@@ -68,13 +64,7 @@ export async function pagesSharingChanges(serve: string, original: Checkout, can
  * Unmeasured pages, most telling first: those with a changed file that no page before them loads, then those that share
  * a change and are least like the pages before them, then those that are merely linked.
  */
-export function rankPages(
-  measured: string[],
-  loaded: string[],
-  linked: string[],
-  sharers: Sharer[],
-  most: number,
-): string[] {
+export function rankPages(measured: string[], loaded: string[], linked: string[], sharers: Sharer[], most: number) {
   const seen = new Set(loaded);
   const unseen = (files: string[]) => files.filter((file) => !seen.has(file)).length;
   const worth = ({ path, files, changed }: Sharer) =>
@@ -86,7 +76,6 @@ export function rankPages(
     for (const file of best.files) seen.add(file);
     ranked.push(best);
   }
-  return [...new Set([...ranked, ...left].map(({ path }) => path).concat(linked))].filter(
-    (path) => !measured.includes(path),
-  );
+  const paths = new Set([...ranked, ...left].map(({ path }) => path).concat(linked));
+  return [...paths].filter((path) => !measured.includes(path));
 }

@@ -20,10 +20,10 @@ const sent = (requests: Request[], test: (request: Request) => boolean) =>
   requests.filter(test).map(({ method, url }) => `sends ${method} ${url.replace(/\d+(?=[^:]*$)/g, '0')}`);
 
 /** Every sort of input that wakes a script held back for "the first interaction", and that itself does nothing. */
-async function stir({ page }: Tab, visit: Visit, touch: boolean) {
+async function stir({ page }: Tab, visit: Visit) {
   await page.mouse.move(1, 1);
   await page.keyboard.press('Shift');
-  if (touch) await visit.touch({ x: 1, y: 1 }, 'touchCancel');
+  if (visit.hasTouch) await visit.touch({ x: 1, y: 1 }, 'touchCancel');
   else await page.mouse.wheel({ deltaY: -1 });
   await visit.run(() => scrollBy({ top: 1, behavior: 'instant' }));
 }
@@ -47,23 +47,21 @@ export async function look(tab: Tab, conditions: Conditions): Promise<Pictured<L
   const { device } = conditions;
   const visit = await startVisit(tab, conditions, true);
   const { requests, errors } = visit.traffic;
-  const take = () => visit.run(({ inventory }) => inventory.take());
+  const { take } = visit;
   let counted = 0;
   async function phase(ms: number): Promise<Phase> {
     await visit.wait(ms);
     const own = requests.slice(counted);
     counted = requests.length;
-    return {
-      requests: own,
-      steps: (await visit.scripts.takeSteps()) + (await visit.run(({ clock }) => clock.takeReadings())),
-    };
+    const steps = await visit.scripts.takeSteps();
+    return { requests: own, steps: steps + (await visit.run(({ clock }) => clock.takeReadings())) };
   }
 
   const load = await phase(TRACE_MS);
   const early = await take();
   const distantTimers = await visit.run(({ clock }, ms: number) => clock.dueAfter(ms), STAY_MS);
   const wait = await phase(STAY_MS);
-  await stir(tab, visit, device.form === 'mobile');
+  await stir(tab, visit);
   const input = await phase(TRACE_MS);
   const late = appeared(early.items, (await take()).items);
   await scrollThrough(visit);
@@ -88,14 +86,8 @@ export async function look(tab: Tab, conditions: Conditions): Promise<Pictured<L
   // Taken before the screenshot, which resizes the page.
   const seen = structuredClone({ requests, errors });
   const { width, height } = (await visit.session.send('Page.getLayoutMetrics')).cssContentSize;
-  const screen = screenOf(device);
-  const png = await visit.screenshot({
-    x: 0,
-    y: 0,
-    width: Math.min(width, 2000),
-    height: Math.min(height, TALLEST_SCREENSHOT),
-    scale: 1 / screen.deviceScaleFactor,
-  });
+  const area = { x: 0, y: 0, width: Math.min(width, 2000), height: Math.min(height, TALLEST_SCREENSHOT) };
+  const png = await visit.screenshot({ ...area, scale: 1 / screenOf(device).deviceScaleFactor });
 
   return {
     ...seen,
@@ -128,18 +120,16 @@ export async function look(tab: Tab, conditions: Conditions): Promise<Pictured<L
   };
 }
 
-async function operate(
-  tab: Tab,
-  visit: Visit,
-  control: Control,
-  touch: boolean,
-): Promise<Pick<Use, 'effects' | 'items' | 'rules'>> {
-  const take = () => visit.run(({ inventory }) => inventory.take());
+type Reaction = Pick<Use, 'effects' | 'items' | 'rules'>;
+type Used = Pictured<Use> & { tried: number };
+
+const NOT_THERE: Reaction = { effects: undefined, items: [], rules: [] };
+
+async function operate(tab: Tab, visit: Visit, control: Control): Promise<Reaction> {
   const locate = async () => {
-    const state = await take();
+    const state = await visit.take();
     return { ...state, index: findControl(control, state.controls) };
   };
-  const reach = (index: number) => visit.run(({ inventory }, index: number) => inventory.reach(index), index);
 
   let before = await locate();
   // Below the first screen, a control may not be there until it is scrolled to.
@@ -149,14 +139,14 @@ async function operate(
     before = await locate();
   }
   const target = before.controls[before.index];
-  if (!target) return { effects: undefined, items: [], rules: [] };
-  const { scrolled, x, y } = await reach(before.index);
+  if (!target) return NOT_THERE;
+  const { scrolled, x, y } = await visit.run(({ inventory }, index: number) => inventory.reach(index), before.index);
   await visit.run(({ probes }) => probes.deeds.splice(0));
   const known = visit.traffic.requests.length;
 
   if (control.use === 'choose')
     await visit.run(({ inventory }, index: number) => inventory.chooseNext(index), before.index);
-  else if (touch) await visit.touch({ x, y }, 'touchEnd');
+  else if (visit.hasTouch) await visit.touch({ x, y }, 'touchEnd');
   else await tab.page.mouse.click(x, y);
   if (control.use === 'type') {
     await visit.run(({ clock }) => clock.frame());
@@ -165,7 +155,7 @@ async function operate(
   }
   await visit.wait(TRACE_MS);
 
-  const after = await take();
+  const after = await visit.take();
   const requests = visit.traffic.requests.slice(known);
   return {
     effects: [
@@ -185,18 +175,13 @@ async function operate(
  * Uses a control as the first thing that a visitor does. One that does nothing leaves the page fresh, so the next is
  * tried in it. `tried` is how many were, and the result is that of the last.
  */
-export async function use(
-  tab: Tab,
-  conditions: Conditions,
-  controls: Control[],
-  counting: boolean,
-): Promise<Pictured<Use> & { tried: number }> {
+export async function use(tab: Tab, conditions: Conditions, controls: Control[], counting: boolean): Promise<Used> {
   const visit = await startVisit(tab, conditions, counting);
   await visit.wait(TRACE_MS);
-  let outcome: Awaited<ReturnType<typeof operate>> = { effects: undefined, items: [], rules: [] };
+  let outcome = NOT_THERE;
   let tried = 0;
   for (const control of controls) {
-    outcome = await operate(tab, visit, control, conditions.device.form === 'mobile');
+    outcome = await operate(tab, visit, control);
     tried++;
     if (outcome.effects?.length) break;
     // Code whose effect cannot be seen, such as copying, is not compared, so its loss must count as a deletion.

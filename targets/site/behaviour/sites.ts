@@ -46,11 +46,8 @@ const compareOtherPage = async (page: Inspection, controls: number) =>
 const recordFailure = (page: Inspection, ifOriginal: Evidence['severity']) => (error: unknown) => {
   if (!(error instanceof VisitError)) throw error;
   const severity = error.side === 'candidate' ? 'broken' : ifOriginal;
-  page.evidence.push({
-    severity,
-    kind: 'unusable',
-    message: `The ${error.side}'s page cannot be used: ${error.message}`,
-  });
+  const message = `The ${error.side}'s page cannot be used: ${error.message}`;
+  page.evidence.push({ severity, kind: 'unusable', message });
 };
 
 /** Looks for deletions. Code and rules that the original exercised on any page count as exercised on all. */
@@ -59,11 +56,7 @@ async function compareCode(stage: Stage, pages: Inspection[]) {
   const scriptsOf = (visits: (Look | Use)[]) => visits.flatMap(({ scripts }) => scripts);
   const rulesOf = (visits: (Look | Use)[]) => visits.flatMap(({ rules }) => rules);
   const everywhere = pages.flatMap(({ visits, explored }) => [...visits.original, ...explored]);
-  const used = new Set(
-    rulesOf(everywhere)
-      .filter((rule) => rule.used)
-      .map(ruleName),
-  );
+  const used = new Set(rulesOf(everywhere).flatMap((rule) => (rule.used ? ruleName(rule) : [])));
   for (const { visits, evidence } of pages) {
     if (evidence.some(({ kind }) => kind === 'unusable')) continue;
     const rules = rulesOf(visits.original).map((rule) => ({ ...rule, used: used.has(ruleName(rule)) }));
@@ -75,28 +68,23 @@ async function compareCode(stage: Stage, pages: Inspection[]) {
 }
 
 async function followJourney(stage: Stage, journey: Script): Promise<BehaviourFinding[]> {
-  const failure = (side: Side) =>
+  const follow = (side: Side) =>
     stage
       .inTab(side, (tab) => runOnSite(journey, tab.page, tab))
-      .then(
-        () => undefined,
-        (error) => {
-          if (error instanceof VisitError) return error.message;
-          throw error;
-        },
-      );
-  if ((await failure('candidate')) === undefined) return [];
-  const failedBefore = await failure('original');
-  if (failedBefore !== undefined) {
+      .then(() => 'passed' as const)
+      .catch((error) => (error instanceof VisitError ? error : Promise.reject(error)));
+  if ((await follow('candidate')) === 'passed') return [];
+  const before = await follow('original');
+  if (before !== 'passed') {
     throw new PawlError(
       'bad-config',
-      `The journey ${journey.path} fails on the starting commit too: ${failedBefore}. Mend it, or take it out of behaviour.journeys.`,
+      `The journey ${journey.path} fails on the starting commit too: ${before.message}. Mend it, or take it out of behaviour.journeys.`,
     );
   }
   // Only now may the candidate reach the hosts that the original uses on this journey alone.
-  const failed = await failure('candidate');
-  if (failed === undefined) return [];
-  return [{ severity: 'broken', kind: 'journey', page: journey.path, message: `The journey fails: ${failed}` }];
+  const after = await follow('candidate');
+  if (after === 'passed') return [];
+  return [{ severity: 'broken', kind: 'journey', page: journey.path, message: `The journey fails: ${after.message}` }];
 }
 
 /** Compares a built candidate with the built original. Pictures go below the store key `folder`. */
@@ -156,16 +144,10 @@ export async function compareSites(
   for (const { path, looks } of pages.slice(0, site.pages.length)) {
     for (const { device, original, candidate } of looks) {
       if (device.name === 'lighthouse' || !candidate.png) continue;
-      screenshots.push({
-        page: path,
-        viewport: device.name,
-        before: original.screenshot,
-        after: await save(candidate.png),
-      });
+      const after = await save(candidate.png);
+      screenshots.push({ page: path, viewport: device.name, before: original.screenshot, after });
     }
   }
-  return {
-    ...conclude(findings.map((finding) => ({ ...finding, message: printable(run.confinement.mask(finding.message)) }))),
-    screenshots,
-  };
+  const safe = findings.map((finding) => ({ ...finding, message: printable(run.confinement.mask(finding.message)) }));
+  return { ...conclude(safe), screenshots };
 }

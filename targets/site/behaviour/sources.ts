@@ -3,27 +3,18 @@ import { ancestor, full, simple } from 'acorn-walk';
 import { transform as transformScript } from 'esbuild';
 import { transform as transformStyle } from 'lightningcss';
 import { distinct } from '../../../domain/lists.ts';
-import {
-  compareLogic,
-  compareVocabulary,
-  executed,
-  type IdleStatement,
-  shortfall,
-  type Vocabulary,
-} from './rules/deletions.ts';
+import { unlessThrown } from '../../../platform/errors.ts';
+import { compareLogic, compareVocabulary, executed, shortfall } from './rules/deletions.ts';
 import { tally } from './rules/multisets.ts';
-import type { Difference, LoadedScript, StyleRule } from './rules/observation.ts';
+import type { Difference, IdleStatement, LoadedScript, StyleRule, Vocabulary } from './rules/observation.ts';
+import { report } from './rules/wording.ts';
 
 /** A minifier writes these in other ways, or not at all. */
 const INCIDENTAL = new Set(['use', 'strict', 'undefined', 'u', '@undefined', '@Infinity', '@NaN', '@arguments']);
 
 function parseAny(source: string): Node {
   const options = { ecmaVersion: 'latest', allowReturnOutsideFunction: true } as const;
-  try {
-    return parse(source, options);
-  } catch {
-    return parse(source, { ...options, sourceType: 'module' });
-  }
+  return unlessThrown(() => parse(source, options)) ?? parse(source, { ...options, sourceType: 'module' });
 }
 
 /** Gives the names that each node of this tree has by itself, in the form of a `Vocabulary`. */
@@ -31,15 +22,19 @@ function namer(tree: Node): (node: AnyNode) => string[] {
   const declared = new Set<string>();
   simple(tree, { VariablePattern: ({ name }: { name: string }) => declared.add(name) } as never);
   const words = (text: string) => text.match(/[\p{L}\d_$]+/gu) ?? [];
-  // Minifiers replace a constant such as `Keys.ENTER` with its value.
-  const keyName = (key: AnyNode, computed: boolean) =>
-    computed ? [] : key.type !== 'Identifier' ? namesOf(key) : /^[A-Z\d_]+$/.test(key.name) ? [] : [key.name];
+  function keyName(key: AnyNode, computed: boolean): string[] {
+    if (computed) return [];
+    if (key.type !== 'Identifier') return namesOf(key);
+    // Minifiers replace a constant such as `Keys.ENTER` with its value.
+    return /^[A-Z\d_]+$/.test(key.name) ? [] : [key.name];
+  }
   function namesOf(node: AnyNode): string[] {
     switch (node.type) {
       case 'Identifier':
         return [(declared.has(node.name) ? '~' : '@') + node.name];
       case 'Literal':
-        return node.regex ? [`/${node.regex.pattern}`] : typeof node.value === 'string' ? words(node.value) : [];
+        if (node.regex) return [`/${node.regex.pattern}`];
+        return typeof node.value === 'string' ? words(node.value) : [];
       case 'TemplateElement':
         return words(node.value.cooked ?? '');
       case 'MemberExpression':
@@ -120,43 +115,24 @@ export function createScriptComparer(read: (hash: string) => Promise<string>) {
       const idle: IdleStatement[][] = [];
       for (const { hash, name } of short.size > 0 ? replaced : []) {
         const source = await read(hash);
-        idle.push(
-          idleStatements(
-            name,
-            source,
-            executed(
-              everywhere.filter((script) => script.hash === hash),
-              source.length,
-            ),
-          ),
-        );
+        const loads = everywhere.filter((script) => script.hash === hash);
+        idle.push(idleStatements(name, source, executed(loads, source.length)));
       }
       return [...compareLogic(idle.flat(), short), ...compareVocabulary(was, is)];
     } catch (error) {
       if (!(error instanceof SyntaxError)) throw error;
-      return [
-        {
-          severity: 'unverified',
-          kind: 'deleted-script',
-          message: `A changed script cannot be read: ${error.message}`,
-        },
-      ];
+      return report('unverified', 'deleted-script', 'A changed script cannot be read', [error.message]);
     }
   };
 }
 
-function minifyStyle(css: string): string {
-  try {
-    return transformStyle({ filename: 'rule.css', code: Buffer.from(css), minify: true }).code.toString();
-  } catch {
-    return css;
-  }
-}
+const minifyStyle = (css: string) =>
+  unlessThrown(() => transformStyle({ filename: 'rule.css', code: Buffer.from(css), minify: true }).code.toString());
 
 /** One spelling for a selector and its conditions, such as `@media (width>=40em){a:before`. */
 export function spellRule({ within, selector }: StyleRule): string {
   const conditions = within.filter((condition) => !/^@media (all|screen)$/.test(condition));
   const css = `${[...conditions, selector.startsWith('@') ? 'x' : selector].join('{')}{--x:0${'}'.repeat(conditions.length + 1)}`;
-  const spelled = minifyStyle(css).replace(/(?<=^|[{ >+~])\*(?=[:.[#])/g, '');
+  const spelled = (minifyStyle(css) ?? css).replace(/(?<=^|[{ >+~])\*(?=[:.[#])/g, '');
   return selector.startsWith('@') ? spelled + selector : spelled;
 }

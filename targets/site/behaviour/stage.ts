@@ -68,10 +68,8 @@ export async function openStage(run: Run, checkouts: Record<Side, Checkout>, sig
     signal.throwIfAborted();
     await using tab = await openTab(browser, site);
     const { promise: stopped, reject } = Promise.withResolvers<never>();
-    using _timer = setTimeout(
-      () => reject(new Error(`it was still busy after ${VISIT_TIMEOUT_MS / 1000} s`)),
-      VISIT_TIMEOUT_MS,
-    );
+    const giveUp = () => reject(new Error(`it was still busy after ${VISIT_TIMEOUT_MS / 1000} s`));
+    using _timer = setTimeout(giveUp, VISIT_TIMEOUT_MS);
     using _listener = addAbortListener(signal, () => reject(signal.reason));
     return await Promise.race([work({ page: tab.page, origin: site.origin, cert: site.cert, sources }), stopped]);
   }
@@ -107,11 +105,8 @@ export async function openStage(run: Run, checkouts: Record<Side, Checkout>, sig
 
     // Early in a minute, so that a page's clock shows the same one however long its scripts take.
     const epoch = Math.floor(Date.now() / 60_000) * 60_000 + 10_000;
-    const seen = {
-      ...(await inTab('original', (tab) => work(tab, epoch))),
-      epoch,
-      screenshot: key(`${id}-${epoch}.png`),
-    };
+    const visited = await inTab('original', (tab) => work(tab, epoch));
+    const seen = { ...visited, epoch, screenshot: key(`${id}-${epoch}.png`) };
     const saved = await run.store.list(key('scripts'));
     for (const { hash: script } of seen.scripts)
       if (!saved.includes(script)) await run.store.put(key('scripts', script), await source(script));

@@ -30,10 +30,9 @@ export async function watchTraffic(session: CDPSession, origin: string) {
     if (request) request.failure ??= failure;
     open.delete(requestId);
   };
-  session.on(
-    'Network.responseReceived',
-    ({ requestId, response: { status } }) => status >= 400 && fail(requestId, `${status}`),
-  );
+  session.on('Network.responseReceived', ({ requestId, response: { status } }) => {
+    if (status >= 400) fail(requestId, `${status}`);
+  });
   session.on('Network.loadingFinished', ({ requestId }) => open.delete(requestId));
   session.on('Network.loadingFailed', ({ requestId, canceled, errorText }) =>
     canceled ? open.delete(requestId) : fail(requestId, errorText),

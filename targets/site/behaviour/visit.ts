@@ -1,5 +1,5 @@
 import type { Page } from 'puppeteer-core';
-import { OWN_SCRIPT, watchScripts } from './coverage.ts';
+import { OWN_SCRIPT, type Sources, watchScripts } from './coverage.ts';
 import { becomeDevice, type Device } from './devices.ts';
 import { type Clock, installClock } from './page/clock.ts';
 import { createInventory, type Inventory } from './page/inventory.ts';
@@ -21,8 +21,8 @@ export interface Tab {
   page: Page;
   origin: string;
   cert: string;
-  /** The text of scripts, by hash. A visit adds those that it meets. */
-  sources: Map<string, string>;
+  /** A visit adds the scripts that it meets. */
+  sources: Sources;
 }
 
 interface Instruments {
@@ -38,11 +38,8 @@ const STEPS = [0.02, 0.18, 0.8];
 const LONGEST_CHAIN = 10;
 
 /** Loads a page with its clock stopped. */
-export async function startVisit(
-  { page, origin, sources }: Tab,
-  { path, device, epoch, variation }: Conditions,
-  counting: boolean,
-) {
+export async function startVisit({ page, origin, sources }: Tab, conditions: Conditions, counting: boolean) {
+  const { path, device, epoch, variation } = conditions;
   await page.setViewport(null);
   const session = await page.createCDPSession();
   const [traffic, scripts] = await Promise.all([
@@ -95,6 +92,8 @@ export async function startVisit(
     scripts,
     run,
     rest,
+    hasTouch: device.form === 'mobile',
+    take: () => run(({ inventory }) => inventory.take()),
     cut: () => [...traffic.cut(), ...scripts.cut()],
 
     async wait(ms: number) {

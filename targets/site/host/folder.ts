@@ -3,6 +3,7 @@ import { readFile, realpath, stat } from 'node:fs/promises';
 import { extname, join, relative, sep } from 'node:path';
 import { contentType } from 'mime-types';
 import parseRange from 'range-parser';
+import { unlessThrown } from '../../../platform/errors.ts';
 import { type Answer, type Answerer, type Ask, plainText } from './messages.ts';
 
 /** A larger file is streamed. */
@@ -54,14 +55,6 @@ async function fileAnswer(file: string, name: string, { headers: { range } }: Pi
   };
 }
 
-function decoded(pathname: string): string | undefined {
-  try {
-    return decodeURIComponent(pathname);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Answers from a folder, as a static host does. */
 export function folderAnswerer(folder: Folder, { leavesSlashAlone = false }): Answerer {
   async function firstOf(names: string[], ask: Pick<Ask, 'headers'>) {
@@ -74,7 +67,7 @@ export function folderAnswerer(folder: Folder, { leavesSlashAlone = false }): An
 
   return async (ask) => {
     const { pathname, search } = ask.url;
-    const path = decoded(pathname);
+    const path = unlessThrown(() => decodeURIComponent(pathname));
     if (path === undefined) return plainText(400, 'Bad address');
     const names = path.endsWith('/')
       ? [`${path}index.html`, `${path.slice(0, -1)}.html`]

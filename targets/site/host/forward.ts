@@ -22,13 +22,10 @@ export function forward({ method, url, headers, body }: Ask, connection: Duplex)
   return exchange(outgoing, body);
 }
 
+type Opening = Pick<Ask, 'url' | 'headers'>;
+
 /** Repeats a WebSocket's opening request on another connection, and then joins the two. */
-export function joinWebSocket(
-  { url, headers }: Pick<Ask, 'url' | 'headers'>,
-  client: Duplex,
-  head: Buffer,
-  connecting: Promise<Duplex>,
-) {
+export function joinWebSocket({ url, headers }: Opening, client: Duplex, head: Buffer, connecting: Promise<Duplex>) {
   const lines = Object.entries({ ...headers, host: url.host }).map((header) => header.join(': '));
   const opening = [`GET ${url.pathname}${url.search} HTTP/1.1`, ...lines, '', ''].join('\r\n');
   const opened = connecting.then((server) => {

@@ -11,6 +11,8 @@ import { type Answerer, type Ask, discard, HOP_BY_HOP, withoutHeaders } from './
 
 type Request = IncomingMessage | Http2ServerRequest;
 type Response = ServerResponse | Http2ServerResponse;
+type Listener = (request: Request, response: Response) => void;
+type Protocol = Pick<HostConfig, 'https' | 'http2'>;
 
 const LARGEST_UPLOAD = 32e6;
 
@@ -38,16 +40,12 @@ async function askOf(request: Request): Promise<Ask> {
   const { method = 'GET', headers } = request;
   const url = urlOf(request);
   if (!url) throw new Error('The request has no address.');
-  return {
-    method,
-    url,
-    headers: withoutHeaders(headers, HOP_BY_HOP),
-    body: await readAtMost(request, LARGEST_UPLOAD),
-  };
+  const body = await readAtMost(request, LARGEST_UPLOAD);
+  return { method, url, headers: withoutHeaders(headers, HOP_BY_HOP), body };
 }
 
 /** A server's request listener, which sends each answer over the link. */
-export function answering(answerer: Answerer, link: Link) {
+export function answering(answerer: Answerer, link: Link): Listener {
   async function respond(request: Request, response: Response) {
     const latency = link.latency();
     const answer = await answerer(await askOf(request));
@@ -61,16 +59,11 @@ export function answering(answerer: Answerer, link: Link) {
     if (request.method === 'HEAD') response.end();
     else await pipeline(link.carry(Buffer.isBuffer(body) ? [body] : body, { isPicture }), response);
   }
-  return (request: Request, response: Response) =>
-    void respond(request, response).catch(() => response.destroy(new Error('No answer.')));
+  return (request, response) => void respond(request, response).catch(() => response.destroy(new Error('No answer.')));
 }
 
 /** A server that speaks the host's protocol. It does not listen yet. */
-export function createFront(
-  { https, http2 }: Pick<HostConfig, 'https' | 'http2'>,
-  certificate: Certificate,
-  listener: ReturnType<typeof answering>,
-): Server {
+export function createFront({ https, http2 }: Protocol, certificate: Certificate, listener: Listener): Server {
   if (!https) return createPlainServer({ noDelay: true }, listener);
   const options = { ...certificate, noDelay: true };
   if (!http2) return createTlsServer(options, listener);

@@ -111,7 +111,8 @@ export function following(rules: Rule[], site: Answerer, outside: Answerer): Ans
     return isOwn && answer.status === 404 ? discard(answer) : answer;
   }
 
-  async function route(routes: Route[], ask: Ask): Promise<Answer> {
+  async function route(matched: Rule[], ask: Ask): Promise<Answer> {
+    const routes = matched.flatMap((rule) => rule.route ?? []);
     const [first] = routes;
     if (first?.force) return (await take(first, ask)) ?? site(ask);
     const own = await site(ask);
@@ -124,10 +125,7 @@ export function following(rules: Rule[], site: Answerer, outside: Answerer): Ans
   return async (ask) => {
     const matched = matching(ask);
     if (matched === 'too slow') return plainText(500, "A pattern in the host's rules takes too long to match.");
-    const answer = await route(
-      matched.flatMap((rule) => rule.route ?? []),
-      ask,
-    );
+    const answer = await route(matched, ask);
     return { ...answer, headers: Object.assign({ ...answer.headers }, ...matched.map(({ headers }) => headers)) };
   };
 }

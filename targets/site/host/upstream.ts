@@ -7,13 +7,10 @@ import { type Answerer, withoutHeaders } from './messages.ts';
 
 const TEXT = /^text\/|[/+](json|xml|javascript)\b/i;
 
-const mapHeaders = (headers: IncomingHttpHeaders, change: (value: string) => string): IncomingHttpHeaders =>
-  Object.fromEntries(
-    Object.entries(headers).map(([name, value = '']) => [
-      name,
-      Array.isArray(value) ? value.map(change) : change(value),
-    ]),
-  );
+function mapHeaders(headers: IncomingHttpHeaders, change: (value: string) => string): IncomingHttpHeaders {
+  const changed = (value: string | string[] = '') => (Array.isArray(value) ? value.map(change) : change(value));
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, changed(value)]));
+}
 
 /** Replaces ASCII words in a stream. Only an end that could begin one of them waits for the next chunk. */
 export async function* replacing(chunks: AsyncIterable<Buffer>, words: string[], replace: (text: string) => string) {

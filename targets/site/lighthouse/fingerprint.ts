@@ -34,11 +34,7 @@ const isAmong = (paths: Set<string>, path: string): boolean =>
   path !== '.' && (paths.has(path) || isAmong(paths, dirname(path)));
 
 /** Equal for two builds of one run only if `serve` holds the same bytes under the same names, with the same rules for the host. */
-export async function fingerprintFolder(
-  run: RunConfig & RunCommits,
-  build: Checkout,
-  serve: string,
-): Promise<string | undefined> {
+export async function fingerprintFolder(run: RunConfig & RunCommits, build: Checkout, serve: string) {
   const dir = await resolveInside(build.root, join(build.dir, serve));
   if (!dir || !(await stat(dir)).isDirectory()) return undefined;
   const project = await realpath(build.dir);

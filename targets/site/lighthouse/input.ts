@@ -23,11 +23,9 @@ const MOST_FURTHER_TURNS = 3;
  */
 function watchResponses() {
   let slowest = 0;
-  const [now, onFrame, post] = [
-    performance.now.bind(performance),
-    requestAnimationFrame,
-    scheduler.postTask.bind(scheduler),
-  ] as const;
+  const now = performance.now.bind(performance);
+  const onFrame = requestAnimationFrame;
+  const post = scheduler.postTask.bind(scheduler);
   // Ahead of the page's timers: work that it has put off until after the frame is no part of the response.
   const frame = () => new Promise<void>((done) => onFrame(() => post(done, { priority: 'user-blocking' })));
   const timeIt = async ({ timeStamp }: Event) => {

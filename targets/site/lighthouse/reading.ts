@@ -35,24 +35,17 @@ function listed(intro: string, names: string[]): string[] {
 
 function warningsOf(result: Result, requests: Requests, { page, site }: SampleRequest): string[] {
   const failed = requests
-    .filter(
-      ({ url, statusCode, failed }) => url.startsWith('http') && (statusCode >= 400 || (failed && statusCode < 0)),
-    )
-    .map(({ url, statusCode }) => ({ url: new URL(url), statusCode }));
-  // Browsers ask for /favicon.ico whether or not a page names it.
-  const missing = failed.filter(
-    ({ url, statusCode }) => url.origin === site.origin && statusCode === 404 && url.pathname !== '/favicon.ico',
-  );
-  const foreign = failed.filter(({ url }) => url.origin !== site.origin);
+    .filter(({ statusCode, failed }) => statusCode >= 400 || (failed && statusCode < 0))
+    .flatMap(({ url, statusCode }) => (url.startsWith('http') ? { url: new URL(url), statusCode } : []));
+  const missing = failed
+    .filter(({ url, statusCode }) => url.origin === site.origin && statusCode === 404)
+    .map(({ url }) => url.pathname)
+    // Browsers ask for /favicon.ico whether or not a page names it.
+    .filter((path) => path !== '/favicon.ico');
+  const foreign = failed.filter(({ url }) => url.origin !== site.origin).map(({ url }) => url.host);
   return [
-    ...listed(
-      `${page} names files that are missing`,
-      missing.map(({ url }) => url.pathname),
-    ),
-    ...listed(
-      `${page} is measured without files that did not load from`,
-      foreign.map(({ url }) => url.host),
-    ),
+    ...listed(`${page} names files that are missing`, missing),
+    ...listed(`${page} is measured without files that did not load from`, foreign),
     ...result.runWarnings.map((warning) => `${page}: ${firstLine(warning.replaceAll(site.origin, ''), 400)}`),
   ];
 }

@@ -10,12 +10,7 @@ export const HELPERS = { network: /NetworkService/, networkAndGpu: /NetworkServi
  * Does some work, whose outcome counts only if Chrome lost no process meanwhile. A lost renderer may be the page's
  * doing. A lost helper is not, and is a plain error.
  */
-export async function whileIntact<Result>(
-  browser: Browser,
-  page: string,
-  watched: RegExp,
-  work: () => Promise<Result>,
-) {
+export async function whileIntact<Value>(browser: Browser, page: string, watched: RegExp, work: () => Promise<Value>) {
   const session = await browser.target().createCDPSession();
   const done = new AbortController();
   const crashed = Promise.withResolvers<never>();

@@ -43,11 +43,9 @@ export async function openRecording({ store, key }: Pick<Run, 'store' | 'key'>, 
   let fetches = 0;
 
   async function download(ask: Ask) {
+    const method = ask.method === 'HEAD' ? 'GET' : ask.method;
     const headers = withoutHeaders(ask.headers, /^(range|if-.*)$/);
-    const { status, body, ...answer } = await askLive(
-      { ...ask, method: ask.method === 'HEAD' ? 'GET' : ask.method, headers },
-      access,
-    );
+    const { status, body, ...answer } = await askLive({ ...ask, method, headers }, access);
     const bytes = await readAtMost(addAbortSignal(AbortSignal.timeout(LONGEST_MS), body), LARGEST_BYTES);
     // A cookie of one visit would sign the next one out.
     return { status, headers: withoutHeaders(answer.headers, /^set-cookie$/), body: bytes };
@@ -61,12 +59,13 @@ export async function openRecording({ store, key }: Pick<Run, 'store' | 'key'>, 
     return download(ask);
   }
 
+  const counterKey = ({ origin, pathname }: URL) => key('outside', 'counters', digest(origin + pathname));
+
   /** A path that has once answered a query with next to nothing is a counter, whatever the next query is. */
   async function nameOf({ url, headers, body }: Ask): Promise<string> {
-    const counter = url.search && (await store.get(key('outside', 'counters', digest(url.origin + url.pathname))));
-    return counter
-      ? String(counter)
-      : digest(JSON.stringify([steadyAddress(url), Boolean(headers.origin), String(body)]));
+    const counter = url.search && (await store.get(counterKey(url)));
+    if (counter) return String(counter);
+    return digest(JSON.stringify([steadyAddress(url), Boolean(headers.origin), String(body)]));
   }
 
   async function load(name: string, ask: Ask): Promise<Recorded & { body?: Buffer }> {
@@ -84,8 +83,7 @@ export async function openRecording({ store, key }: Pick<Run, 'store' | 'key'>, 
       await store.put(bodyKey, body);
     }
     await putJson(store, answerKey, recorded);
-    if ('status' in recorded && isCount(ask, recorded.status, body))
-      await store.put(key('outside', 'counters', digest(ask.url.origin + ask.url.pathname)), name);
+    if ('status' in recorded && isCount(ask, recorded.status, body)) await store.put(counterKey(ask.url), name);
     return { ...recorded, body };
   }
 
@@ -112,9 +110,8 @@ export async function openRecording({ store, key }: Pick<Run, 'store' | 'key'>, 
       const { origin } = ask.headers;
       const allowed = recorded.headers['access-control-allow-origin'];
       const isEchoed = origin && /^https?:\/\/localhost:/.test(String(allowed));
-      return isEchoed
-        ? { ...recorded, headers: { ...recorded.headers, 'access-control-allow-origin': origin } }
-        : recorded;
+      if (!isEchoed) return recorded;
+      return { ...recorded, headers: { ...recorded.headers, 'access-control-allow-origin': origin } };
     },
   };
 }

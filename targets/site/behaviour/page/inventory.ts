@@ -83,33 +83,31 @@ export function createInventory(probes: Probes) {
 
   function sortOf(element: Element): string {
     if (leadsAway(element)) return `the link to ${tidy(element.href)}`;
-    const field = element.matches(
-      'select, textarea, input:not([type=submit], [type=button], [type=reset], [type=image])',
-    );
-    const checkable = element.matches('[type=checkbox], [type=radio]');
-    const state = element.matches(':disabled') ? 'disabled ' : element.matches(':checked') ? 'checked ' : '';
-    return `a ${state}${checkable ? 'box' : field ? 'field' : 'button'}`;
+    const FIELD = 'select, textarea, input:not([type=submit], [type=button], [type=reset], [type=image])';
+    const state = ['disabled', 'checked'].find((name) => element.matches(`:${name}`));
+    const start = state ? `a ${state}` : 'a';
+    if (element.matches('[type=checkbox], [type=radio]')) return `${start} box`;
+    return `${start} ${element.matches(FIELD) ? 'field' : 'button'}`;
+  }
+
+  function useOf(element: Element): Control['use'] {
+    if (element.matches('textarea, input:not([type]), [type=text], [type=search], [type=email], [type=number]'))
+      return 'type';
+    return element instanceof HTMLSelectElement ? 'choose' : 'tap';
   }
 
   function controlOf(element: Element, box: Box): Control {
     const hooks = [...element.attributes].filter(({ name }) => /^(data-|on|type$|role$)/.test(name));
     const plain = leadsAway(element) && hooks.length === 0 && !probes.listening.has(element);
     const behaviour = hooks.map(({ name, value }) => (/^[a-z-]+$/.test(value) ? `${name}=${value}` : name));
-    const typed = element.matches(
-      'textarea, input:not([type]), [type=text], [type=search], [type=email], [type=number]',
-    );
+    const marks = hooks.length > 0 ? behaviour : [element.id.replace(/\d+/g, ''), element.classList[0]];
     return {
-      use: typed ? 'type' : element instanceof HTMLSelectElement ? 'choose' : 'tap',
+      use: useOf(element),
       tag: element.localName,
       id: element.id,
       text: tidy(element.textContent || element.getAttribute('placeholder') || '').slice(0, 200),
       classes: [...element.classList].join(' '),
-      family: plain
-        ? 'link'
-        : [
-            element.localName,
-            ...(hooks.length > 0 ? behaviour : [element.id.replace(/\d+/g, ''), element.classList[0]]),
-          ].join(' '),
+      family: plain ? 'link' : [element.localName, ...marks].join(' '),
       plain,
       box,
     };
@@ -132,7 +130,8 @@ export function createInventory(probes: Probes) {
       const boxed = style.display !== 'contents';
       if (boxed && !element.checkVisibility()) return;
       const rect = element.getBoundingClientRect();
-      const own = style.position === 'fixed' ? screen : style.position === 'absolute' ? outer.anchor : outer.clip;
+      const inFlow = style.position === 'absolute' ? outer.anchor : outer.clip;
+      const own = style.position === 'fixed' ? screen : inFlow;
       const visible = style.visibility === 'visible';
       const pointer = style.cursor === 'pointer';
 
@@ -144,11 +143,8 @@ export function createInventory(probes: Probes) {
         const isField = element.matches('input, select, textarea');
         const look = isField ? (element as HTMLInputElement).value.slice(0, 200) : undefined;
         if (native) items.push({ kind: 'control', name: sortOf(element), place, box, look });
-        const small = rect.height < innerHeight / 2;
-        const usable =
-          native ||
-          element.matches(SCRIPTED) ||
-          (small && ((pointer && !outer.pointer) || probes.listening.has(element)));
+        const invites = (pointer && !outer.pointer) || probes.listening.has(element);
+        const usable = native || element.matches(SCRIPTED) || (rect.height < innerHeight / 2 && invites);
         if (usable && !element.matches(':disabled, [type=file], [type=password]')) {
           controls.push(controlOf(element, box));
           elements.push(element);

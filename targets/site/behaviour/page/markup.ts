@@ -64,9 +64,8 @@ export function readRules(): StyleRule[] {
   const found: StyleRule[] = [];
   const isShown = (selector: string) => {
     try {
-      return [...document.querySelectorAll(selector.replace(/::(before|after)$/, ''))].some((element) =>
-        element.checkVisibility(),
-      );
+      const elements = [...document.querySelectorAll(selector.replace(/::(before|after)$/, ''))];
+      return elements.some((element) => element.checkVisibility());
     } catch {
       return false;
     }
@@ -100,12 +99,8 @@ export function readRules(): StyleRule[] {
         found.push({ sheet, within, selector, properties: ['src'], used: false });
       } else if (rule instanceof CSSGroupingRule) {
         const holds = !(rule instanceof CSSMediaRule) || matchMedia(rule.conditionText).matches;
-        visit(
-          rule.cssRules,
-          sheet,
-          [...within, rule.cssText.slice(0, rule.cssText.indexOf('{')).trim()],
-          applies && holds,
-        );
+        const condition = rule.cssText.slice(0, rule.cssText.indexOf('{')).trim();
+        visit(rule.cssRules, sheet, [...within, condition], applies && holds);
       }
     }
   }

@@ -59,22 +59,19 @@ export function compareAccess(originals: Originals<Look>, candidate: Look, varyi
   const spoken = ({ tree }: Look) => tree.filter(({ role }) => role === 'StaticText').map(({ name }) => name);
   const lasting = without(always(originals, spoken), varying);
   const silenced = new Set(without(lasting.flatMap(wordsOf), spoken(candidate).flatMap(wordsOf)));
+  const unspoken = without(lasting, spoken(candidate)).filter((text) =>
+    wordsOf(text).some((word) => silenced.has(word)),
+  );
+  const headings = fewer((node) => node.role === 'heading' && named(node));
 
   return [
     ...report('broken', 'accessibility', 'Screen readers no longer get', [
-      ...without(lasting, spoken(candidate))
-        .filter((text) => wordsOf(text).some((word) => silenced.has(word)))
-        .map(quote),
+      ...unspoken.map(quote),
       ...fewer(({ role }) => OPERABLE.test(role)),
       ...fewer((node) => OPERABLE.test(node.role) && named(node)),
       ...fewer((node) => node.role === 'image' && named(node) && !isJunk(node.name)),
     ]),
-    ...report(
-      'unverified',
-      'accessibility',
-      'Headings are no longer headings',
-      fewer((node) => node.role === 'heading' && named(node)),
-    ),
+    ...report('unverified', 'accessibility', 'Headings are no longer headings', headings),
     ...compareLabels(originals, candidate),
   ];
 }

@@ -1,43 +1,35 @@
 import type { BehaviourFinding, BehaviourResult } from '../../../../domain/behaviour.ts';
 import { compareAccess } from './access.ts';
-import { compareContent, compareHidden, type Match, matchItems } from './content.ts';
+import { compareContent, compareHidden, type Match, matchBy } from './content.ts';
 import { compareEffects } from './controls.ts';
 import { compareFailures, compareLargestPaint, compareTiming, compareUnseen } from './loading.ts';
-import { eachOf } from './multisets.ts';
-import type { Control, Difference, Item, Look, Originals, Use } from './observation.ts';
+import type { Control, Difference, Look, Originals, Use } from './observation.ts';
 
 const MOST_FINDINGS = 20;
 const LONGEST_MESSAGE = 600;
 const SEVERITIES = ['broken', 'unverified', 'noted'];
 
-export const matchVisits = (originals: Originals<{ items: Item[] }>, candidate: { items: Item[] }): Match =>
-  matchItems(
-    eachOf(originals, ({ items }) => items),
-    candidate.items,
-  );
+const UNFIT: Difference = {
+  severity: 'broken',
+  kind: 'layout',
+  message: 'The viewport tag no longer fits the page to the device',
+};
+
+export const matchVisits = (originals: Originals<Look | Use>, candidate: Look | Use) =>
+  matchBy(originals, candidate, ({ items }) => items);
 
 /** Everything but the pixels. */
 export function compareLooks(originals: Originals<Look>, candidate: Look, match: Match): Difference[] {
-  const names = (items: Iterable<Item>) => [...items].map(({ name }) => name);
-
-  const unfit = originals[0].fitsDevice && !candidate.fitsDevice;
+  const varying = [...match.restless, ...match.lost].map(({ name }) => name);
   return [
     ...compareFailures(originals, candidate),
     ...compareTiming(originals, candidate),
     ...compareLargestPaint(originals, candidate),
     ...compareContent(match),
-    ...compareAccess(originals, candidate, names([...match.restless, ...match.lost])),
+    ...compareAccess(originals, candidate, varying),
     ...compareHidden(originals, candidate),
     ...compareUnseen(originals, candidate),
-    ...(unfit
-      ? [
-          {
-            severity: 'broken' as const,
-            kind: 'layout',
-            message: 'The viewport tag no longer fits the page to the device',
-          },
-        ]
-      : []),
+    ...(originals[0].fitsDevice && !candidate.fitsDevice ? [UNFIT] : []),
   ];
 }
 

@@ -2,7 +2,7 @@ import { sum } from '../../../../domain/lists.ts';
 import { distance, overlap } from './boxes.ts';
 import { always, without } from './multisets.ts';
 import type { Box, Difference, Item, Look, Originals } from './observation.ts';
-import { quote, report, wordsOf } from './wording.ts';
+import { quote, report, reportItems, wordsOf } from './wording.ts';
 
 /** Pixels that anything may move, beyond the room that new or larger things take. */
 const DRIFT = 24;
@@ -27,8 +27,6 @@ export interface Match {
 export const identity = ({ kind, name }: Item) => (kind === 'picture' ? kind : `${kind} ${name}`);
 
 export const spot = ({ place, name }: Item) => `${place} ${name}`;
-
-export const describe = ({ kind, name }: Item) => (kind === 'text' ? quote(name) : name);
 
 function pairUp(before: Item[], after: Item[]): [Item, Item][] {
   if (before.length === after.length || before.length * after.length > MOST_PAIRINGS) {
@@ -67,6 +65,10 @@ export function matchItems(originals: Originals<Item[]>, candidate: Item[]): Mat
   };
 }
 
+/** Matches the items that `pick` takes from each visit. */
+export const matchBy = <Seen>([first, ...rest]: Originals<Seen>, candidate: Seen, pick: (seen: Seen) => Item[]) =>
+  matchItems([pick(first), ...rest.map(pick)], pick(candidate));
+
 /** Text that was only split or joined anew has lost no word. */
 function missingText(from: Item[], to: Item[]): Item[] {
   const texts = (items: Item[]) => items.filter(({ kind }) => kind === 'text');
@@ -75,20 +77,12 @@ function missingText(from: Item[], to: Item[]): Item[] {
   return texts(from).filter((item) => tokens(item).some((token) => missing.has(token)));
 }
 
-const about = (severity: Difference['severity'], kind: string, lead: string, items: Item[]) =>
-  report(
-    severity,
-    kind,
-    lead,
-    items.map(describe),
-    items.map(({ box }) => box),
-  );
-
 export function compareContent({ pairs, lost, added, restless }: Match): Difference[] {
   const steady = pairs.filter(([item]) => !restless.has(item));
   const where = (test: (before: Item, after: Item) => boolean) => steady.filter(([a, b]) => test(a, b)).map(([a]) => a);
   const fell = (before = 0, after = before, share = 0.8) => after < before * share;
-  const resized = (before: number, after: number) => Math.abs(before - after) > Math.max(4, before * 0.1);
+  const differs = (before: number, after: number) => Math.abs(before - after) > Math.max(4, before * 0.1);
+  const resized = (a: Box, b: Box) => differs(a.width, b.width) || differs(a.height, b.height);
 
   const newText = missingText(added, lost);
   const { reworded = [], removed = [] } = Object.groupBy(missingText(lost, added), (item) =>
@@ -106,90 +100,48 @@ export function compareContent({ pairs, lost, added, restless }: Match): Differe
   const moved = ({ box: a }: Item, { box: b }: Item) =>
     Math.abs(a.y - b.y) > down || (Math.abs(a.x - b.x) > across && !wrapped(a, b));
 
+  const lostThings = lost.filter(({ kind }) => kind !== 'text');
+  const fainter = where(
+    (a, b) => fell(Math.min(a.contrast ?? 0, ENOUGH_CONTRAST), b.contrast) || fell(a.fontSize, b.fontSize, 0.7),
+  );
+  const recoloured = where((a, b) => a.kind === 'text' && a.look !== b.look);
+  const blurred = where((a, b) => fell(a.density, b.density, 0.6));
+  const rescaled = where((a, b) => a.kind === 'picture' && resized(a.box, b.box));
+  const demoted = where(
+    (a, b) => a.decorative === false && b.decorative === true && Math.min(a.box.width, a.box.height) >= ORNAMENT,
+  );
   return [
-    ...about('broken', 'content', 'Text is no longer visible', removed),
-    ...about('unverified', 'wording', 'Text was reworded', reworded),
-    ...about(
-      'broken',
-      'content',
-      'Pictures, links or controls are no longer visible',
-      lost.filter(({ kind }) => kind !== 'text'),
-    ),
-    ...about(muchText ? 'unverified' : 'noted', 'new-content', 'There is new text', newText),
-    ...about(
-      'broken',
-      'legibility',
-      'Text is fainter or smaller',
-      where(
-        (a, b) => fell(Math.min(a.contrast ?? 0, ENOUGH_CONTRAST), b.contrast) || fell(a.fontSize, b.fontSize, 0.7),
-      ),
-    ),
-    ...about(
-      'noted',
-      'colour',
-      'Text has other colours',
-      where((a, b) => a.kind === 'text' && a.look !== b.look),
-    ),
-    ...about(
-      'broken',
-      'image',
-      'Pictures have too few pixels for the size that they are shown at',
-      where((a, b) => fell(a.density, b.density, 0.6)),
-    ),
-    ...about(
-      'broken',
-      'layout',
-      'Pictures are shown at another size',
-      where(
-        (a, b) => a.kind === 'picture' && (resized(a.box.width, b.box.width) || resized(a.box.height, b.box.height)),
-      ),
-    ),
-    ...about('broken', 'layout', 'Content has moved', where(moved)),
-    ...about(
-      'unverified',
-      'label',
-      'Pictures are now marked as decoration',
-      where(
-        (a, b) => a.decorative === false && b.decorative === true && Math.min(a.box.width, a.box.height) >= ORNAMENT,
-      ),
-    ),
+    ...reportItems('broken', 'content', 'Text is no longer visible', removed),
+    ...reportItems('unverified', 'wording', 'Text was reworded', reworded),
+    ...reportItems('broken', 'content', 'Pictures, links or controls are no longer visible', lostThings),
+    ...reportItems(muchText ? 'unverified' : 'noted', 'new-content', 'There is new text', newText),
+    ...reportItems('broken', 'legibility', 'Text is fainter or smaller', fainter),
+    ...reportItems('noted', 'colour', 'Text has other colours', recoloured),
+    ...reportItems('broken', 'image', 'Pictures have too few pixels for the size that they are shown at', blurred),
+    ...reportItems('broken', 'layout', 'Pictures are shown at another size', rescaled),
+    ...reportItems('broken', 'layout', 'Content has moved', where(moved)),
+    ...reportItems('unverified', 'label', 'Pictures are now marked as decoration', demoted),
   ];
 }
 
 /** What the original holds ready but out of sight, as in a dialog, may be shown by a control that nobody used. */
 export function compareHidden(originals: Originals<Look>, candidate: Look): Difference[] {
-  const hidden = without(
-    always(originals, ({ texts }) => texts),
-    originals[0].items.map(({ name }) => name),
-  );
+  const nameOf = ({ name }: { name: string }) => name;
+  const lasting = always(originals, ({ texts }) => texts);
+  const hidden = without(lasting, originals[0].items.map(nameOf));
   const kept = new Set([...candidate.texts, ...candidate.labels.map(({ text }) => text)].flatMap(wordsOf));
-  const dropped = hidden.filter((text) => wordsOf(text).some((word) => !kept.has(word)));
+  const dropped = hidden.filter((text) => wordsOf(text).some((word) => !kept.has(word))).map(quote);
 
-  const [before, after] = [
-    always(
-      originals,
-      ({ unseenPictures }) => unseenPictures,
-      ({ name }) => name,
-    ),
-    candidate.unseenPictures,
-  ];
+  const before = always(originals, ({ unseenPictures }) => unseenPictures, nameOf);
+  const after = candidate.unseenPictures;
   const shrunk = before.filter(({ width }, index) => {
     const left = after[index]?.width || Infinity;
     return before.length === after.length && left < Math.min(width / 4, 4 * ORNAMENT);
   });
-  const removed = after.length < before.length ? without(before, after, ({ name }) => name) : [];
+  const removed = after.length < before.length ? without(before, after, nameOf) : [];
+  const spoilt = [...removed, ...shrunk].map(nameOf);
   return [
-    ...report(
-      'unverified',
-      'hidden-content',
-      'Text that was out of sight is no longer in the page',
-      dropped.map(quote),
-    ),
-    ...report(
-      'unverified',
-      'hidden-content',
-      'Pictures that were out of sight are gone or tiny',
-      [...removed, ...shrunk].map(({ name }) => name),
-    ),
+    ...report('unverified', 'hidden-content', 'Text that was out of sight is no longer in the page', dropped),
+    ...report('unverified', 'hidden-content', 'Pictures that were out of sight are gone or tiny', spoilt),
   ];
 }

@@ -1,9 +1,9 @@
 import { sum } from '../../../../domain/lists.ts';
 import { distance, overlap } from './boxes.ts';
-import { describe, spot } from './content.ts';
+import { spot } from './content.ts';
 import { gone, without } from './multisets.ts';
 import type { Control, Difference, Item, Look, Originals, Use } from './observation.ts';
-import { quote, report } from './wording.ts';
+import { describe, quote, report } from './wording.ts';
 
 export function nameControl({ tag, id, text, classes }: Control): string {
   const selector = id ? `${tag}#${id}` : [tag, ...classes.split(' ').filter(Boolean).slice(0, 2)].join('.');

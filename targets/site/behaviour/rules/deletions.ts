@@ -1,18 +1,5 @@
-import type { Difference, LoadedScript, StyleRule } from './observation.ts';
+import type { Difference, IdleStatement, LoadedScript, StyleRule, Vocabulary } from './observation.ts';
 import { quote, report } from './wording.ts';
-
-/**
- * How often scripts use each name that a minifier must keep: properties and the words of strings as they are, globals
- * after `@`, and names that the script itself declares after `~`.
- */
-export type Vocabulary = Map<string, number>;
-
-/** A statement of the original that never ran. */
-export interface IdleStatement {
-  script: string;
-  text: string;
-  names: string[];
-}
 
 /** The names that the candidate has fewer of, each with how many it has left. */
 export function shortfall(before: Vocabulary, after: Vocabulary): Vocabulary {
@@ -26,20 +13,15 @@ export function shortfall(before: Vocabulary, after: Vocabulary): Vocabulary {
 
 /** A statement is deleted if one of its names is nowhere any more, or if it has several and all have become rarer. */
 export function compareLogic(idle: IdleStatement[], short: Vocabulary): Difference[] {
-  const deleted = idle.filter(
-    ({ names }) =>
-      names.some((name) => short.get(name) === 0) ||
-      (new Set(names).size > 1 && names.every((name) => short.has(name))),
-  );
-  const telling = ({ names }: IdleStatement) => Number(names.some((name) => short.get(name) === 0));
-  return [...Map.groupBy(deleted, ({ script }) => script)].flatMap(([script, statements]) =>
-    report(
-      'unverified',
-      'deleted-script',
-      `Logic that nothing exercised is gone from ${script}`,
-      statements.sort((a, b) => telling(b) - telling(a)).map(({ text }) => quote(text)),
-    ),
-  );
+  const isTelling = ({ names }: IdleStatement) => names.some((name) => short.get(name) === 0);
+  const isRarer = ({ names }: IdleStatement) => new Set(names).size > 1 && names.every((name) => short.has(name));
+  const deleted = idle.filter((statement) => isTelling(statement) || isRarer(statement));
+  return [...Map.groupBy(deleted, ({ script }) => script)].flatMap(([script, statements]) => {
+    const quotes = statements
+      .sort((a, b) => Number(isTelling(b)) - Number(isTelling(a)))
+      .map(({ text }) => quote(text));
+    return report('unverified', 'deleted-script', `Logic that nothing exercised is gone from ${script}`, quotes);
+  });
 }
 
 const MEASURING =
@@ -62,14 +44,11 @@ export function executed(scripts: LoadedScript[], length: number): (offset: numb
 const UNSEEN = /^(position|overflow|pointer-events|touch-action|cursor|scroll-)/;
 
 export const ruleName = ({ within, selector }: StyleRule) => [...within, selector].join(' ');
+type NameRule = typeof ruleName;
 
 /** `spell` names a rule in the same way however it was minified. It is slow, so it is asked only once a name is missing. */
-export function compareRules(
-  before: StyleRule[],
-  after: StyleRule[],
-  spell: (rule: StyleRule) => string,
-): Difference[] {
-  const missingFrom = (others: StyleRule[], rules: StyleRule[], name: (rule: StyleRule) => string) => {
+export function compareRules(before: StyleRule[], after: StyleRule[], spell: NameRule): Difference[] {
+  const missingFrom = (others: StyleRule[], rules: StyleRule[], name: NameRule) => {
     const declarations = (rule: StyleRule) => {
       const named = name(rule);
       return rule.properties.map((property) => `${named}{${property}`);
@@ -83,12 +62,8 @@ export function compareRules(
   }));
   const changed = missingFrom(after, unexercised, ruleName);
   const deleted = changed.length > 0 ? missingFrom(after, changed, spell) : [];
-  return [...Map.groupBy(deleted, ({ sheet }) => sheet)].flatMap(([sheet, rules]) =>
-    report(
-      'unverified',
-      'deleted-style',
-      `Style rules that nothing exercised are gone from ${sheet}`,
-      rules.map(ruleName).map(quote),
-    ),
-  );
+  return [...Map.groupBy(deleted, ({ sheet }) => sheet)].flatMap(([sheet, rules]) => {
+    const names = rules.map(ruleName).map(quote);
+    return report('unverified', 'deleted-style', `Style rules that nothing exercised are gone from ${sheet}`, names);
+  });
 }

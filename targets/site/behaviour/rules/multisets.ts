@@ -6,8 +6,10 @@ export function tally(keys: Iterable<string>): Map<string, number> {
   return counts;
 }
 
+type Key<Value> = (value: Value) => string;
+
 /** The multiset difference: each of `others` cancels one equal value. */
-export function without<Value>(values: Value[], others: Value[], key: (value: Value) => string = String): Value[] {
+export function without<Value>(values: Value[], others: Value[], key: Key<Value> = String): Value[] {
   const left = tally(others.map(key));
   return values.filter((value) => {
     const count = left.get(key(value)) ?? 0;
@@ -16,18 +18,10 @@ export function without<Value>(values: Value[], others: Value[], key: (value: Va
   });
 }
 
-/** `map`, whose type keeps that there is at least one. */
-export const eachOf = <Seen, Value>(
-  [first, ...rest]: Originals<Seen>,
-  pick: (seen: Seen) => Value,
-): Originals<Value> => [pick(first), ...rest.map(pick)];
-
 /** What every visit of the original had. */
-export const always = <Seen, Value>(
-  [first, ...rest]: Originals<Seen>,
-  pick: (seen: Seen) => Value[],
-  key?: (value: Value) => string,
-): Value[] => rest.reduce((kept, seen) => without(kept, without(kept, pick(seen), key), key), pick(first));
+export function always<Seen, Value>(originals: Originals<Seen>, pick: (seen: Seen) => Value[], key?: Key<Value>) {
+  return originals.map(pick).reduce((kept, seen) => without(kept, without(kept, seen, key), key));
+}
 
 /** What the original always had and the candidate has nowhere. */
 export function gone<Seen>(originals: Originals<Seen>, candidate: Seen, pick: (seen: Seen) => string[]): string[] {

@@ -66,6 +66,19 @@ export interface LoadedScript {
   ran: [number, number][];
 }
 
+/**
+ * How often scripts use each name that a minifier must keep: properties and the words of strings as they are, globals
+ * after `@`, and names that the script itself declares after `~`.
+ */
+export type Vocabulary = Map<string, number>;
+
+/** A statement of the original that never ran. */
+export interface IdleStatement {
+  script: string;
+  text: string;
+  names: string[];
+}
+
 export interface StyleRule {
   sheet: string;
   /** The at-rules and parent selectors around it, outermost first. */

@@ -2,7 +2,7 @@ import { grow, overlap } from './boxes.ts';
 import type { Match } from './content.ts';
 import { tally } from './multisets.ts';
 import type { Box, Difference, Item, Originals } from './observation.ts';
-import { report } from './wording.ts';
+import { report, reportItems } from './wording.ts';
 
 /** A screenshot in grey, one byte for each CSS pixel. */
 export interface Bitmap {
@@ -81,7 +81,8 @@ function detailLost(before: Bitmap, after: Bitmap, box: Box, [dx, dy]: Shift, co
       count++;
     }
   }
-  return count === 0 ? 0 : tone / count > MOST_TONE_CHANGE ? 1 : wrong / detail;
+  if (count === 0) return 0;
+  return tone / count > MOST_TONE_CHANGE ? 1 : wrong / detail;
 }
 
 const shiftOf = ([{ box: a }, { box: b }]: [Item, Item]): Shift => [b.x - a.x, b.y - a.y];
@@ -107,11 +108,10 @@ export function comparePixels([before, ...again]: Originals<Bitmap>, after: Bitm
   const tolerated = adjusted ? 12 + outlines.length / 20 : 1;
 
   const covers = [...masks, ...pairs.filter(([{ kind }]) => kind === 'text').map(([{ box }]) => box)];
+  const isPhoto = ({ kind, look, box }: Item) =>
+    kind === 'picture' && look === undefined && Math.min(box.width, box.height) >= 2 * CELL;
   const degraded = pairs
-    .filter(
-      ([item]) =>
-        item.kind === 'picture' && item.look === undefined && Math.min(item.box.width, item.box.height) >= 2 * CELL,
-    )
+    .filter(([item]) => isPhoto(item))
     .filter((pair) => {
       const [[{ box }], [dx, dy]] = [pair, shiftOf(pair)];
       const over = covers.filter((cover) => overlap(cover, box));
@@ -122,20 +122,10 @@ export function comparePixels([before, ...again]: Originals<Bitmap>, after: Bitm
     })
     .map(([item]) => item);
 
+  const severity = changed.length > tolerated ? 'broken' : 'noted';
+  const places = changed.map(({ x, y }) => `(${x}, ${y})`);
   return [
-    ...report(
-      'broken',
-      'image',
-      'Pictures have lost their detail, or show something else',
-      degraded.map(({ name }) => name),
-      degraded.map(({ box }) => box),
-    ),
-    ...report(
-      changed.length > tolerated ? 'broken' : 'noted',
-      'appearance',
-      'The page looks different at',
-      changed.map(({ x, y }) => `(${x}, ${y})`),
-      changed,
-    ),
+    ...reportItems('broken', 'image', 'Pictures have lost their detail, or show something else', degraded),
+    ...report(severity, 'appearance', 'The page looks different at', places, changed),
   ];
 }

@@ -1,4 +1,4 @@
-import type { Box, Difference } from './observation.ts';
+import type { Box, Difference, Item } from './observation.ts';
 
 const NAMED = 4;
 const LONGEST_QUOTE = 80;
@@ -15,11 +15,23 @@ export function listed(names: string[]): string {
   return distinct.slice(0, NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
+export const describe = ({ kind, name }: Item) => (kind === 'text' ? quote(name) : name);
+
+type Severity = Difference['severity'];
+
 /** One difference that names its subjects, or none if there are none. */
-export const report = (
-  severity: Difference['severity'],
+export function report(
+  severity: Severity,
   kind: string,
   lead: string,
   subjects: string[],
   boxes?: Box[],
-): Difference[] => (subjects.length > 0 ? [{ severity, kind, message: `${lead}: ${listed(subjects)}`, boxes }] : []);
+): Difference[] {
+  return subjects.length > 0 ? [{ severity, kind, message: `${lead}: ${listed(subjects)}`, boxes }] : [];
+}
+
+/** The same about things on the page, which its picture outlines. */
+export function reportItems(severity: Severity, kind: string, lead: string, items: Item[]): Difference[] {
+  const boxes = items.map(({ box }) => box);
+  return report(severity, kind, lead, items.map(describe), boxes);
+}

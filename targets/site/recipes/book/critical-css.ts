@@ -1,7 +1,6 @@
 import { transform } from 'esbuild';
 import { keepCriticalRules } from '../site/critical-rules.ts';
-import { attribute, declaresEncoding, type Element, editPages, has, type Page } from '../site/page.ts';
-import type { Site } from '../site/site.ts';
+import { attribute, declaresEncoding, type Element, has, onEachPage, type Page } from '../site/page.ts';
 import { importOf, importsIn, parseCss, rulesOf, stylesheetLinks } from '../site/styles.ts';
 import type { Recipe } from './recipe.ts';
 
@@ -14,10 +13,10 @@ const blocksRendering = (link: Element) =>
   !has(link, 'id', 'title', 'disabled', 'onload', 'onerror', 'blocking');
 
 /** Turns the imports of each `<style>` into links before it, which can be loaded later like any other. */
-function linkImports(site: Site, page: Page) {
+function linkImports(page: Page) {
   for (const style of page.all('style').filter(blocksRendering)) {
     const content = page.content(style);
-    if (!content || page.hasContentPolicy || !rulesOf(site, page, style)) continue;
+    if (!content || page.hasContentPolicy || !rulesOf(page, style)) continue;
     const css = content.text;
     const root = parseCss(css);
     const imports = importsIn(root);
@@ -44,27 +43,21 @@ function loadLater(page: Page, link: Element, css: string) {
   page.insertAfter(link, `<noscript>${page.markup(link)}</noscript>`);
 }
 
-async function inlineCriticalRules(site: Site, page: Page) {
-  if (page.hasContentPolicy) return site.note(`${page.path} has a content security policy`);
+async function inlineCriticalRules(page: Page) {
+  if (page.hasContentPolicy) return page.site.note(`${page.path} has a content security policy`);
   // A browser looks for the encoding in the first kilobyte only, so nothing may be put before it.
   const encoding = page.elements.findIndex(declaresEncoding);
-  const sheets = stylesheetLinks(page)
+  const roots = stylesheetLinks(page)
     .filter((link) => blocksRendering(link) && page.elements.indexOf(link) > encoding)
-    .flatMap((link) => {
-      const root = rulesOf(site, page, link);
-      return root ? [{ link, root }] : [];
-    });
-  keepCriticalRules(
-    site,
-    page,
-    sheets.map(({ root }) => root),
-  );
+    .map((link) => [link, rulesOf(page, link)] as const);
+  const sheets = new Map(roots.flatMap(([link, root]) => (root ? [[link, root]] : [])));
+  keepCriticalRules(page, [...sheets.values()]);
 
-  for (const { link, root } of sheets) {
+  for (const [link, root] of sheets) {
     // esbuild writes ASCII, and escapes a `</style`.
     const { code } = await transform(root.toString(), { loader: 'css', minifyWhitespace: true, legalComments: 'none' });
     if (code.length <= MOST_INLINE_BYTES) loadLater(page, link, code.trim());
-    else site.note(`${page.path} may use over 50 KB of ${attribute(link, 'href')}`);
+    else page.site.note(`${page.path} may use over 50 KB of ${attribute(link, 'href')}`);
   }
 }
 
@@ -73,10 +66,5 @@ export const criticalCss: Recipe = {
   title: 'Inline the styles that the page uses and load the stylesheets without blocking',
   upkeep: 'A rule that you remove from a stylesheet must also go from its <style data-critical>.',
   audits: ['render-blocking-insight'],
-  steps: [
-    async (site) => {
-      await editPages(site, (page) => linkImports(site, page));
-      await editPages(site, (page) => inlineCriticalRules(site, page));
-    },
-  ],
+  steps: [onEachPage(linkImports, inlineCriticalRules)],
 };

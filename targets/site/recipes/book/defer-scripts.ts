@@ -1,7 +1,6 @@
 import { html } from 'parse5';
-import { attribute, type Element, editPages, has, type Page, spanOf } from '../site/page.ts';
+import { attribute, type Element, has, onEachPage, type Page, spanOf } from '../site/page.ts';
 import { codeOf, isClassic, isModule, lex } from '../site/scripts.ts';
-import type { Site } from '../site/site.ts';
 import { lineEndingOf } from '../site/text.ts';
 import { isOwn } from '../site/urls.ts';
 import type { Recipe } from './recipe.ts';
@@ -21,10 +20,10 @@ const isDeferred = (script: Element) =>
   !has(script, 'async') && (isModule(script) || (isClassic(script) && !isBlocking(script)));
 
 /** Why a blocking script has to run where it is, if it does. */
-function needsItsPlace(site: Site, page: Page, script: Element): string | undefined {
+function needsItsPlace(page: Page, script: Element): string | undefined {
   if (script.namespaceURI !== html.NS.HTML) return 'belongs to a drawing';
   if (has(script, 'blocking')) return 'is marked as blocking';
-  const code = codeOf(site, page, script);
+  const code = codeOf(page, script);
   if (code === undefined) {
     // A version in another host's path marks a library. Anything else may be a consent tool, or write an advert.
     const url = page.address(script, 'src');
@@ -38,30 +37,30 @@ function needsItsPlace(site: Site, page: Page, script: Element): string | undefi
 }
 
 /** Why the scripts before an element have to have run when the parser reaches it, if they do. */
-function holdsBack(site: Site, page: Page, element: Element): string | undefined {
+function holdsBack(page: Page, element: Element): string | undefined {
   const handlers = element.tagName === 'body' ? [] : ['onload', 'onerror'].map((name) => attribute(element, name));
   if (handlers.some((handler) => handler?.includes('('))) return 'has a handler that may call them';
   if (element.tagName !== 'script') return undefined;
-  if (isBlocking(element)) return needsItsPlace(site, page, element);
-  return has(element, 'async') && site.find(page.address(element, 'src')) ? 'is async and may use them' : undefined;
+  if (isBlocking(element)) return needsItsPlace(page, element);
+  return has(element, 'async') && page.sourceOf(element, 'src') ? 'is async and may use them' : undefined;
 }
 
 /** The blocking scripts among these elements that can all run later: from the first external one that nothing holds back. */
-function postponable(site: Site, page: Page, elements: Element[]): Element[] {
+function postponable(page: Page, elements: Element[]): Element[] {
   const first = elements.findIndex((element) => isBlocking(element) && has(element, 'src'));
   if (first < 0) return [];
   const rest = elements.slice(first);
   const holder = rest.findLastIndex((element) => {
-    const why = holdsBack(site, page, element);
+    const why = holdsBack(page, element);
     const line = spanOf(element).startLine;
-    if (why) site.note(`${page.path}: scripts up to line ${line} stay: the <${element.tagName}> there ${why}`);
+    if (why) page.site.note(`${page.path}: scripts up to line ${line} stay: the <${element.tagName}> there ${why}`);
     return why;
   });
-  return holder < 0 ? rest.filter(isBlocking) : postponable(site, page, rest.slice(holder + 1));
+  return holder < 0 ? rest.filter(isBlocking) : postponable(page, rest.slice(holder + 1));
 }
 
 /** `defer` keeps the order only among external scripts, and only ahead of those that are deferred already. */
-function canDefer(site: Site, page: Page, scripts: Element[]): boolean {
+function canDefer(page: Page, scripts: Element[]): boolean {
   const inOrder = page.all('script');
   const last = inOrder.findLastIndex(isBlocking);
   // A deferred jQuery finds the document ready, and may call ready handlers before its plugins have loaded.
@@ -70,7 +69,7 @@ function canDefer(site: Site, page: Page, scripts: Element[]): boolean {
   return (
     scripts.every((script) => has(script, 'src')) &&
     !inOrder.slice(0, last).some(isDeferred) &&
-    !scripts.slice(0, -1).some((script) => watchesDocument(codeOf(site, page, script)))
+    !scripts.slice(0, -1).some((script) => watchesDocument(codeOf(page, script)))
   );
 }
 
@@ -90,14 +89,14 @@ function moveToEnd(page: Page, scripts: Element[], next: Element | undefined) {
   }
 }
 
-function postponeScripts(site: Site, page: Page) {
+function postponeScripts(page: Page) {
   const written = page.elements.filter((element) => element.sourceCodeLocation);
-  const scripts = postponable(site, page, written);
-  const deferred = canDefer(site, page, scripts) ? scripts : [];
+  const scripts = postponable(page, written);
+  const deferred = canDefer(page, scripts) ? scripts : [];
   for (const script of deferred) page.set(script, 'defer');
 
   const contentEnd = written.findLastIndex(isContent) + 1;
-  const early = postponable(site, page, written.slice(0, contentEnd)).filter((script) => !deferred.includes(script));
+  const early = postponable(page, written.slice(0, contentEnd)).filter((script) => !deferred.includes(script));
   const next = written.slice(contentEnd).find(({ tagName }) => tagName === 'script');
   moveToEnd(page, early, next);
 }
@@ -106,5 +105,5 @@ export const deferScripts: Recipe = {
   name: 'defer-scripts',
   title: 'Run scripts after the page is parsed, in the same order',
   audits: ['render-blocking-insight'],
-  steps: [(site) => editPages(site, (page) => postponeScripts(site, page))],
+  steps: [onEachPage(postponeScripts)],
 };

@@ -1,5 +1,5 @@
 import type { Root } from 'postcss';
-import { attribute, editPages, type Page } from '../site/page.ts';
+import { attribute, onEachPage, type Page } from '../site/page.ts';
 import { editStyles, stylesheetLinks } from '../site/styles.ts';
 import type { Recipe } from './recipe.ts';
 
@@ -25,15 +25,14 @@ function swapGoogleFonts(page: Page) {
   }
 }
 
+function swapFonts(page: Page) {
+  swapGoogleFonts(page);
+  return editStyles(page, swapFontFaces);
+}
+
 export const fontDisplay: Recipe = {
   name: 'font-display',
   title: 'Show text in a fallback font while its own font loads',
   audits: ['font-display-insight'],
-  steps: [
-    (site) =>
-      editPages(site, async (page) => {
-        swapGoogleFonts(page);
-        await editStyles(site, page, swapFontFaces);
-      }),
-  ],
+  steps: [onEachPage(swapFonts)],
 };

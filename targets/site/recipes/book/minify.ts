@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type TransformOptions, transform } from 'esbuild';
-import { attribute, editPages, has, type Page, repointPreloads } from '../site/page.ts';
+import { attribute, has, onEachPage, type Page, repointPreloads } from '../site/page.ts';
 import { isClassic, lex } from '../site/scripts.ts';
 import type { Site, Source } from '../site/site.ts';
 import { parseCss, stylesheetLinks } from '../site/styles.ts';
@@ -18,12 +18,8 @@ const LEGAL = /^!|@preserve|copyright|licen[cs]e|\(c\) *\d|©/i;
 function banner(comments: string[], eol: string): string {
   const paragraphs = comments
     .filter((comment) => LEGAL.test(comment))
-    .flatMap((comment) =>
-      comment
-        .replace(/^!/, '')
-        .replace(/^[ \t]*\*? ?|[ \t\r]+$/gm, '')
-        .split(/\n{2,}/),
-    )
+    .map((comment) => comment.replace(/^!/, '').replace(/^[ \t]*\*? ?|[ \t\r]+$/gm, ''))
+    .flatMap((comment) => comment.split(/\n{2,}/))
     .map((paragraph) => paragraph.trim().replaceAll('*/', '* /'))
     .filter(
       (paragraph) => paragraph && (!paragraph.startsWith('@') || LEGAL.test(paragraph) || /@author/.test(paragraph)),
@@ -72,19 +68,17 @@ async function minified(site: Site, source: Source, plan: Plan): Promise<Buffer 
 }
 
 /** The source stays as it is, for people to read and edit; the page loads a copy beside it. */
-async function loadMinifiedCopies(site: Site, page: Page) {
+async function loadMinifiedCopies(page: Page) {
+  const scripts = page.all('script').filter(isClassic);
   const files = [
-    ...page
-      .all('script')
-      .filter(isClassic)
-      .map((element) => ({ element, name: 'src', ending: '.min.js', plan: planScript })),
+    ...scripts.map((element) => ({ element, name: 'src', ending: '.min.js', plan: planScript })),
     ...stylesheetLinks(page).map((element) => ({ element, name: 'href', ending: '.min.css', plan: planSheet })),
   ];
   for (const { element, name, ending, plan } of files) {
-    const source = site.find(page.address(element, name));
+    const source = page.sourceOf(element, name);
     if (!source || has(element, 'integrity') || /\.min\.\w+$/i.test(source.path)) continue;
-    const copy = await minified(site, source, plan);
-    if (!copy || !site.create(sibling(source.path, ending), copy)) continue;
+    const copy = await minified(page.site, source, plan);
+    if (!copy || !page.site.create(sibling(source.path, ending), copy)) continue;
     page.set(element, name, siblingReference(attribute(element, name) ?? '', ending));
     repointPreloads(page, source, ending);
   }
@@ -95,5 +89,5 @@ export const minify: Recipe = {
   title: 'Load minified copies of scripts and stylesheets',
   upkeep: 'After you edit a source, make its .min copy again.',
   audits: ['unminified-javascript', 'unminified-css'],
-  steps: [(site) => editPages(site, (page) => loadMinifiedCopies(site, page))],
+  steps: [onEachPage(loadMinifiedCopies)],
 };

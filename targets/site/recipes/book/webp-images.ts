@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Declaration } from 'postcss';
 import type { Sharp } from 'sharp';
 import { inspectHeavy, isPlainImage, reencode, reserveSpace, widthRules } from '../site/images.ts';
-import { attribute, type Element, editPages, has, linksTo, type Page, repointPreloads } from '../site/page.ts';
+import { attribute, type Element, has, linksTo, onEachPage, type Page, repointPreloads } from '../site/page.ts';
 import { codeOf } from '../site/scripts.ts';
 import { mayMatch, namesIn } from '../site/selectors.ts';
 import type { Site, Source } from '../site/site.ts';
@@ -29,8 +29,8 @@ async function addCopy(site: Site, source: Source, ending: string, width?: numbe
 }
 
 /** Offers smaller copies of an image that its styles hold to the width of its container, and so of the screen. */
-async function addWidths(site: Site, page: Page, image: Element, source: Source, declared: Declaration[]) {
-  const size = await inspectHeavy(site, source);
+async function addWidths(page: Page, image: Element, source: Source, declared: Declaration[]) {
+  const size = await inspectHeavy(page.site, source);
   const rules = widthRules(declared);
   const isFluid =
     rules.length > 0 && rules.every(({ prop, value }) => !prop.startsWith('min-') && /^(100|\d\d?)%$/.test(value));
@@ -44,15 +44,17 @@ async function addWidths(site: Site, page: Page, image: Element, source: Source,
   const offers: string[] = [];
   for (const width of widths) {
     const ending = `-${width}w${WEBP}`;
-    if (await addCopy(site, source, ending, width)) offers.push(`${siblingReference(reference, ending)} ${width}w`);
+    if (await addCopy(page.site, source, ending, width))
+      offers.push(`${siblingReference(reference, ending)} ${width}w`);
   }
   page.set(image, 'srcset', [...offers, `${siblingReference(reference, WEBP)} ${size.width}w`].join(', '));
   page.set(image, 'sizes', '100vw');
 }
 
 /** The originals stay: other pages, feeds and other sites may link to them. */
-async function showWebpCopies(site: Site, page: Page) {
-  const scripts = page.all('script').map((script) => codeOf(site, page, script) ?? '');
+async function showWebpCopies(page: Page) {
+  const { site } = page;
+  const scripts = page.all('script').map((script) => codeOf(page, script) ?? '');
   const converted = new Map<string, boolean>();
 
   async function convert(source: Source) {
@@ -76,15 +78,15 @@ async function showWebpCopies(site: Site, page: Page) {
     return replaceUrls(value, (reference) => (ready.has(reference) ? siblingReference(reference, WEBP) : reference));
   }
 
-  const cascade = cascadeOf(site, page);
+  const cascade = cascadeOf(page);
   // A `srcset` would win over a `src` that a script sets later, as a gallery does.
   const swapsImages = scripts.some((code) => /\.src\s*=[^=]|["']src["']\s*,/.test(code));
   for (const image of page.all('img').filter(isPlainImage)) {
-    const source = site.find(page.address(image, 'src'));
+    const source = page.sourceOf(image, 'src');
     if (!source || !(await hasCopy(source))) continue;
     page.set(image, 'src', siblingReference(attribute(image, 'src') ?? '', WEBP));
     const isPreloaded = linksTo(page, source).length > 0;
-    if (cascade && !swapsImages && !isPreloaded) await addWidths(site, page, image, source, cascade(image));
+    if (cascade && !swapsImages && !isPreloaded) await addWidths(page, image, source, cascade(image));
   }
 
   for (const element of page.elements.filter((each) => each.sourceCodeLocation && each.tagName !== 'img')) {
@@ -93,8 +95,8 @@ async function showWebpCopies(site: Site, page: Page) {
     if (next !== style) page.set(element, 'style', next);
   }
 
-  const names = namesIn(site, page);
-  await editStyles(site, page, async (root, base) => {
+  const names = namesIn(page);
+  await editStyles(page, async (root, base) => {
     const backgrounds: Declaration[] = [];
     root.walkDecls(/^background(-image)?$/i, (each) => void backgrounds.push(each));
     for (const each of backgrounds) {
@@ -109,5 +111,5 @@ export const webpImages: Recipe = {
   title: 'Show WebP copies of heavy images, sized for the screen',
   upkeep: 'After you replace an image, make its .webp copies again.',
   audits: ['image-delivery-insight'],
-  steps: [(site) => editPages(site, (page) => showWebpCopies(site, page))],
+  steps: [onEachPage(showWebpCopies)],
 };

@@ -1,7 +1,6 @@
 import type { Container, Declaration, Root, Rule } from 'postcss';
 import type { Page } from './page.ts';
 import { mayMatch, type Names, namesIn } from './selectors.ts';
-import type { Site } from './site.ts';
 import { wordsIn } from './text.ts';
 
 /** A page with less markup than this is a shell, whose scripts render what is painted. */
@@ -17,13 +16,13 @@ interface Reach {
   added: Names;
 }
 
-function reachOf(site: Site, page: Page): Reach {
-  const added = namesIn(site, page);
+function reachOf(page: Page): Reach {
+  const added = namesIn(page);
   if (page.elements.length < SHELL_ELEMENTS) return { painted: added, added };
   const body = page.elements.findIndex(({ tagName }) => tagName === 'body');
   const content = page.elements.findIndex(({ tagName }, index) => index > body && tagName !== 'script');
   const early = page.all('script').filter((script) => page.elements.indexOf(script) < content);
-  return { painted: namesIn(site, page, early), added };
+  return { painted: namesIn(page, early), added };
 }
 
 /** A spelling for old browsers, which get it with the whole sheet. */
@@ -75,8 +74,8 @@ function dropUnusedAnimations(roots: Root[], page: Page) {
 }
 
 /** Cuts a page's sheets down to what it may need before they have loaded. It errs towards keeping. */
-export function keepCriticalRules(site: Site, page: Page, roots: Root[]) {
-  const reach = reachOf(site, page);
+export function keepCriticalRules(page: Page, roots: Root[]) {
+  const reach = reachOf(page);
   for (const root of roots) dropUnmatched(root, reach);
   dropUnusedAnimations(roots, page);
 }

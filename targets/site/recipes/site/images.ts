@@ -67,13 +67,10 @@ const HEIGHT = /^((min-|max-)?(height|block-size)|aspect-ratio|all)$/i;
 
 export const widthRules = (declared: Declaration[]) => declared.filter(({ prop }) => WIDTH.test(prop));
 
+type Size = { width: number; height: number };
+
 /** Gives an image its own width and height, where that cannot change the size that it is shown at. */
-export function reserveSpace(
-  page: Page,
-  image: Element,
-  size: { width: number; height: number },
-  declared: Declaration[],
-): boolean {
+export function reserveSpace(page: Page, image: Element, size: Size, declared: Declaration[]): boolean {
   const heights = declared.filter(({ prop }) => HEIGHT.test(prop));
   if (has(image, 'width', 'height') || heights.some(({ value }) => value !== 'auto')) return false;
 

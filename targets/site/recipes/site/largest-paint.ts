@@ -11,12 +11,9 @@ function isShownAs(element: Element, shown: Element): boolean {
     seen.endsWith('…') ? written.startsWith(seen.slice(0, -1)) : seen === written;
   if (element.tagName !== shown.tagName) return false;
   const isNamed = ['id', 'class', 'alt'].every((name) => agrees(attribute(shown, name), attribute(element, name)));
-  return (
-    isNamed &&
-    (attribute(element, 'srcset') !== undefined ||
-      fileName(shown)?.endsWith('…') ||
-      fileName(shown) === fileName(element))
-  );
+  if (!isNamed) return false;
+  const file = fileName(shown);
+  return attribute(element, 'srcset') !== undefined || file?.endsWith('…') || file === fileName(element);
 }
 
 /** The element that Lighthouse saw as the page's largest paint, if it is in the markup. */

@@ -1,5 +1,6 @@
 import MagicString from 'magic-string';
 import { html, parse, type DefaultTreeAdapterTypes as Tree } from 'parse5';
+import type { Audit } from '../../../../domain/audits.ts';
 import type { Site, Source } from './site.ts';
 import { lineEndingOf } from './text.ts';
 import { resolve, siblingReference } from './urls.ts';
@@ -48,10 +49,8 @@ function openPage(site: Site, source: Site['pages'][number], text: string) {
   /** A character that the page does not have yet becomes an entity, which means the same in every encoding. */
   function quoted(value: string) {
     const written = (char: string) => (text.includes(char) ? char : `&#${char.codePointAt(0)};`);
-    return `"${value
-      .replaceAll('&', '&amp;')
-      .replaceAll('"', '&quot;')
-      .replace(/\P{ASCII}/gu, written)}"`;
+    const escaped = value.replaceAll('&', '&amp;').replaceAll('"', '&quot;');
+    return `"${escaped.replace(/\P{ASCII}/gu, written)}"`;
   }
 
   /** The line break and indentation before an element, if it begins its line. */
@@ -62,6 +61,7 @@ function openPage(site: Site, source: Site['pages'][number], text: string) {
 
   return {
     ...source,
+    site,
     text,
     output,
     elements,
@@ -75,6 +75,8 @@ function openPage(site: Site, source: Site['pages'][number], text: string) {
       all('meta').some((meta) => tokens(meta, 'http-equiv').includes('content-security-policy')),
     /** The address in an attribute. */
     address: (element: Element, name: string) => resolve(attribute(element, name), base),
+    /** The source file that an attribute names. */
+    sourceOf: (element: Element, name: string) => site.find(resolve(attribute(element, name), base)),
     markup: (element: Element) => text.slice(spanOf(element).startOffset, spanOf(element).endOffset),
     /** The text in an element such as `<style>`, as it is written. Undefined if it is empty. */
     content(element: Element) {
@@ -109,14 +111,20 @@ function openPage(site: Site, source: Site['pages'][number], text: string) {
 
 export type Page = ReturnType<typeof openPage>;
 
-/** Lets `edit` change each measured page that is in scope. */
-export async function editPages(site: Site, edit: (page: Page) => void | Promise<void>) {
-  for (const source of site.pages.filter(({ path }) => site.mayEdit(path))) {
-    const { text, encode } = site.text(source);
-    const page = openPage(site, source, text);
-    await edit(page);
-    if (page.output.hasChanged()) site.write(source.path, encode(page.output.toString()));
-  }
+type Edit = (page: Page, audits: Audit[]) => void | Promise<void>;
+
+/** A recipe's step that makes these edits, one after another, on each measured page that is in scope. */
+export function onEachPage(...edits: Edit[]) {
+  return async (site: Site, audits: Audit[]) => {
+    for (const edit of edits) {
+      for (const source of site.pages.filter(({ path }) => site.mayEdit(path))) {
+        const { text, encode } = site.text(source);
+        const page = openPage(site, source, text);
+        await edit(page, audits);
+        if (page.output.hasChanged()) site.write(source.path, encode(page.output.toString()));
+      }
+    }
+  };
 }
 
 export const linksTo = (page: Page, { url }: Source) =>

@@ -1,6 +1,6 @@
 import { type Comment, parse, type Token, tokTypes } from 'acorn';
+import { unlessThrown } from '../../../../platform/errors.ts';
 import { attribute, type Element, has, type Page, textOf } from './page.ts';
-import type { Site } from './site.ts';
 
 const typeOf = (script: Element) => attribute(script, 'type')?.trim().toLowerCase() ?? '';
 
@@ -8,21 +8,18 @@ export const isModule = (script: Element) => typeOf(script) === 'module';
 export const isClassic = (script: Element) => /^((text|application)\/(x-)?(java|ecma)script)?$/.test(typeOf(script));
 
 /** Undefined for a script whose source is not in the project. */
-export function codeOf(site: Site, page: Page, script: Element): string | undefined {
+export function codeOf(page: Page, script: Element): string | undefined {
   if (!has(script, 'src')) return textOf(script);
-  const source = site.find(page.address(script, 'src'));
-  return source && site.text(source).text;
+  const source = page.sourceOf(script, 'src');
+  return source && page.site.text(source).text;
 }
 
 /** The parts of a classic script, or undefined if it is something else: a module, JSX, a template, a syntax error. */
 export function lex(code: string) {
   const found: (Token & { value?: unknown })[] = [];
   const comments: Comment[] = [];
-  try {
-    parse(code, { ecmaVersion: 'latest', onToken: found, onComment: comments });
-  } catch {
+  if (!unlessThrown(() => parse(code, { ecmaVersion: 'latest', onToken: found, onComment: comments })))
     return undefined;
-  }
   const isString = ({ type }: Token) => type === tokTypes.string || type === tokTypes.template;
   return {
     comments,

@@ -1,7 +1,7 @@
 import { isTraversal, parse, type Selector } from 'css-what';
+import { unlessThrown } from '../../../../platform/errors.ts';
 import { attribute, type Element, elementsIn, type Page, tokens } from './page.ts';
 import { codeOf, isModule, lex } from './scripts.ts';
-import type { Site } from './site.ts';
 import { wordsIn } from './text.ts';
 import { isOwn } from './urls.ts';
 
@@ -18,12 +18,12 @@ function namesOf(element: Element): string[] {
 }
 
 /** The names in a page's markup, and those that these scripts could add: whatever their strings spell or begin. */
-export function namesIn(site: Site, page: Page, scripts = page.all('script')): Names {
+export function namesIn(page: Page, scripts = page.all('script')): Names {
   const templates = page.elements.flatMap((each) => ('content' in each ? elementsIn(each.content as Element) : []));
   const inMarkup = new Set([...page.elements, ...templates].flatMap(namesOf));
   const inScripts = new Set<string>();
   for (const script of scripts) {
-    const code = codeOf(site, page, script);
+    const code = codeOf(page, script);
     const address = page.address(script, 'src');
     // What a bundle or an imported module renders cannot be seen from here.
     if (code === undefined ? address && isOwn(address) : isModule(script) && /\bimport\b/.test(code)) return () => true;
@@ -52,14 +52,9 @@ function allows(part: Selector, names: Names): boolean {
   );
 }
 
-function somePart(selector: string, test: (parts: Selector[]) => boolean) {
-  try {
-    return parse(selector).some(test);
-  } catch {
-    // What cannot be read, such as a nested `&`, may match anything.
-    return true;
-  }
-}
+/** What cannot be read, such as a nested `&`, may match anything. */
+const somePart = (selector: string, test: (parts: Selector[]) => boolean) =>
+  unlessThrown(() => parse(selector).some(test)) ?? true;
 
 /** False only if the selector cannot match in a page with these names before a visitor points or types. */
 export const mayMatch = (selector: string, names: Names) =>
@@ -67,10 +62,7 @@ export const mayMatch = (selector: string, names: Names) =>
 
 /** False only if the selector cannot match this element as the markup has it. */
 export function mayMatchElement(selector: string, element: Element): boolean {
-  const among =
-    (elements: Element[]): Names =>
-    (name) =>
-      elements.some((each) => namesOf(each).includes(name));
+  const among = (elements: Element[]) => (name: string) => elements.some((each) => namesOf(each).includes(name));
   const ancestors: Element[] = [];
   for (let node = element.parentNode; node && 'tagName' in node; node = node.parentNode) ancestors.push(node);
 

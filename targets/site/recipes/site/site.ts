@@ -6,7 +6,7 @@ import type { Config } from '../../../../config/schema.ts';
 import { within } from '../../../../platform/confinement/paths.ts';
 import { scopeMatcher } from '../../../../platform/protected.ts';
 import { sourceFolders } from './folders.ts';
-import { decode, type Text } from './text.ts';
+import { decode } from './text.ts';
 import { isOwn, ORIGIN } from './urls.ts';
 
 const MOST_FILE_BYTES = 20 * 1024 * 1024;
@@ -25,28 +25,13 @@ export interface Source {
   url: URL;
 }
 
-/** The sources of a site, with the edits made so far. Nothing reaches the disk before `save`. */
-export interface Site {
-  /** The measured pages whose HTML is a source, each with its name in the config. */
-  pages: (Source & { route: string })[];
-  /** The project has its host send a content security policy. */
-  sendsContentPolicy: boolean;
-  /** The source that is served unchanged at an address, if there is one. */
-  find(url: URL | undefined): Source | undefined;
-  bytes(source: Source): Buffer;
-  text(source: Source): Text;
-  /** Replaces a file. False if the scope forbids it. */
-  write(path: string, bytes: Buffer): boolean;
-  /** Adds a file. False if it could not be part of the change, or another file has that name. */
-  create(path: string, bytes: Buffer): boolean;
-  mayEdit(path: string): boolean;
-  writes(): number;
-  /** Says what was left alone, and why. */
-  note(message: string): void;
-  save(): void;
-}
+export type Site = ReturnType<typeof openSite>;
 
-export function openSite(folder: string, config: Config, note: Site['note']): Site {
+/**
+ * The sources of a site, with the edits made so far. Nothing reaches the disk before `save`.
+ * `note` says what was left alone, and why.
+ */
+export function openSite(folder: string, config: Config, note: (message: string) => void) {
   const dir = realpathSync(folder);
   const foldersFor = sourceFolders(dir, config);
   const inScope = scopeMatcher(config);
@@ -75,11 +60,12 @@ export function openSite(folder: string, config: Config, note: Site['note']): Si
     const { pathname } = new URL(route, ORIGIN);
     const at = (path: string, name?: string) => locate(new URL(path, ORIGIN), name);
     const fallback = config.fitness.lighthouse?.fallback;
-    const page =
-      at(pathname) ??
-      at(`${pathname}.html`) ??
-      at(posix.join(pathname, 'index.html')) ??
-      (fallback && at(pathname, fallback));
+    const paths = [pathname, `${pathname}.html`, posix.join(pathname, 'index.html')];
+    const own = paths
+      .values()
+      .map((path) => at(path))
+      .find(Boolean);
+    const page = own ?? (fallback && at(pathname, fallback));
     if (page && /\.html?$/i.test(page.path)) return [{ ...page, route }];
     note(`${route} is not served from an HTML source file`);
     return [];
@@ -90,6 +76,7 @@ export function openSite(folder: string, config: Config, note: Site['note']): Si
     return inScope(path);
   }
 
+  /** Replaces a file. False if the scope forbids it. */
   function write(path: string, bytes: Buffer) {
     if (!mayEdit(path)) return false;
     edits.set(path, bytes);
@@ -106,6 +93,7 @@ export function openSite(folder: string, config: Config, note: Site['note']): Si
     return isIgnored ? 'would be ignored by git, and so be missing from the change' : undefined;
   }
 
+  /** Adds a file. False if it could not be part of the change, or another file has that name. */
   function create(path: string, bytes: Buffer) {
     const isTaken = edits.has(path) || lstatSync(join(dir, path), { throwIfNoEntry: false });
     if ((edits.has(path) || isSource(path)) && read(path).equals(bytes)) return true;
@@ -116,17 +104,21 @@ export function openSite(folder: string, config: Config, note: Site['note']): Si
 
   const pages = (config.fitness.lighthouse?.pages ?? []).flatMap(locatePage);
   const read = (path: string) => edits.get(path) ?? readFileSync(join(dir, path));
+  const hostSettings = HOST_SETTINGS.flatMap((name) =>
+    ['.', ...foldersFor(name)].map((root) => posix.join(root, name)),
+  );
 
   return {
+    /** The measured pages whose HTML is a source, each with its name in the config. */
     pages,
-    sendsContentPolicy: HOST_SETTINGS.flatMap((name) =>
-      ['.', ...foldersFor(name)].map((root) => posix.join(root, name)),
-    )
+    /** The project has its host send a content security policy. */
+    sendsContentPolicy: hostSettings
       .filter(isSource)
       .some((path) => /content-security-policy(?!-report)/i.test(decode(read(path)).text)),
-    find: (url) => (url && isOwn(url) ? locate(url) : undefined),
-    bytes: ({ path }) => read(path),
-    text: ({ path }) => decode(read(path)),
+    /** The source that is served unchanged at an address, if there is one. */
+    find: (url: URL | undefined) => (url && isOwn(url) ? locate(url) : undefined),
+    bytes: ({ path }: Source) => read(path),
+    text: ({ path }: Source) => decode(read(path)),
     write,
     create,
     mayEdit,

@@ -3,7 +3,7 @@ import parseLeniently from 'postcss-safe-parser';
 import parseValue, { type Node as ValueNode } from 'postcss-value-parser';
 import { attribute, type Element, type Page, textOf, tokens } from './page.ts';
 import { mayMatchElement } from './selectors.ts';
-import type { Site, Source } from './site.ts';
+import type { Source } from './site.ts';
 import { isOwn, rebase, resolve } from './urls.ts';
 
 const MOST_SHEETS = 100;
@@ -63,7 +63,8 @@ export function importsIn(root: Root): AtRule[] {
  * The rules that a `<link>` or `<style>` brings, with imports in their places and addresses as the page would write them.
  * Undefined if any of them cannot be known. Font services count as empty.
  */
-export function rulesOf(site: Site, page: Page, element: Element): Root | undefined {
+export function rulesOf(page: Page, element: Element): Root | undefined {
+  const { site } = page;
   let sheets = 0;
 
   function load(reference: string): Root | undefined {
@@ -103,8 +104,8 @@ export function rulesOf(site: Site, page: Page, element: Element): Root | undefi
 }
 
 /** What the page's styles may declare for an element. Undefined if some of them cannot be known. */
-export function cascadeOf(site: Site, page: Page): ((element: Element) => Declaration[]) | undefined {
-  const roots = [...stylesheetLinks(page), ...page.all('style')].map((element) => rulesOf(site, page, element));
+export function cascadeOf(page: Page): ((element: Element) => Declaration[]) | undefined {
+  const roots = [...stylesheetLinks(page), ...page.all('style')].map((element) => rulesOf(page, element));
   if (!roots.every((root) => root !== undefined)) return undefined;
   return (element) => {
     const found: Declaration[] = [];
@@ -120,7 +121,8 @@ export function cascadeOf(site: Site, page: Page): ((element: Element) => Declar
 }
 
 /** Lets `edit` change the page's `<style>` elements, and each sheet in scope that it links or imports. */
-export async function editStyles(site: Site, page: Page, edit: (root: Root, base: URL) => void | Promise<void>) {
+export async function editStyles(page: Page, edit: (root: Root, base: URL) => void | Promise<void>) {
+  const { site } = page;
   const pending = new Map<string, Source>();
   const enqueue = (url: URL | undefined) => {
     const source = site.find(url);
