@@ -12,7 +12,7 @@ export const ReviewConfig = z
     mode: z
       .enum(['preview', 'gate'])
       .default('preview')
-      .describe('In `evolve` and `fuse`: annotate, or also hold back'),
+      .describe('In `evolve` and `fuse`: only note the outcome, or act on it'),
   })
   .refine(({ mode, seats, quorum }) => mode === 'preview' || seats.length >= quorum, {
     path: ['seats'],

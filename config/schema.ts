@@ -28,7 +28,7 @@ export const ConfigFile = z
     checks: listOf(command).default([]).describe('Commands that must pass after the build'),
     stepTimeout: duration.prefault('15m').describe('The limit for setup, the build and each check'),
     fitness: FitnessConfig.prefault({}).describe(
-      'What judges a candidate: Lighthouse, a command that prints numbers, or both',
+      'What is measured: Lighthouse, a command that prints numbers, or both',
     ),
     behaviour: BehaviourConfig.prefault({}).describe(
       'The gate that compares what a faster site does with what the original did',
