@@ -265,7 +265,7 @@ test('the commands of docs/reference/temporal.md and the script of docs/referenc
   const input = text.replace("'pawl'", JSON.stringify(join(PACKAGE_ROOT, 'client', 'index.ts')));
   const { stdout } = await execa(process.execPath, ['--input-type=module'], { ...options, input });
   const branches = git(cwd, 'branch', '--list', 'pawl/*', '--format=%(refname:short)').split('\n');
-  expect(branches).toEqual([stdout.split('\n').at(-1), 'pawl/later', 'pawl/night']);
+  expect(branches).toEqual([stdout.split('\n').at(-1), 'pawl/night']);
 });
 
 test('gc frees what has ended, and what waits can still be applied', async () => {
