@@ -10,7 +10,7 @@ import { parseConfig } from '../../config/load.ts';
 import { PACKAGE_ROOT } from '../../platform/files.ts';
 import { configReference, keysOf } from '../../scripts/reference.ts';
 import { pawlAt } from '../support/pawl.ts';
-import { blocksOf, linksOf, PAGES, read } from './pages.ts';
+import { anchorsOf, blocksOf, linksOf, PAGES, read } from './pages.ts';
 
 const commandsOf = (command) => command.commands.flatMap((child) => [child, ...commandsOf(child)]);
 
@@ -91,14 +91,23 @@ test('the reference explains every key, and is as `npm run docs` writes it', () 
   expect(JSON.parse(read('docs/pawl.schema.json'))).toEqual(JSON.parse(JSON.stringify(jsonSchema())));
 });
 
-test('every link in the docs leads to a file', () => {
+test('every link in the docs leads to a file, and to its heading', () => {
   for (const page of PAGES) {
-    const files = linksOf(page).filter((url) => !/^(\w+:|#)/.test(url));
+    const isBroken = (url) => {
+      const [path, anchor] = url.split('#');
+      const target = path ? join(dirname(page), path) : page;
+      return !existsSync(join(PACKAGE_ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
+    };
     expect(
-      files.filter((url) => !existsSync(join(PACKAGE_ROOT, dirname(page), url.split('#')[0]))),
+      linksOf(page).filter((url) => !/^\w+:/.test(url) && isBroken(url)),
       page,
     ).toEqual([]);
   }
+});
+
+test('the index names every guide and every page of the reference', () => {
+  const pages = globSync('{guides,reference}/*.md', { cwd: join(PACKAGE_ROOT, 'docs') });
+  expect(linksOf('docs/README.md')).toEqual(expect.arrayContaining(pages));
 });
 
 test('a pipe and NO_COLOR get no colours, and a reader may leave early', async () => {
