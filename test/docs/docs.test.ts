@@ -1,6 +1,7 @@
 import { existsSync, globSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { parse as words } from 'shell-quote';
+import { execa } from 'execa';
+import { quote, parse as words } from 'shell-quote';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { z } from 'zod';
@@ -9,7 +10,7 @@ import { jsonSchema } from '../../config/json-schema.ts';
 import { parseConfig } from '../../config/load.ts';
 import { PACKAGE_ROOT } from '../../platform/files.ts';
 import { configReference, keysOf } from '../../scripts/reference.ts';
-import { pawlAt } from '../support/pawl.ts';
+import { BIN, pawlAt } from '../support/pawl.ts';
 import { anchorsOf, blocksOf, linksOf, PAGES, read } from './pages.ts';
 
 const commandsOf = (command) => command.commands.flatMap((child) => [child, ...commandsOf(child)]);
@@ -112,10 +113,15 @@ test('the index names every guide and every page of the reference', () => {
 
 test('a pipe and NO_COLOR get no colours, and a reader may leave early', async () => {
   const pawl = pawlAt();
-  const inbox = async (env) => (await pawl.run(['inbox'], { env: { ...pawl.env, ...env } })).stdout;
-  expect(await inbox({ FORCE_COLOR: '1' })).toContain('\x1b[');
-  expect(await inbox({})).not.toContain('\x1b');
-  expect(await inbox({ NO_COLOR: '1' })).not.toContain('\x1b');
+  // `script` gives the command a terminal, where it has colours to lose.
+  const atTerminal = async (env) => {
+    const options = { env: { ...pawl.env, TERM: 'xterm-256color', ...env }, extendEnv: false, stdin: 'ignore' };
+    return (await execa('script', ['-qec', quote([process.execPath, BIN, 'inbox']), '/dev/null'], options)).stdout;
+  };
+  expect(await atTerminal({})).toContain('\x1b[');
+  expect(await atTerminal({ NO_COLOR: '1' })).not.toContain('\x1b');
+  const piped = await pawl.run(['inbox'], { env: { ...pawl.env, TERM: 'xterm-256color' } });
+  expect(piped.stdout).not.toContain('\x1b');
   const child = pawl.run(['inbox']);
   child.stdout.destroy();
   expect(await child).toMatchObject({ exitCode: 0, stderr: '' });
