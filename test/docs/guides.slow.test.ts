@@ -1,10 +1,11 @@
 import { globSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { execa } from 'execa';
-import { beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { PACKAGE_ROOT } from '../../platform/files.ts';
 import { folder } from '../support/files.ts';
-import { git, pawlAt } from '../support/pawl.ts';
+import { git } from '../support/pawl.ts';
+import { standingPawl } from '../support/standing.ts';
 import { blocksOf } from './pages.ts';
 
 /** Where each guide ends: in which repository, on which branch, and what that branch adds. */
@@ -15,11 +16,10 @@ const ENDINGS = {
   homelab: { repo: 'pawl-homelab', branch: 'pawl/tasks', added: /^\+.*grafana:11\.6\.0/m },
 };
 
-const pawl = pawlAt();
-beforeAll(async () => {
-  const { stop } = await pawl.up();
-  return () => stop();
-});
+const pawl = standingPawl();
+
+/** The one line that is added to a guide: with the defaults, the machine's load could decide a site's verdict. */
+const ALLOW_FOR_LOAD = `node -p "require('${join(PACKAGE_ROOT, 'test/support/busy.ts')}').allowForLoad('pawl.yaml')"\n`;
 
 /** A newcomer's shell, in which `pawl` is found only after `npm link`. */
 function newcomer() {
@@ -35,9 +35,12 @@ test.for(globSync('docs/guides/*.md', { cwd: PACKAGE_ROOT }))(
   '%s leads to a branch, as it is written',
   async (page) => {
     const { repo, branch, added } = ENDINGS[basename(page, '.md')];
-    const script = blocksOf('sh', [page]).map(({ text }) => text);
+    const written = blocksOf('sh', [page])
+      .map(({ text }) => text)
+      .join('');
+    const script = page.endsWith('/site.md') ? written.replace(/^(?=pawl evolve)/m, ALLOW_FOR_LOAD) : written;
     const env = newcomer();
-    await execa('sh', ['-ec', script.join('')], { cwd: PACKAGE_ROOT, env, extendEnv: false, stdin: 'ignore' });
+    await execa('sh', ['-ec', script], { cwd: PACKAGE_ROOT, env, extendEnv: false, stdin: 'ignore' });
     expect(git(join(env.HOME, repo), 'diff', 'HEAD', branch)).toMatch(added);
   },
 );

@@ -3,10 +3,10 @@ import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
-import { parse, stringify } from 'yaml';
 import { findBrowser } from '../../platform/browser/find.ts';
 import { PACKAGE_ROOT } from '../../platform/files.ts';
 import { findTool } from '../../platform/tools.ts';
+import { allowForLoad } from '../support/busy.ts';
 import { counter, set, verdicts } from '../support/counter.ts';
 import { folder, writeFiles } from '../support/files.ts';
 import { cleanEnv, commit, git } from '../support/pawl.ts';
@@ -14,7 +14,6 @@ import { cleanEnv, commit, git } from '../support/pawl.ts';
 const LONGEST_MS = 900_000;
 /** Large, and of no use to a build. npm would install them only to pack the package. */
 const HEAVY_TOOLS = ['@anthropic-ai/claude-code', '@openai/codex', '@biomejs/biome', 'knip', 'vitest'];
-const DEMO_CONFIG = 'examples/site/pawl.yaml';
 const NOT_SOURCE = ['node_modules', '.git', '.tools', '.cache', 'dist'];
 
 /** Without the checkout's programs, so that `node` is the host's own. */
@@ -35,18 +34,9 @@ function copyOfSource() {
     cpSync(join(PACKAGE_ROOT, name), join(source, name), { recursive: true });
   const manifest = JSON.parse(readFileSync(join(source, 'package.json'), 'utf8'));
   for (const name of HEAVY_TOOLS) delete manifest.devDependencies[name];
-  const config = parse(readFileSync(join(source, DEMO_CONFIG), 'utf8'));
-  // Each sample costs seconds. And the machine is busy, so the gain in bytes must decide, and no timing can veto it.
-  config.fitness.samples = { baseline: 1, total: 4 };
-  const lenient = { margin: 60_000 };
-  config.fitness.lighthouse.metrics = {
-    performance: { role: 'report' },
-    lcpMs: lenient,
-    tbtMs: lenient,
-    inpMs: lenient,
-  };
+  allowForLoad(join(source, 'examples/site/pawl.yaml'));
   git(source, 'init', '--initial-branch=main');
-  commit(source, { 'package.json': JSON.stringify(manifest), [DEMO_CONFIG]: stringify(config) });
+  commit(source, { 'package.json': JSON.stringify(manifest) });
   symlinkSync(join(PACKAGE_ROOT, 'node_modules'), join(source, 'node_modules'));
   return source;
 }
