@@ -2,14 +2,8 @@ import { z } from 'zod';
 import type { AgentOf } from '../config/agents.ts';
 import { sum } from '../domain/lists.ts';
 import { PawlError } from '../domain/reasons.ts';
-import {
-  type AgentCall,
-  type AgentResult,
-  canWrite,
-  failed,
-  failure,
-  privateFolder,
-} from '../platform/plugins/agent.ts';
+import { privateFolder } from '../platform/files.ts';
+import { type AgentCall, type AgentResult, canWrite, failed, failure } from '../platform/plugins/agent.ts';
 import { answered, runCli } from './cli.ts';
 import { processFailure } from './failures.ts';
 import { BEARER_VARIABLE, keyOf, TokenCount, usageOf, withoutVersion } from './hosted.ts';
@@ -61,7 +55,7 @@ function credential(agent: AgentOf<'claude'>): Record<string, string> {
 /** Runs `claude --print`. It gets file tools that stay in the checkout and no shell, which could read its key. */
 export async function runClaude(agent: AgentOf<'claude'>, call: AgentCall): Promise<AgentResult> {
   const secrets = credential(agent);
-  await using home = await privateFolder(call.run);
+  await using home = await privateFolder(call.run.scratch);
   const step = await runCli(agent, call, {
     args: [
       ...['--print', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],

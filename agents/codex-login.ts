@@ -23,10 +23,8 @@ function expiresWithin(text: string, ms: number): boolean {
 function loginFile(): string {
   const path = join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'auth.json');
   if (existsSync(path)) return realpathSync(path);
-  throw new PawlError(
-    'agent-unavailable',
-    `it has no credentials: set OPENAI_API_KEY, or run \`codex login\` to write ${path}`,
-  );
+  const advice = `set OPENAI_API_KEY, or run \`codex login\` to write ${path}`;
+  throw new PawlError('agent-unavailable', `it has no credentials: ${advice}`);
 }
 
 /**

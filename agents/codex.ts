@@ -2,14 +2,8 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { AgentOf } from '../config/agents.ts';
-import {
-  type AgentCall,
-  type AgentResult,
-  canWrite,
-  failed,
-  failure,
-  privateFolder,
-} from '../platform/plugins/agent.ts';
+import { privateFolder } from '../platform/files.ts';
+import { type AgentCall, type AgentResult, canWrite, failed, failure } from '../platform/plugins/agent.ts';
 import { answered, runCli } from './cli.ts';
 import { lendLogin } from './codex-login.ts';
 import { processFailure } from './failures.ts';
@@ -100,7 +94,7 @@ function endpointsOf({ baseUrl }: AgentOf<'codex'>, hasLogin: boolean): string[]
 /** Runs `codex exec`. Codex's own sandbox, inside pawl's, keeps the credential and the network from the model's commands. */
 export async function runCodex(agent: AgentOf<'codex'>, call: AgentCall): Promise<AgentResult> {
   const key = agent.login ? undefined : keyOf(agent, 'CODEX_API_KEY', 'OPENAI_API_KEY');
-  await using scratch = await privateFolder(call.run);
+  await using scratch = await privateFolder(call.run.scratch);
   // Side by side, since Codex installs its helpers in no home below the temp folder.
   const [home, temp] = [join(scratch.path, 'codex'), join(scratch.path, 'tmp')];
   const login = agent.login || !(key || agent.baseUrl) ? join(home, 'auth.json') : undefined;
@@ -126,15 +120,10 @@ export async function runCodex(agent: AgentOf<'codex'>, call: AgentCall): Promis
     return failed(processFailure(step, said, agent.timeout), transcript, usage);
   }
   // Codex tells only its model when its sandbox cannot start, and then ends as if all were well.
-  const trial =
-    canWrite(call) && linesOf(step.stdout, Acted).length === 0 ? await codex('sandbox', '--', 'true') : undefined;
-  if (trial?.exitCode) {
-    return failed(
-      failure('agent-unavailable', `its sandbox cannot start on this machine: ${trial.stderr}`),
-      transcript,
-      usage,
-    );
+  if (canWrite(call) && linesOf(step.stdout, Acted).length === 0) {
+    const trial = await codex('sandbox', '--', 'true');
+    const why = failure('agent-unavailable', `its sandbox cannot start on this machine: ${trial.stderr}`);
+    if (trial.exitCode) return failed(why, transcript, usage);
   }
-  const text = linesOf(step.stdout, Message).at(-1)?.item.text ?? '';
-  return answered(text, transcript, usage);
+  return answered(linesOf(step.stdout, Message).at(-1)?.item.text ?? '', transcript, usage);
 }

@@ -24,11 +24,9 @@ const MOST_MESSAGE = 1000;
 
 /** A kind may give up by throwing a `PawlError`, as it does for a missing key or program. */
 async function attempt<K extends Kind>(kind: K, agent: AgentOf<K>, call: AgentCall): Promise<AgentResult> {
+  const prompt = call.reply ? `${call.prompt}\n\n${askFor(call.reply)}\n` : call.prompt;
   try {
-    return await KINDS[kind](
-      agent,
-      call.reply ? { ...call, prompt: `${call.prompt}\n\n${askFor(call.reply)}\n` } : call,
-    );
+    return await KINDS[kind](agent, { ...call, prompt });
   } catch (error) {
     if (error instanceof PawlError && error.code === 'agent-unavailable')
       return failed(failure(error.code, error.message));
@@ -55,12 +53,8 @@ function withReply(result: AgentResult, { run, reply }: AgentCall): AgentResult 
 export async function callAgent(name: string, call: AgentCall): Promise<AgentResult> {
   const { config, confinement } = call.run;
   const agent = config.agents[name];
-  if (!agent) {
-    throw new PawlError(
-      'bad-config',
-      `No agent is named "${name}"; there are: ${Object.keys(config.agents).join(', ')}`,
-    );
-  }
+  const known = Object.keys(config.agents).join(', ');
+  if (!agent) throw new PawlError('bad-config', `No agent is named "${name}"; there are: ${known}`);
   const result = withReply(await attempt(agent.kind, withGateway(agent), call), call);
 
   const safe = (text: string, most: number) => bounded(confinement.mask(text), most);
@@ -69,10 +63,6 @@ export async function callAgent(name: string, call: AgentCall): Promise<AgentRes
   const transcript = safe(result.transcript, MOST_TRANSCRIPT);
   if (result.status === 'failed') return failed(safeFailure(result), transcript, result.usage);
   if (result.status === 'exhausted') return { ...result, transcript };
-  return {
-    ...result,
-    transcript,
-    text: safe(result.text, MOST_TEXT),
-    ifEmpty: result.ifEmpty && safeFailure(result.ifEmpty),
-  };
+  const ifEmpty = result.ifEmpty && safeFailure(result.ifEmpty);
+  return { ...result, transcript, text: safe(result.text, MOST_TEXT), ifEmpty };
 }

@@ -10,12 +10,9 @@ import { processFailure } from './failures.ts';
 const usage = { tokens: 0, costUsd: 0 };
 
 const PACKAGES = packagesAround(PACKAGE_ROOT);
+const OWN_PARTS = ['package.json', 'node_modules', 'dist', 'platform', 'targets', 'config', 'domain'];
 /** pawl's code and libraries. Its clone is not named whole: that may be the user's repository, which stays hidden. */
-const INSTALLATION = PACKAGES
-  ? [PACKAGES]
-  : ['package.json', 'node_modules', 'dist', 'platform', 'targets', 'config', 'domain'].map((name) =>
-      join(PACKAGE_ROOT, name),
-    );
+const INSTALLATION = PACKAGES ? [PACKAGES] : OWN_PARTS.map((name) => join(PACKAGE_ROOT, name));
 
 /** Applies the most promising recipe that has not been tried. It parses untrusted files, so it does so confined. */
 export async function runRecipes(agent: AgentOf<'recipes'>, call: AgentCall): Promise<AgentResult> {

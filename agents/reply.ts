@@ -23,11 +23,8 @@ function jsonIn(text: string): unknown[] {
 export function readReply<Reply>(text: string, schema: z.ZodType<Reply>): { reply: Reply } | { problem: string } {
   const results = jsonIn(text).map((value) => schema.safeParse(value));
   const [reply, ...others] = results.flatMap((result) => (result.success ? [result.data] : []));
-  if (reply !== undefined) {
-    return others.every((other) => isDeepStrictEqual(other, reply))
-      ? { reply }
-      : { problem: 'it gave conflicting replies' };
-  }
+  if (others.some((other) => !isDeepStrictEqual(other, reply))) return { problem: 'it gave conflicting replies' };
+  if (reply !== undefined) return { reply };
   const error = results.at(-1)?.error;
   if (error) return { problem: `its reply has the wrong shape: ${z.prettifyError(error).replace(/\s+/g, ' ')}` };
   return { problem: text.trim() ? `its reply is not JSON: ${text.trim().slice(0, 200)}` : 'its reply is empty' };

@@ -19,9 +19,8 @@ export const isTemporalFailure = (error: unknown) => grpcCause(error) !== undefi
 export const isUnreachable = (error: unknown) => PASSING.has(grpcCause(error)?.code);
 
 export function describeFailure(error: unknown): string {
-  if ([PawlError, Outage, StoreRefusal, DamagedFile].some((kind) => error instanceof kind))
-    return (error as Error).message;
-  if ((error as NodeJS.ErrnoException).code === 'ENOSPC') return (error as Error).message;
+  const isOwn = [PawlError, Outage, StoreRefusal, DamagedFile].some((kind) => error instanceof kind);
+  if (isOwn || (error as NodeJS.ErrnoException).code === 'ENOSPC') return (error as Error).message;
   if (isUnreachable(error))
     return 'Temporal does not answer. Nothing is lost: when it is back, `pawl status` shows where things stand.';
   const refusal = grpcCause(error);

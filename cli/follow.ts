@@ -9,7 +9,7 @@ import { readAsides, readPage, readRecord } from '../platform/runs/records.ts';
 import type { Store } from '../platform/store/store.ts';
 import { isUnreachable } from './failure.ts';
 import type { Session } from './session.ts';
-import { printDamage, printEvent, printRow, statusLine } from './terminal.ts';
+import { type Output, printDamage, printEvent, printRow, statusLine } from './terminal.ts';
 
 const POLL_MS = 40;
 const LOOK_AROUND_MS = 1000;
@@ -39,11 +39,11 @@ async function closedEarly(handle: WorkflowHandle): Promise<PawlError> {
   return new PawlError('internal', `The run ${handle.workflowId} ended without a result. ${why}`);
 }
 
-export const printOutage = (message: string, stream: NodeJS.WriteStream) =>
+export const printOutage = (message: string, stream: Output) =>
   printRow('outage', `${message} The run waits until that is over.`, 'red', stream);
 
 /** Prints each event of a run, and each outage, once. */
-function narrator(store: Store, id: string, stream: NodeJS.WriteStream) {
+function narrator(store: Store, id: string, stream: Output) {
   const line = statusLine(stream);
   const began = Date.now();
   const shown = { pages: 0, asides: undefined as number | undefined, outages: new Set<string>() };
@@ -91,11 +91,7 @@ function narrator(store: Store, id: string, stream: NodeJS.WriteStream) {
 }
 
 /** Shows a run's events as they come, until its result is there or it is held. On Ctrl-C it pauses the run. */
-export async function follow(
-  session: Session,
-  handle: WorkflowHandle,
-  { id, stream }: { id: string; stream: NodeJS.WriteStream },
-): Promise<Followed> {
+export async function follow(session: Session, handle: WorkflowHandle, id: string, stream: Output): Promise<Followed> {
   using show = narrator(session.store, id, stream);
   const hasResult = () => (show.status()?.outcome ?? 'running') !== 'running';
   const result = async () =>

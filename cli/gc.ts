@@ -11,13 +11,8 @@ export async function gc({ olderThan, dryRun = false, json }: { olderThan: strin
   const before = Date.now() - parseInput(duration, olderThan);
   const damages: Error[] = [];
   const onDamage = (damage: Error) => void damages.push(damage);
-  const { unclaimed, ...removed } = await collectGarbage({
-    home,
-    store: await openStore(home),
-    before,
-    dryRun,
-    onDamage,
-  });
+  const store = await openStore(home);
+  const { unclaimed, ...removed } = await collectGarbage({ home, store, before, dryRun, onDamage });
   damages.forEach(printDamage);
   if (damages.length > 0)
     print('A damaged run that stays keeps every commit that it may need, until you remove its folder.', process.stderr);

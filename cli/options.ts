@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, type CommandOptions, InvalidArgumentError } from 'commander';
 
 export interface RunOptions {
   repo: string;
@@ -17,9 +17,9 @@ function refuseLongId(used: Command) {
 }
 
 /** A command with an example in its help. Its action imports what it needs, so that `--help` loads none of it. */
-export const command = (program: Command, usage: string, description: string, example: string) =>
+export const command = (program: Command, usage: string, description: string, example: string, more?: CommandOptions) =>
   program
-    .command(usage)
+    .command(usage, more)
     .description(description)
     .addHelpText('after', `\nExample:\n  ${example}`)
     .hook('preAction', refuseLongId);

@@ -1,9 +1,7 @@
 import { Command } from 'commander';
 import { registerControl } from './commands/control.ts';
-import { registerFuse } from './commands/fuse.ts';
-import { registerLoop } from './commands/loop.ts';
 import { registerPublish } from './commands/publish.ts';
-import { registerReview } from './commands/review.ts';
+import { registerRuns } from './commands/runs.ts';
 import { registerScan } from './commands/scan.ts';
 import { registerService } from './commands/service.ts';
 import { registerShow } from './commands/show.ts';
@@ -14,16 +12,7 @@ export function createProgram(): Command {
     .showHelpAfterError('(--help shows the usage)')
     .exitOverride();
 
-  for (const register of [
-    registerLoop,
-    registerFuse,
-    registerReview,
-    registerScan,
-    registerControl,
-    registerPublish,
-    registerShow,
-    registerService,
-  ])
+  for (const register of [registerRuns, registerScan, registerControl, registerPublish, registerShow, registerService])
     register(program);
   return program;
 }

@@ -4,11 +4,11 @@ import { idFor, startRun } from '../client/control.ts';
 import { INPUTS } from '../client/inputs.ts';
 import { loadConfig, type Need } from '../config/load.ts';
 import { undecidedWork } from '../domain/claims.ts';
-import { parseInput } from '../domain/inputs.ts';
+import { PublishInput, parseInput } from '../domain/inputs.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { findRepository } from '../platform/git/repository.ts';
 import { readRecord } from '../platform/runs/records.ts';
-import { follow } from './follow.ts';
+import { type Followed, follow } from './follow.ts';
 import type { RunOptions } from './options.ts';
 import { exitStatusOf, printResult } from './result.ts';
 import { openSession, type Session } from './session.ts';
@@ -23,19 +23,20 @@ export interface Presentation {
   show?(record: RunRecord): void;
 }
 
-/** Follows a run to its result, prints that, and sets the exit status. */
-export async function followToResult(
-  session: Session,
-  handle: WorkflowHandle,
-  { id, json, show }: Presentation & { id: string },
-): Promise<RunRecord | undefined> {
-  const followed = await follow(session, handle, { id, stream: json ? process.stderr : process.stdout });
+type Following = Presentation & { id: string };
+
+function describeStop(stop: Exclude<Followed, { ending: 'result' }>): string {
+  if (stop.ending === 'held') return `pawl: ${stop.why}\nThe run is held.`;
+  return stop.isPaused ? 'The run is paused.' : 'Temporal did not answer, so the run is not paused.';
+}
+
+/** Follows a run to its result, prints that, and sets the exit status. Undefined if it is held or interrupted first. */
+export async function followToResult(session: Session, handle: WorkflowHandle, { id, json, show }: Following) {
+  const followed = await follow(session, handle, id, json ? process.stderr : process.stdout);
   if (followed.ending !== 'result') {
     const isHeld = followed.ending === 'held';
-    const paused =
-      !isHeld && followed.isPaused ? 'The run is paused.' : 'Temporal did not answer, so the run is not paused.';
-    const state = isHeld ? `pawl: ${followed.why}\nThe run is held.` : paused;
-    print(`\n${state} \`pawl resume ${id}\` goes on, and \`pawl cancel ${id}\` ends it.`, process.stderr);
+    const advice = `\`pawl resume ${id}\` goes on, and \`pawl cancel ${id}\` ends it.`;
+    print(`\n${describeStop(followed)} ${advice}`, process.stderr);
     const soFar = await readRecord(session.store, id).catch(() => undefined);
     if (soFar && undecidedWork(soFar))
       print(`\`pawl approve ${id} --apply\` ends it too, and takes what it has kept.`, process.stderr);
@@ -56,14 +57,17 @@ export async function followToResult(
   return record;
 }
 
-/** Starts a workflow with this input and sees it through. */
-export async function startAndFollow(type: string, input: object, options: Presentation & { id?: string }) {
+/** Starts a workflow with this input and follows it to its result. */
+async function startAndFollow(type: string, input: object, options: Partial<Following>) {
   const id = idFor(type, options.id);
   await using session = await openSession();
   const handle = await startRun(session, type, input, id);
   print(`Started ${id}.`, options.json ? process.stderr : process.stdout);
   return await followToResult(session, handle, { ...options, id });
 }
+
+export const publish = async (id: string, { json }: Presentation) =>
+  void (await startAndFollow('publish', parseInput(PublishInput, { id }), { json }));
 
 /** Runs a workflow on a repository. A bad input, repository or config is refused before anything is started. */
 export async function runWorkflow(

@@ -11,6 +11,7 @@ import { loadConfig, type Need } from '../config/load.ts';
 import { parseInput } from '../domain/inputs.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
+import { unlessThrown } from '../platform/errors.ts';
 import { findRepository } from '../platform/git/repository.ts';
 import { repositoryKey } from '../platform/runs/context.ts';
 import { unservedQueues } from '../workers/presence.ts';
@@ -47,16 +48,10 @@ function cronOf(time: string): string {
 }
 
 function zoneOf(wanted: string | undefined): string {
-  try {
-    const { timeZone } = new Intl.DateTimeFormat('en', { timeZone: wanted }).resolvedOptions();
-    if (/^[A-Z]/.test(timeZone ?? '') && timeZone !== 'Etc/Unknown') return timeZone;
-  } catch {
-    // It is no time zone.
-  }
-  throw new PawlError(
-    'bad-input',
-    `${wanted ? `"${wanted}"` : "This machine's time zone"} is not known. Give --time-zone a name such as Europe/Berlin.`,
-  );
+  const zone = unlessThrown(() => new Intl.DateTimeFormat('en', { timeZone: wanted }).resolvedOptions().timeZone);
+  if (zone && /^[A-Z]/.test(zone) && zone !== 'Etc/Unknown') return zone;
+  const named = wanted ? `"${wanted}"` : "This machine's time zone";
+  throw new PawlError('bad-input', `${named} is not known. Give --time-zone a name such as Europe/Berlin.`);
 }
 
 function inputOf(job: Job, { iterations, observed }: ScheduleOptions) {
@@ -115,33 +110,26 @@ export async function createSchedule(job: Job, options: ScheduleOptions) {
       memo: { pawl: { job, repo, when } } satisfies z.infer<typeof Memo>,
     })
     .catch((error) => {
+      const advice = `\`pawl schedule remove ${id}\` makes way for another.`;
       if (error instanceof ScheduleAlreadyRunning)
-        throw new PawlError(
-          'bad-input',
-          `There is already a schedule "${id}". \`pawl schedule remove ${id}\` makes way for another.`,
-        );
+        throw new PawlError('bad-input', `There is already a schedule "${id}". ${advice}`);
       // The client's way to say that the server finds the times invalid.
       if (error instanceof TypeError)
         throw new PawlError('bad-input', `Temporal does not take this schedule: ${error.message}`);
       throw error;
     });
   const schedule = summaryOf(await handle.describe());
+  const runs = job === 'scan' ? 'scan --queue' : job;
   if (options.json) printJson(schedule);
-  else
-    printRow(
-      id,
-      `${job === 'scan' ? 'scan --queue' : job} at ${when}, ${spec.timezone}; next: ${localTime(schedule)}`,
-      'bold',
-    );
+  else printRow(id, `${runs} at ${when}, ${spec.timezone}; next: ${localTime(schedule)}`, 'bold');
   if ((await unservedQueues(session.temporal)).length > 0)
     print('No worker is up. A schedule runs only while `pawl up` does.', process.stderr);
 }
 
 export async function listSchedules({ json }: { json?: boolean }) {
   await using session = await openSession();
-  const ours = (await Array.fromAsync(session.client.schedule.list())).filter(
-    ({ memo }) => Memo.safeParse(memo).success,
-  );
+  const all = await Array.fromAsync(session.client.schedule.list());
+  const ours = all.filter(({ memo }) => Memo.safeParse(memo).success);
   const described = await Promise.all(ours.map(({ scheduleId }) => describe(session.client, scheduleId)));
   const schedules = described.filter((schedule) => schedule !== undefined);
   if (json) return printJson(schedules);

@@ -9,15 +9,10 @@ async function openInbox({ home, store, client, temporal: { ui, namespace } }: S
   return serveInbox({ home, store, client, histories }, listening);
 }
 
+type ServeOptions = Service & { queues?: Queue[]; inbox?: Listening };
+
 /** Runs a standing worker, and with `inbox` that page too, until it is told to stop. */
-export async function serve({
-  queues = Object.values(QUEUES),
-  inbox,
-  ...service
-}: Service & {
-  queues?: Queue[];
-  inbox?: Listening;
-}) {
+export async function serve({ queues = Object.values(QUEUES), inbox, ...service }: ServeOptions) {
   await using session = await openSession();
   await using page = inbox && (await openInbox(session, inbox));
   await session.serve(queues, service);

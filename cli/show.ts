@@ -21,12 +21,8 @@ export async function showStatus(id: string | undefined, { json, all }: { json?:
   if (json) return printJson(runs);
   if (runs.length === 0) return print('There are no runs yet. `pawl demo` makes one.');
   const shown = all ? runs : runs.slice(0, RUNS_SHOWN);
-  const rows = shown.map((run) => [
-    run.id,
-    run.startedAt.slice(0, 16).replace('T', ' '),
-    describeStatus(run),
-    run.repo,
-  ]);
+  const minuteOf = (time: string) => time.slice(0, 16).replace('T', ' ');
+  const rows = shown.map((run) => [run.id, minuteOf(run.startedAt), describeStatus(run), run.repo]);
   printTable([['RUN', 'STARTED (UTC)', 'STATE', 'PROJECT'], ...rows]);
   if (shown.length < runs.length) print(`And ${runs.length - shown.length} older ones; --all shows them.`);
 }
@@ -35,23 +31,16 @@ export async function showInbox({ json }: { json?: boolean }) {
   const home = pawlHome();
   const { waiting, running } = inboxOf(await listRuns(await openStore(home), printDamage));
   if (json) return printJson(waiting);
-  if (waiting.length === 0) print(running.some(({ failure }) => failure) ? 'A run is held.' : 'Nothing waits for you.');
-  else
-    printTable([
-      ['WAITING', 'PROJECT', 'UNTIL', 'WHAT'],
-      ...waiting.map(({ id, repo, approval }) => [
-        id,
-        basename(repo),
-        approval?.expiresAt.slice(0, 10) ?? '',
-        approval?.title ?? '',
-      ]),
-    ]);
+  const waitingRows = waiting.map(({ id, repo, approval }) => {
+    const { expiresAt = '', title = '' } = approval ?? {};
+    return [id, basename(repo), expiresAt.slice(0, 10), title];
+  });
+  if (waiting.length > 0) printTable([['WAITING', 'PROJECT', 'UNTIL', 'WHAT'], ...waitingRows]);
+  else print(running.some(({ failure }) => failure) ? 'A run is held.' : 'Nothing waits for you.');
   if (running.length > 0) {
+    const rows = running.map((run) => [run.id, basename(run.repo), describeStatus(run)]);
     print();
-    printTable([
-      ['AT WORK', 'PROJECT', 'STATE'],
-      ...running.map((run) => [run.id, basename(run.repo), describeStatus(run)]),
-    ]);
+    printTable([['AT WORK', 'PROJECT', 'STATE'], ...rows]);
   }
   print();
   if (waiting.length > 0)

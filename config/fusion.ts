@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { command, duration, listOf, projectPath } from './values.ts';
+import { command, duration, listOf, projectPath, rule } from './values.ts';
 
 const Rung = z.strictObject({
   panel: listOf(z.string(), 16)
@@ -8,26 +8,19 @@ const Rung = z.strictObject({
   maxOutputTokens: z.int().min(1).optional().describe('For each reply of a drafter'),
 });
 
-const Rungs = z
-  .array(Rung)
-  .max(5)
-  .superRefine((rungs, context) => {
-    for (const [index, rung] of rungs.entries()) {
-      const below = rungs[index - 1];
-      const refuse = (key: string, message: string) =>
-        context.addIssue({ code: 'custom', path: [index, key], message });
-      if (below && rung.panel.length > below.panel.length) {
-        refuse('panel', 'is wider than the panel before it; put the widest first');
-      }
-      if (below?.maxOutputTokens && (rung.maxOutputTokens ?? Infinity) > below.maxOutputTokens) {
-        refuse('maxOutputTokens', `must be set, and at most the ${below.maxOutputTokens} of the rung before it`);
-      }
-    }
-  });
+const checkRungs = rule<z.infer<typeof Rung>[]>((rungs, refuse) => {
+  for (const [index, rung] of rungs.entries()) {
+    const below = rungs[index - 1];
+    if (below && rung.panel.length > below.panel.length)
+      refuse([index, 'panel'], 'is wider than the panel before it; put the widest first');
+    if (below?.maxOutputTokens && (rung.maxOutputTokens ?? Infinity) > below.maxOutputTokens)
+      refuse([index, 'maxOutputTokens'], `must be set, and at most the ${below.maxOutputTokens} of the rung before it`);
+  }
+});
 
 export const FusionConfig = z.strictObject({
   mode: z.enum(['select', 'synthesize']).default('select').describe('Pick one draft, or have a writer merge them'),
-  rungs: Rungs.default([]),
+  rungs: z.array(Rung).max(5).superRefine(checkRungs).default([]),
   test: command.optional().describe('Must fail before the change and pass after it'),
   live: z
     .union([command, z.strictObject({ journey: projectPath })])

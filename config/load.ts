@@ -55,10 +55,8 @@ export function parseConfig(text: string, file: string): ConfigFile {
     const hint = /(^ *|:)\u00a0/m.test(text)
       ? '. The file has no-break spaces, which YAML does not take for spaces.'
       : '';
-    throw new PawlError(
-      'bad-config',
-      `${error instanceof YamlFault ? at(error.offset) : file}: ${(error as Error).message}${hint}`,
-    );
+    const place = error instanceof YamlFault ? at(error.offset) : file;
+    throw new PawlError('bad-config', `${place}: ${(error as Error).message}${hint}`);
   }
   const parsed = ConfigFile.safeParse(value);
   if (parsed.success) return parsed.data;

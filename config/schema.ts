@@ -5,17 +5,24 @@ import { BudgetConfig } from './budget.ts';
 import { ConfinementConfig } from './confinement.ts';
 import { FitnessConfig, metricsOf } from './fitness.ts';
 import { FusionConfig } from './fusion.ts';
-import { checkJudging } from './judging.ts';
 import { NotifyConfig } from './notify.ts';
 import { PublishConfig } from './publish.ts';
 import { ReviewConfig } from './review.ts';
+import { checkRoles } from './roles.ts';
 import { ScanConfig } from './scan.ts';
 import { ScopeConfig } from './scope.ts';
-import { command, duration, listOf, projectPath } from './values.ts';
+import { command, duration, listOf, projectPath, rule } from './values.ts';
 
 const MOST_AGENTS = 100;
 
 const role = listOf(z.string(), 20).default([]);
+
+/** A target on a metric that nothing measures would never be reached, and nobody would be told. */
+const checkTarget = rule<{ budget: { target: object }; fitness: FitnessConfig }>(({ budget, fitness }, refuse) => {
+  const measured = [...new Set(metricsOf(fitness).map(({ metric }) => metric))];
+  for (const name of Object.keys(budget.target).filter((name) => !measured.includes(name)))
+    refuse(['budget', 'target', name], `no such metric is measured (metrics: ${measured.join(', ') || 'none'})`);
+});
 
 /** What `pawl.yaml` may hold. */
 export const ConfigFile = z
@@ -61,34 +68,11 @@ export const ConfigFile = z
       .prefault({})
       .describe('The wait for a person'),
   })
-  .superRefine(({ agents, roles }, context) => {
-    const known = Object.keys(agents).join(', ') || 'none';
-    for (const [name, list] of Object.entries(roles))
-      for (const [index, agent] of list.entries())
-        if (!Object.hasOwn(agents, agent))
-          context.addIssue({
-            code: 'custom',
-            path: ['roles', name, index],
-            message: `no agent is named "${agent}" (agents: ${known})`,
-          });
-  })
-  .superRefine(checkJudging)
-  .superRefine(
-    // A target on a metric that nothing measures would never be reached, and nobody would be told.
-    ({ budget, fitness }, context) => {
-      const measured = new Set(metricsOf(fitness).map(({ metric }) => metric));
-      for (const name of Object.keys(budget.target).filter((name) => !measured.has(name)))
-        context.addIssue({
-          code: 'custom',
-          path: ['budget', 'target', name],
-          message: `no such metric is measured (metrics: ${[...measured].join(', ') || 'none'})`,
-        });
-    },
-    { when: ({ issues }) => issues.length === 0 },
-  );
+  .superRefine(checkRoles)
+  .superRefine(checkTarget, { when: ({ issues }) => issues.length === 0 });
 export type ConfigFile = z.infer<typeof ConfigFile>;
 
-/** A run's config: the file, and the files that judge a candidate, as found in the starting commit. */
+/** A run's config: the file, and the files that check a candidate. Stored runs have those under `judges`. */
 export type Config = ConfigFile & {
   judges: {
     configFile?: string;

@@ -38,19 +38,19 @@ export const projectPath = z
 
 /** A glob becomes a regular expression, whose time on a long path is that length to the power of its wildcards. */
 function isQuickToMatch(glob: string): boolean {
-  const amount = (text: string, wildcard: RegExp) => text.split(wildcard).length - 1;
-  return glob
-    .split(',')
-    .every(
-      (choice) =>
-        amount(choice, /\*\*/) <= MOST_WILDCARDS &&
-        choice.split('/').every((name) => amount(name, /\*+/) <= MOST_WILDCARDS),
-    );
+  const isFew = (wildcard: RegExp) => (text: string) => text.split(wildcard).length - 1 <= MOST_WILDCARDS;
+  return glob.split(',').every(isFew(/\*\*/)) && glob.split(/[,/]/).every(isFew(/\*+/));
 }
 
+const TOO_WILD = `has more than the limit of ${MOST_WILDCARDS} \`*\` in one name, or of ${MOST_WILDCARDS} \`**\``;
+
 /** Limits a text that is matched against paths, which an agent may choose. */
-export const globOf = <Text extends z.ZodType<string>>(text: Text) =>
-  text.refine(
-    isQuickToMatch,
-    `has more than the limit of ${MOST_WILDCARDS} \`*\` in one name, or of ${MOST_WILDCARDS} \`**\``,
-  );
+export const globOf = <Text extends z.ZodType<string>>(text: Text) => text.refine(isQuickToMatch, TOO_WILD);
+
+type Check<Value> = (value: Value, refuse: (path: PropertyKey[], message: string) => void) => void;
+
+/** A rule that spans several keys, for `superRefine`. */
+export function rule<Value>(check: Check<Value>) {
+  return (value: Value, context: z.RefinementCtx) =>
+    check(value, (path, message) => context.addIssue({ code: 'custom', path, message }));
+}

@@ -1,4 +1,5 @@
 import { type Document, isAlias, isCollection, isNode, isPair, isScalar, type Node, visit } from 'yaml';
+import { sum } from '../domain/lists.ts';
 
 /** A run's config travels in Temporal's payloads, of at most 2 MB, and JSON may take six bytes for a character. */
 export const MOST_CONFIG_BYTES = 200_000;
@@ -47,7 +48,7 @@ export function checkShape(document: Document): void {
     const sizes = node.items.map((item) =>
       isPair(item) ? sizeOf(item.key, depth + 1, 'key') + sizeOf(item.value, depth + 1) : sizeOf(item, depth + 1),
     );
-    return sizes.reduce((sum, size) => sum + size, 0);
+    return sum(sizes);
   }
 
   /** In characters, with aliases written out. */

@@ -44,10 +44,8 @@ function targetReached(target: Budget['target'], standing: MetricValue[]): boole
 }
 
 /** Why no further candidate may begin, if there is a reason. */
-export function budgetStop(
-  budget: Budget,
-  { begun, sinceKept, elapsedMs, spend, standing }: Progress,
-): Stop | undefined {
+export function budgetStop(budget: Budget, progress: Progress): Stop | undefined {
+  const { begun, sinceKept, elapsedMs, spend, standing } = progress;
   const stops: [Stop['code'], boolean, string][] = [
     ['target', targetReached(budget.target, standing), 'The target is reached.'],
     ['iterations', begun >= budget.iterations, `The budget of iterations (${budget.iterations}) is spent.`],

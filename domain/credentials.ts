@@ -132,17 +132,16 @@ export function secretsInSettings(text: string): Secrets {
   };
 }
 
+/** Whether a value that is assigned in code or data says that it is a credential. */
+function isCredential({ name, value, isQuoted }: ReturnType<typeof assignmentsIn>[number]): boolean {
+  if (!CREDENTIAL_WORD.test(snakeCase(name)) || PLACEHOLDER.test(value) || LOCATION.test(value)) return false;
+  if (isRandom(value)) return /^[\w+/=.~-]+$/.test(value);
+  return isQuoted && /(?:password|passwd|secret)$/i.test(name) && /^\S{8,}$/.test(value);
+}
+
 /** Code or data, as in a submodule: masking all of it would hide every error in it, so only what says it is a credential counts. */
 export function credentialsInBulk(text: string): string[] {
-  const named = assignmentsIn(text).filter(
-    ({ name, value, isQuoted }) =>
-      CREDENTIAL_WORD.test(snakeCase(name)) &&
-      !PLACEHOLDER.test(value) &&
-      !LOCATION.test(value) &&
-      (isRandom(value)
-        ? /^[\w+/=.~-]+$/.test(value)
-        : isQuoted && /(?:password|passwd|secret)$/i.test(name) && /^\S{8,}$/.test(value)),
-  );
+  const named = assignmentsIn(text).filter(isCredential);
   return [
     ...named.map(({ value }) => value),
     ...[...text.matchAll(VARIABLE_LINE)].flatMap(([, name = '', value = '']) => credentialsInSetting(name, value)),

@@ -14,6 +14,7 @@ const MOST_OUTAGES = 3;
 /** What the loop remembers. It is plain data, because it crosses into the workflow that continues the run. */
 export interface Lineage {
   best: string;
+  /** The best commit's metrics. */
   standing: (MetricValue & { source: string })[];
   begun: number;
   /** Candidates that were lost to a fault which a person has mended since. The budget does not count them. */

@@ -35,10 +35,12 @@ export function describeGain(total: MetricChange[]): string {
 }
 
 /** What changes in the status of a run that fails or, without a failure, is cancelled. */
-export const endedEarly = ({ outcome, approval }: RunStatus, failure?: Reason) =>
-  ({
+export function endedEarly({ outcome, approval }: RunStatus, failure?: Reason) {
+  const ifCancelled = outcome === 'running' ? 'cancelled' : outcome;
+  return {
     phase: 'finished',
-    outcome: failure ? 'failed' : outcome === 'running' ? 'cancelled' : outcome,
+    outcome: failure ? 'failed' : ifCancelled,
     approval: approval?.state === 'waiting' ? { ...approval, state: 'withdrawn' } : approval,
     failure,
-  }) satisfies Partial<RunStatus>;
+  } satisfies Partial<RunStatus>;
+}

@@ -35,11 +35,10 @@ export function totalSpend(byAgent: Record<string, Spend>) {
 }
 
 export function describeSpend({ calls, tokens, costUsd, callsWithoutTokens, callsWithoutCost }: Spend): string {
-  const amount = (known: string, unknown: string, without: number) =>
-    without === 0 ? known : without === calls ? unknown : `at least ${known}`;
-  return [
-    count(calls, 'call'),
-    amount(`${tokens} tokens`, 'tokens unknown', callsWithoutTokens),
-    amount(`$${costUsd.toFixed(2)}`, 'cost unknown', callsWithoutCost),
-  ].join(', ');
+  function amount(known: string, what: string, callsWithout: number) {
+    if (callsWithout === 0) return known;
+    return callsWithout === calls ? `${what} unknown` : `at least ${known}`;
+  }
+  const cost = amount(`$${costUsd.toFixed(2)}`, 'cost', callsWithoutCost);
+  return `${count(calls, 'call')}, ${amount(`${tokens} tokens`, 'tokens', callsWithoutTokens)}, ${cost}`;
 }

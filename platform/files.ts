@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { mkdtempDisposable, realpath, rm } from 'node:fs/promises';
 import { dirname, extname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -29,3 +29,6 @@ export async function removeTree(path: string): Promise<void> {
     await rm(path, { recursive: true, force: true, maxRetries: 3 });
   });
 }
+
+/** For one call of an agent, so that no setting, hook, skill or history of the user's or of another call has a say. */
+export const privateFolder = async (scratch: string) => mkdtempDisposable(join(await realpath(scratch), 'agent-'));

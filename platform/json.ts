@@ -1,8 +1,4 @@
+import { unlessThrown } from './errors.ts';
+
 /** Undefined if the text is not JSON. A byte order mark is no fault. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text.trim());
-  } catch {
-    return undefined;
-  }
-}
+export const parseJson = (text: string): unknown => unlessThrown(() => JSON.parse(text.trim()));

@@ -39,7 +39,8 @@ export function wordsOf(command: string): Word[] {
     } else if (expecting === 'program' && !PREFIX.test(text)) {
       isProgram = true;
       isScript = text.includes('/');
-      expecting = !INTERPRETER.test(basename(text)) ? 'argument' : text.endsWith('sh') ? 'shell script' : 'script';
+      const script = text.endsWith('sh') ? 'shell script' : 'script';
+      expecting = INTERPRETER.test(basename(text)) ? script : 'argument';
     } else if (expecting.endsWith('script') && TAKES_VALUE.test(previous)) {
       isScript = text.startsWith('./');
     } else if (expecting.endsWith('script')) {
@@ -51,6 +52,8 @@ export function wordsOf(command: string): Word[] {
     return { text, index, isProgram, isScript };
   });
 }
+
+export const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 export const isRelative = ({ text }: Word) => /^[^/~$`]/.test(text);
 

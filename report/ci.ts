@@ -32,15 +32,13 @@ export function ciSummary(record: RunRecord): { result: CiResult; headline: stri
   const [candidate] = candidates;
   const result = resultOf(record);
   const metrics = (total ?? candidate?.comparison)?.metrics ?? [];
-  const why =
-    failure?.message ?? events.findLast(({ code }) => code === 'failed')?.message ?? candidate?.reason.message;
+  const losses = total?.metrics.filter(isProvenLoss) ?? [];
+  const cause = failure ?? events.findLast(({ code }) => code === 'failed');
+  const why = (cause ?? candidate?.reason)?.message;
   const markdown = blocks(
     `## pawl: ${HEADLINES[result]}`,
     candidate?.change && plain(candidate.change.summary),
-    total?.metrics
-      .filter(isProvenLoss)
-      .map((loss) => `- **${plain(describeChange(loss))}**`)
-      .join('\n'),
+    losses.map((loss) => `- **${plain(describeChange(loss))}**`).join('\n'),
     (!total || candidate?.behaviour) && why && fenced(why),
     metrics.length > 0 && changeTable(metrics),
     `The run is \`${id}\`.`,

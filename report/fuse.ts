@@ -6,14 +6,7 @@ export function fuseSections(record: RunRecord): string {
   const fusion = fusionOf(record);
   if (!fusion) return '';
   const { task, mode, rung, repairRounds, hurdles = [] } = fusion;
-  return section(
-    'Fusion',
-    fenced(task),
-    `Mode: ${mode}. Rung ${rung}, ${count(repairRounds, 'repair round')}.`,
-    hurdles.length > 0 &&
-      table(
-        ['Step', 'Result', 'Why'],
-        hurdles.map(({ step, result, message }) => [step, result, message]),
-      ),
-  );
+  const how = `Mode: ${mode}. Rung ${rung}, ${count(repairRounds, 'repair round')}.`;
+  const rows = hurdles.map(({ step, result, message }) => [step, result, message]);
+  return section('Fusion', fenced(task), how, rows.length > 0 && table(['Step', 'Result', 'Why'], rows));
 }

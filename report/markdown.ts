@@ -48,14 +48,10 @@ function candidateSection(record: RunRecord, candidate: Candidate, patches: Map<
 function decision({ id, approval }: RunRecord): string | undefined {
   if (!approval) return undefined;
   const { state, by, at, reason, branch, expiresAt } = approval;
-  if (state === 'waiting')
-    return blocks(
-      `It waits for you until ${expiresAt}.`,
-      fenced(`pawl approve ${id} --apply\npawl reject ${id}`, 'sh'),
-    );
-  return plain(
-    `${state}${by ? ` by ${by}` : ''}${at ? ` at ${at}` : ''}${reason ? `: ${reason}` : ''}.${branch ? ` Branch: ${branch}` : ''}`,
-  );
+  const commands = fenced(`pawl approve ${id} --apply\npawl reject ${id}`, 'sh');
+  if (state === 'waiting') return blocks(`It waits for you until ${expiresAt}.`, commands);
+  const decided = [state, by && ` by ${by}`, at && ` at ${at}`, reason && `: ${reason}`].join('');
+  return plain(`${decided}.${branch ? ` Branch: ${branch}` : ''}`);
 }
 
 /** `patches` holds the readable part of each candidate's patch, by store key. */
@@ -70,6 +66,7 @@ export function markdownReport(record: RunRecord, patches: Map<string, string>):
     ['Stopped', stop?.message],
     ...Object.entries(record.spend).map(([agent, spend]) => [`Agent ${agent}`, describeSpend(spend)]),
   ].filter((row): row is string[] => Boolean(row[1]));
+  const log = events.map(({ at, code, candidate, message }) => [at.slice(11, 19), code, `${candidate ?? ''}`, message]);
   return `${blocks(
     `# pawl ${plain(workflow)}: ${plain(id)}`,
     total && `**${plain(describeGain(total.metrics))}**`,
@@ -85,13 +82,6 @@ export function markdownReport(record: RunRecord, patches: Map<string, string>):
     section('Baseline', baseline && summaryTable(baseline.metrics), plain(describeThrottling(baseline?.throttling))),
     ...[fuseSections, reviewSections, scanSections, proposalSections].map((sections) => sections(record)),
     section('Candidates', ...record.candidates.map((candidate) => candidateSection(record, candidate, patches))),
-    section(
-      'Events',
-      events.length > 0 &&
-        table(
-          ['Time (UTC)', 'Event', 'Candidate', 'Message'],
-          events.map(({ at, code, candidate, message }) => [at.slice(11, 19), code, String(candidate ?? ''), message]),
-        ),
-    ),
+    section('Events', log.length > 0 && table(['Time (UTC)', 'Event', 'Candidate', 'Message'], log)),
   )}\n`;
 }

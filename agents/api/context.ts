@@ -33,7 +33,10 @@ export async function describeProject(call: AgentCall): Promise<string> {
   const { dir } = call.checkout;
   const tracked = await trackedFiles(call);
   const inScope = scopeMatcher(call.run.config);
-  const rank = (path: string) => (call.prompt.includes(basename(path)) ? 0 : inScope(path) ? 1 : 2);
+  function rank(path: string) {
+    if (call.prompt.includes(basename(path))) return 0;
+    return inScope(path) ? 1 : 2;
+  }
   const ranked = tracked.map((path) => ({ path, rank: rank(path) })).sort((a, b) => a.rank - b.rank);
   const files = await Promise.all(
     ranked.slice(0, MOST_FILES).map(async (file) => {

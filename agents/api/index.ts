@@ -11,15 +11,11 @@ import { request } from './request.ts';
 export async function runApi(agent: AgentOf<'api'>, call: AgentCall): Promise<AgentResult> {
   const endpoint = endpointOf(agent);
   const ask = (...parts: string[]) => request(agent, endpoint, { ...call, prompt: parts.join('\n\n') });
-  if (call.role === 'analyst') return ask(await describeProject(call), call.prompt);
-  if (!canWrite(call)) return ask(call.prompt);
+  if (!canWrite(call) && call.role !== 'analyst') return ask(call.prompt);
+  const project = await describeProject(call);
+  if (!canWrite(call)) return ask(project, call.prompt);
 
-  const result = await ask(
-    await describeProject(call),
-    call.prompt,
-    'You have no tools: give your change as edits.',
-    askFor(Edits),
-  );
+  const result = await ask(project, call.prompt, 'You have no tools: give your change as edits.', askFor(Edits));
   if (result.status !== 'answered') return result;
   try {
     const read = readReply(result.text, Edits);

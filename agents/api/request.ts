@@ -47,12 +47,8 @@ function requestFailure(error: unknown, mask: Endpoint['mask']): Failure {
 function tokensOf({ inputTokens: input = 0, outputTokens = 0, inputTokenDetails, raw }: LanguageModelUsage) {
   // Some endpoints, such as xAI's, count reasoning in the total but not in the output.
   const output = Math.max(outputTokens, TokenCount.catch(0).parse(raw?.total_tokens) - input);
-  return {
-    input,
-    output,
-    cacheRead: inputTokenDetails.cacheReadTokens,
-    cacheWrite: inputTokenDetails.cacheWriteTokens,
-  };
+  const { cacheReadTokens: cacheRead, cacheWriteTokens: cacheWrite } = inputTokenDetails;
+  return { input, output, cacheRead, cacheWrite };
 }
 
 /** Sends the call's prompt, once. */

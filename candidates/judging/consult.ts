@@ -2,13 +2,8 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { z } from 'zod';
 import type { Usage } from '../../domain/usage.ts';
-import {
-  type AgentCall,
-  type AgentResult,
-  type Failure,
-  privateFolder,
-  transcriptOf,
-} from '../../platform/plugins/agent.ts';
+import { privateFolder } from '../../platform/files.ts';
+import { type AgentCall, type AgentResult, type Failure, transcriptOf } from '../../platform/plugins/agent.ts';
 import { getJson, putJson } from '../../platform/store/store.ts';
 import type { Step } from '../step.ts';
 import { type Span, writtenPaths } from './material.ts';
@@ -36,7 +31,7 @@ async function placeFor(
   stack: AsyncDisposableStack,
 ): Promise<AgentCall['checkout']> {
   if (!about) {
-    const { path } = stack.use(await privateFolder(run));
+    const { path } = stack.use(await privateFolder(run.scratch));
     return { root: path, dir: path, readable: [] };
   }
   const checkout = stack.use(await run.checkout(about.commit, signal));

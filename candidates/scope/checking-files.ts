@@ -37,7 +37,7 @@ async function setupFiles(paths: string[], read: Read): Promise<string[]> {
   return paths.filter((path) => named.has(path) || named.has(path.replace(/\.[cm]?[jt]sx?$/, '')));
 }
 
-/** The files that judge a candidate, as the starting commit has them. */
+/** The files that check and measure a candidate, as the starting commit has them. */
 export async function findCheckingFiles(
   repository: Repository,
   config: ConfigFile,
@@ -48,23 +48,12 @@ export async function findCheckingFiles(
   const read: Read = async (path) => (await git.file(head, posix.join(subdir, path)))?.toString() ?? '';
   const { checks, fitness, fusion } = config;
   const checked = await follow(checks, read);
-  const others = await follow(
-    [fitness.command?.run, fusion.test].filter((line) => typeof line === 'string'),
-    read,
-  );
+  const otherCommands = [fitness.command?.run, fusion.test].filter((line) => typeof line === 'string');
+  const others = await follow(otherCommands, read);
   const tree = `${head}:${subdir === '.' ? '' : subdir}`;
   const paths = checks.length > 0 || fusion.test ? await git.fields(['ls-tree', '-r', '-z', '--name-only', tree]) : [];
-  return {
-    configFile: relative(project, file),
-    scripts: [
-      ...new Set([
-        // The `test.js` of `node test.js` is a test like any other, and may be added to.
-        ...checked.scripts.filter((path) => !isNamedAsTest(path)),
-        ...others.scripts,
-        ...others.tests,
-        ...(await setupFiles(paths, read)),
-      ]),
-    ],
-    tests: [...checked.tests, ...others.tests],
-  };
+  // The `test.js` of `node test.js` is a test like any other, and may be added to.
+  const ofChecks = checked.scripts.filter((path) => !isNamedAsTest(path));
+  const scripts = new Set([...ofChecks, ...others.scripts, ...others.tests, ...(await setupFiles(paths, read))]);
+  return { configFile: relative(project, file), scripts: [...scripts], tests: [...checked.tests, ...others.tests] };
 }

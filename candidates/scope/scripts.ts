@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../../platform/json.ts';
-import { type Word, wordsOf } from '../../platform/shell.ts';
+import { quoted, type Word, wordsOf } from '../../platform/shell.ts';
 
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/;
 const IMPLIED_ENDINGS = ['', '.js', '.py'];
@@ -25,7 +25,7 @@ const LOADS_FILE = /^(-r|-c|--(require|import|loader|config|file|setup\w*|preloa
 /** With these, a test runner's argument is the code under test. */
 const NAMES_SOURCE = { next: /^-.*(cov|include|exclude|ignore|watch|source)/i, all: /^-*(\w*related|doctest)/i };
 const CODE_FILE = /\.([cm]?[jt]sx?|py|bats|\{.*\})$/;
-/** A shell script also runs the program that is being improved. Only its name tells a judge from that. */
+/** A shell script also runs the program that is being improved. Only its name tells a check from that. */
 const NAMED_AS_CHECK =
   /(^|[/._-])(test|spec|check|verify|validate|assert|lint|smoke|bench(mark)?|measure|ci)s?([/._-]|$)/i;
 
@@ -51,8 +51,6 @@ interface Uses {
   packageScripts: string[];
   lines: Omit<Line, 'cwd'>[];
 }
-
-const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** The arguments of each simple command of a line, with `--option=value` as two. */
 function commandsOf(line: string): string[][] {
@@ -106,15 +104,11 @@ function usesOf(words: string[]): Uses {
       uses.packageScripts.push(words.find(isName)?.replace(/^t$/, 'test') ?? '');
     }
     if (!follows(TEST_RUNNER, at) || word.startsWith('-') || /\s/.test(word)) continue;
+    const isTestFile = CODE_FILE.test(word) && !NAMES_SOURCE.next.test(previous) && !follows(NAMES_SOURCE.all, at);
+    const isOperand = /^(?!-|\d*[<>])|^--(test|recursive)$/.test(previous);
+    const isTestFolder = isOperand && follows(RUNS_WHOLE_FOLDER, at) && !SOURCE_FOLDER.test(word);
     if (LOADS_FILE.test(previous)) uses.scripts.push(word);
-    else if (CODE_FILE.test(word) && !NAMES_SOURCE.next.test(previous) && !follows(NAMES_SOURCE.all, at))
-      uses.tests.push(word);
-    else if (
-      follows(RUNS_WHOLE_FOLDER, at) &&
-      /^(?!-|\d*[<>])|^--(test|recursive)$/.test(previous) &&
-      !SOURCE_FOLDER.test(word)
-    )
-      uses.tests.push(word);
+    else if (isTestFile || isTestFolder) uses.tests.push(word);
   }
   return uses;
 }

@@ -60,9 +60,8 @@ async function viteKeysOf(text: string): Promise<string[]> {
     if ((node.type === 'VariableDeclarator' || node.type === 'FunctionDeclaration') && node.id?.type === 'Identifier')
       declared.set(node.id.name, node);
     if (!isVitestKey(node, ancestors)) return;
-    settings.add(
-      node.type === 'Property' ? node : (ancestors.findLast(({ type }) => type.endsWith('Statement')) ?? node),
-    );
+    const statement = ancestors.findLast(({ type }) => type.endsWith('Statement')) ?? node;
+    settings.add(node.type === 'Property' ? node : statement);
   });
   // A set visits what is added while it is walked.
   for (const setting of settings) {

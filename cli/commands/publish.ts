@@ -4,14 +4,10 @@ import { command, wholeNumber, withJson, withRepository } from '../options.ts';
 const schedules = () => import('../schedule.ts');
 
 export function registerPublish(program: Command) {
-  withJson(
-    command(
-      program,
-      'publish <id>',
-      'Open a draft pull request for what was approved',
-      'PAWL_ALLOW_PUBLISH=1 pawl publish p-3fa9c1d2e4',
-    ),
-  ).action(async (id, options) => (await import('../publish.ts')).publish(id, options));
+  const example = 'PAWL_ALLOW_PUBLISH=1 pawl publish p-3fa9c1d2e4';
+  withJson(command(program, 'publish <id>', 'Open a draft pull request for what was approved', example)).action(
+    async (id, options) => (await import('../runs.ts')).publish(id, options),
+  );
 
   const schedule = command(program, 'schedule', 'Run scan --queue or evolve every day', 'pawl schedule create evolve');
 
@@ -26,10 +22,7 @@ export function registerPublish(program: Command) {
     .option('--json', 'print JSON')
     .action(async (job, options) => (await schedules()).createSchedule(job, options));
 
-  schedule
-    .command('list', { isDefault: true })
-    .description('List the schedules')
-    .addHelpText('after', '\nExample:\n  pawl schedule list --json')
+  command(schedule, 'list', 'List the schedules', 'pawl schedule list --json', { isDefault: true })
     .option('--json', 'print JSON')
     .action(async (options) => (await schedules()).listSchedules(options));
 

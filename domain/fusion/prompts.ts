@@ -14,21 +14,16 @@ const UNTRUSTED =
 
 const paragraphs = (...parts: (string | undefined)[]) => parts.filter(Boolean).join('\n\n');
 
-export const pickPrompt = (task: string, drafts: Shown[]) =>
-  paragraphs(
-    'You are the judge of drafts for one task. Each passed the build and the checks. Pick the one that does all that is asked, correctly, and nothing else. Neither its place nor its length is a merit. If none is good, or you cannot tell, say that your confidence is low.',
-    `The task:\n${task}`,
-    UNTRUSTED,
-    tagged(drafts),
-  );
+const question = (role: string, task: string, material: string) =>
+  paragraphs(role, `The task:\n${task}`, UNTRUSTED, material);
 
-export const analysisPrompt = (task: string, drafts: Shown[]) =>
-  paragraphs(
-    'You are the judge of drafts for one task. A writer will compose one change from them and from your notes. List their strengths, their defects and the conflicts between them. Write no code. If no good change can be made from them, say that your confidence is low.',
-    `The task:\n${task}`,
-    UNTRUSTED,
-    tagged(drafts),
-  );
+const PICK =
+  'You are the judge of drafts for one task. Each passed the build and the checks. Pick the one that does all that is asked, correctly, and nothing else. Neither its place nor its length is a merit. If none is good, or you cannot tell, say that your confidence is low.';
+export const pickPrompt = (task: string, drafts: Shown[]) => question(PICK, task, tagged(drafts));
+
+const ANALYSE =
+  'You are the judge of drafts for one task. A writer will compose one change from them and from your notes. List their strengths, their defects and the conflicts between them. Write no code. If no good change can be made from them, say that your confidence is low.';
+export const analysisPrompt = (task: string, drafts: Shown[]) => question(ANALYSE, task, tagged(drafts));
 
 export const synthesisTask = (task: string, drafts: Shown[], { strengths, defects, conflicts, reason }: Analysis) =>
   paragraphs(
@@ -38,13 +33,9 @@ export const synthesisTask = (task: string, drafts: Shown[], { strengths, defect
     `A judge's notes:\n${JSON.stringify({ strengths, defects, conflicts, reason }, null, 2)}`,
   );
 
-export const validationPrompt = (task: string, change: string) =>
-  paragraphs(
-    'You validate a change that another model made. Say ok only if it does all that the task asks and nothing else, fits the code around it, and still applies to the project as it is. If you cannot tell, say that your confidence is low.',
-    `The task:\n${task}`,
-    UNTRUSTED,
-    change,
-  );
+const VALIDATE =
+  'You validate a change that another model made. Say ok only if it does all that the task asks and nothing else, fits the code around it, and still applies to the project as it is. If you cannot tell, say that your confidence is low.';
+export const validationPrompt = (task: string, change: string) => question(VALIDATE, task, change);
 
 export const reviewPrompt = (lens: string, task: string | undefined, change: string) =>
   paragraphs(

@@ -2,13 +2,9 @@ import { z } from 'zod';
 
 const confidence = z.enum(['high', 'low']);
 const reason = z.string().transform((text) => text.slice(0, 1000));
+const points = z.array(reason).max(30).default([]);
 
 export const pickAmong = (labels: string[]) => z.object({ winner: z.enum(labels), confidence, reason });
-
-const points = z
-  .array(z.string().transform((text) => text.slice(0, 1000)))
-  .max(30)
-  .default([]);
 
 /** What a judge tells the writer of a synthesis. */
 export const Analysis = z.object({

@@ -76,22 +76,15 @@ export function tally(ballots: Ballot[], needed: number): Quorum {
   const decided = [...new Set([...accepting, ...rejecting])];
   const counted = decided.filter(hasEvidence);
   const independence = independenceOf(counted);
-  const escalate = (ground: Quorum['ground'], message: string): Quorum => ({
-    outcome: 'escalated',
-    ground,
-    message,
-    independence,
-  });
+  function escalate(ground: Quorum['ground'], message: string): Quorum {
+    return { outcome: 'escalated', ground, message, independence };
+  }
 
   const torn = voices.filter((voice) => verdictsOf(voice).length > 1);
   if (torn.length > 0) return escalate('conflicting-votes', `Conflicting votes from one reviewer: ${namesOf(torn)}`);
   // Dissent needs no evidence to stop the other side.
-  if (accepting.length > 0 && rejecting.length > 0) {
-    return escalate(
-      'contradiction',
-      `Contradiction: accepted by ${namesOf(accepting)}; rejected by ${namesOf(rejecting)}`,
-    );
-  }
+  const sides = `accepted by ${namesOf(accepting)}; rejected by ${namesOf(rejecting)}`;
+  if (accepting.length > 0 && rejecting.length > 0) return escalate('contradiction', `Contradiction: ${sides}`);
   if (counted.length < needed) {
     const count = `${counted.length} of the ${needed} votes needed`;
     if (decided.length >= needed) {
@@ -109,10 +102,6 @@ export function tally(ballots: Ballot[], needed: number): Quorum {
     return escalate('one-lens', `One lens only: no two of ${namesOf(counted)} looked through different lenses`);
   }
   const outcome = accepting.length > 0 ? 'accepted' : 'rejected';
-  return {
-    outcome,
-    ground: 'agreed',
-    message: `${counted.length} reviewers ${outcome} the change, with evidence: ${namesOf(counted)}`,
-    independence,
-  };
+  const message = `${counted.length} reviewers ${outcome} the change, with evidence: ${namesOf(counted)}`;
+  return { outcome, ground: 'agreed', message, independence };
 }

@@ -1,17 +1,11 @@
 import { z } from 'zod';
 import { describeIssues, listUpTo } from '../inputs.ts';
 
+const LineAsText = z.string().regex(/^[1-9]\d{0,8}$/);
+
 const Citation = z.object({
   path: z.string().min(1).max(1000),
-  line: z
-    .union([
-      z.int().min(1),
-      z
-        .string()
-        .regex(/^[1-9]\d{0,8}$/)
-        .transform(Number),
-    ])
-    .describe('In the file after the change, from 1'),
+  line: z.union([z.int().min(1), LineAsText.transform(Number)]).describe('In the file after the change, from 1'),
   quote: z.string().max(2000).describe('The text at that line, exactly'),
 });
 export type Citation = z.infer<typeof Citation>;

@@ -4,7 +4,7 @@ import { type BigIntStats, constants, lstatSync, lutimesSync } from 'node:fs';
 import { copyFile, mkdtemp, readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
-import { unlessInaccessible } from '../confinement/paths.ts';
+import { unlessThrown } from '../errors.ts';
 import { removeTree } from '../files.ts';
 
 /** Longer than a tick of the clock that file systems use. */
@@ -17,7 +17,7 @@ export type Visibility = 'all' | 'all-but-clones' | 'none';
 /** What became of a path. One that was only linked or given new times counts as read. */
 export type Use = 'untouched' | 'read' | 'written';
 
-const statOf = (path: string) => unlessInaccessible(() => lstatSync(path, { bigint: true, throwIfNoEntry: false }));
+const statOf = (path: string) => unlessThrown(() => lstatSync(path, { bigint: true, throwIfNoEntry: false }));
 
 /** By default Linux notes only the first read after a change, so an earlier one is taken back. */
 function forgetReads(path: string) {

@@ -8,10 +8,11 @@ import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { PawlError } from '../../domain/reasons.ts';
+import { unlessThrown } from '../errors.ts';
 import { findTool } from '../tools.ts';
 import { INSIDE, openBridge, PROXY_PORT } from './bridge.ts';
 import { mountArguments, systemSecrets } from './mounts.ts';
-import { realPaths, unlessInaccessible } from './paths.ts';
+import { realPaths } from './paths.ts';
 import { OPT_OUT, type Sandbox, type StepHandle } from './sandbox.ts';
 
 const ISOLATION = '--unshare-all --unshare-user --cap-drop ALL --die-with-parent --new-session'.split(' ');
@@ -76,7 +77,7 @@ function handleOf(pipes: Duplex[]): StepHandle {
     async root() {
       const root = `/proc/${await first}/root`;
       // Until the sandbox is set up, this is still the host's root, in whose /proc this process finds itself.
-      return unlessInaccessible(() => readlinkSync(join(root, 'proc/self'))) ? undefined : root;
+      return unlessThrown(() => readlinkSync(join(root, 'proc/self'))) ? undefined : root;
     },
     async kill() {
       const pid = await first;
@@ -115,11 +116,7 @@ async function workingBubblewrap(): Promise<string> {
 async function killNamespace(pid: string) {
   const alive = async () => /\(bwrap\) [^ZX]/.test(await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => ''));
   while (await alive()) {
-    try {
-      process.kill(Number(pid), 'SIGKILL');
-    } catch {
-      return;
-    }
+    if (!unlessThrown(() => process.kill(Number(pid), 'SIGKILL'))) return;
     await sleep(1);
   }
 }

@@ -1,9 +1,7 @@
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
-import { wordsOf } from '../shell.ts';
+import { quoted, wordsOf } from '../shell.ts';
 import { expandHome, statOf } from './paths.ts';
-
-const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** A step has a home of its own, but whoever runs `~/bin/agent.sh` means the script in theirs, if it is there. */
 export const withUsersScripts = (command: string) =>

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import type { ConfinementConfig } from '../../config/confinement.ts';
 import { sum } from '../../domain/lists.ts';
-import { unlessInaccessible } from './paths.ts';
+import { unlessThrown } from '../errors.ts';
 import type { Plan, StepHandle } from './sandbox.ts';
 
 /** Says which limit a step has passed, if any. */
@@ -18,7 +18,7 @@ const passed = (what: string, key: keyof ConfinementConfig) =>
   `pawl ended this step: it ${what}, the limit in confinement.${key}.`;
 
 /** Undefined if the process has gone, or keeps this file to itself. */
-const readProcess = (dir: string, file: string) => unlessInaccessible(() => readFileSync(join(dir, file), 'latin1'));
+const readProcess = (dir: string, file: string) => unlessThrown(() => readFileSync(join(dir, file), 'latin1'));
 
 const totalOf = (text: string, fields: RegExp) => sum([...text.matchAll(fields)].map(([, amount]) => Number(amount)));
 
@@ -33,7 +33,7 @@ const machineMemory = () => Math.min(totalmem(), process.constrainedMemory() || 
 function excessOfProcesses(root: string, config: ConfinementConfig): string | undefined {
   const { maxProcesses, maxMemoryMb = Math.round((0.75 * machineMemory()) / MB) } = config;
   const proc = join(root, 'proc');
-  const names = unlessInaccessible(() => readdirSync(proc)) ?? [];
+  const names = unlessThrown(() => readdirSync(proc)) ?? [];
   const processes = names
     .filter((name) => /^\d+$/.test(name))
     .map((pid) => ({ dir: join(proc, pid), status: readProcess(join(proc, pid), 'status') ?? '' }));
@@ -41,7 +41,7 @@ function excessOfProcesses(root: string, config: ConfinementConfig): string | un
     return passed(`had more than ${maxProcesses} processes and threads`, 'maxProcesses');
 
   // Files in /dev/shm are memory that no process need hold.
-  const shared = unlessInaccessible(() => statfsSync(join(root, 'dev/shm')));
+  const shared = unlessThrown(() => statfsSync(join(root, 'dev/shm')));
   const inFiles = shared ? (shared.blocks - shared.bfree) * shared.bsize : 0;
   const fits = (kilobytes: number[]) => inFiles + 1024 * sum(kilobytes) <= maxMemoryMb * MB;
   if (fits(processes.map(({ status }) => totalOf(status, RESIDENT)))) return undefined;
@@ -63,7 +63,7 @@ async function bytesWrittenSince(stamp: string, dirs: string[]) {
  * Free space is quick to read, but others use it too. So a step's files are added up only when so much has gone that
  * it could have passed its limit. `temp` was last changed when the step began.
  */
-function diskGauge(temp: string, writable: string[], config: ConfinementConfig): Gauge {
+function diskGauge({ temp, write }: Plan, config: ConfinementConfig): Gauge {
   const free = () => {
     const { bavail, bsize } = statfsSync(temp);
     return bavail * bsize;
@@ -73,7 +73,7 @@ function diskGauge(temp: string, writable: string[], config: ConfinementConfig):
   return async () => {
     const now = free();
     if (now >= suspicious) return undefined;
-    const left = maxDiskMb * MB - (await bytesWrittenSince(temp, [temp, ...writable]));
+    const left = maxDiskMb * MB - (await bytesWrittenSince(temp, [temp, ...write.map(({ real }) => real)]));
     if (left < 0) return passed(`wrote more than ${maxDiskMb} MB to disk`, 'maxDiskMb');
     suspicious = now - left;
     return undefined;
@@ -81,12 +81,8 @@ function diskGauge(temp: string, writable: string[], config: ConfinementConfig):
 }
 
 /** Make it before the step starts. */
-export function createGauge({ temp, write }: Plan, config: ConfinementConfig) {
-  const disk = diskGauge(
-    temp,
-    write.map(({ real }) => real),
-    config,
-  );
+export function createGauge(plan: Plan, config: ConfinementConfig) {
+  const disk = diskGauge(plan, config);
   return async (step: StepHandle) => {
     const root = await step.root?.();
     return (root && excessOfProcesses(root, config)) || disk();

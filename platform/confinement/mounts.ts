@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { entriesOf, statOf, type Trail, within } from './paths.ts';
+import { entriesOf, statOf, within } from './paths.ts';
 import type { Plan } from './sandbox.ts';
 
 /** System files that anyone may read, but that often hold a token. */
@@ -26,14 +26,10 @@ type Kind = 'read' | 'write' | 'hide';
  */
 export function mountArguments({ read, write, hidden }: Pick<Plan, 'read' | 'write' | 'hidden'>, covered: string[]) {
   const kinds = new Map<string, Kind>();
-  const mark = (paths: string[], kind: Kind) => {
-    for (const path of paths) kinds.set(path, kind);
-  };
-  const reals = (trails: Trail[]) => trails.map(({ real }) => real);
-  mark(covered, 'hide');
-  mark(reals(read), 'read');
-  mark(reals(write), 'write');
-  mark(hidden, 'hide');
+  for (const path of covered) kinds.set(path, 'hide');
+  for (const { real } of read) kinds.set(real, 'read');
+  for (const { real } of write) kinds.set(real, 'write');
+  for (const path of hidden) kinds.set(path, 'hide');
 
   const mounts: [string, Kind][] = [];
   const kindAt = (path: string) => mounts.findLast(([dir]) => within(path, dir))?.[1] ?? 'hide';

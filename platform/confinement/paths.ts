@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, readlinkSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
+import { unlessThrown } from '../errors.ts';
 
 /** Linux's own limit. */
 const MOST_LINKS = 40;
@@ -13,17 +14,9 @@ export const packagesAround = (path: string) => path.match(/^.*?\/node_modules(?
 export const expandHome = (path: string) => (path.startsWith('~/') ? join(homedir(), path.slice(2)) : path);
 
 /** Undefined for what is gone, or closed to this user. */
-export function unlessInaccessible<Value>(look: () => Value): Value | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
+export const statOf = (path: string) => unlessThrown(() => statSync(path, { throwIfNoEntry: false }));
 
-export const statOf = (path: string) => unlessInaccessible(() => statSync(path, { throwIfNoEntry: false }));
-
-export const entriesOf = (dir: string) => unlessInaccessible(() => readdirSync(dir, { withFileTypes: true })) ?? [];
+export const entriesOf = (dir: string) => unlessThrown(() => readdirSync(dir, { withFileTypes: true })) ?? [];
 
 export interface Trail {
   real: string;
@@ -38,7 +31,7 @@ export function follow(path: string): Trail | undefined {
   for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
     if (name === '') continue;
     const next = name === '..' ? dirname(trail.real) : join(trail.real, name);
-    const stats = unlessInaccessible(() => lstatSync(next, { throwIfNoEntry: false }));
+    const stats = unlessThrown(() => lstatSync(next, { throwIfNoEntry: false }));
     if (!stats || trail.links.length > MOST_LINKS) return undefined;
     if (stats.isSymbolicLink()) {
       const target = readlinkSync(next);

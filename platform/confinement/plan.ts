@@ -27,10 +27,8 @@ function granted(config: ConfinementConfig, key: 'read' | 'write'): Trail[] {
   return config[key].map((path) => {
     const trail = follow(expandHome(path));
     if (trail) return trail;
-    throw new PawlError(
-      'bad-config',
-      `confinement.${key} names ${path}, which does not exist. Create it, or take it out.`,
-    );
+    const advice = 'Create it, or take it out.';
+    throw new PawlError('bad-config', `confinement.${key} names ${path}, which does not exist. ${advice}`);
   });
 }
 

@@ -4,11 +4,8 @@ import type { Duplex } from 'node:stream';
 
 /** Connects to the first of these addresses that answers, and to no other: no name is resolved a second time. */
 export async function connectTo(addresses: string[], port: number): Promise<Socket> {
-  const lookup: LookupFunction = (_host, _options, done) =>
-    done(
-      null,
-      addresses.map((address) => ({ address, family: address.includes(':') ? 6 : 4 })),
-    );
+  const found = addresses.map((address) => ({ address, family: address.includes(':') ? 6 : 4 }));
+  const lookup: LookupFunction = (_host, _options, done) => done(null, found);
   // A host that never answers must not keep the process alive after its client has gone.
   return connected(connect({ host: 'checked', port, lookup, autoSelectFamily: true, ...STREAMING }).unref());
 }
@@ -18,11 +15,15 @@ export const STREAMING = { allowHalfOpen: true, noDelay: true };
 
 /** A reset before the caller has taken the socket over only closes it. */
 export async function connected(socket: Socket): Promise<Socket> {
-  await once(
-    socket.on('error', () => {}),
-    'connect',
-  );
+  socket.on('error', () => {});
+  await once(socket, 'connect');
   return socket;
+}
+
+function pipe(from: Duplex, to: Duplex) {
+  from.pipe(to);
+  from.on('error', () => to.destroy());
+  from.on('close', () => from.readableEnded || to.destroy());
 }
 
 /** Joins a client to a connection that is being made. A failure on one side ends the other. */
@@ -34,14 +35,8 @@ export async function splice(client: Duplex, connecting: Promise<Duplex>) {
     server?.destroy();
     return;
   }
-  for (const [from, to] of [
-    [client, server],
-    [server, client],
-  ] as const) {
-    from.pipe(to);
-    from.on('error', () => to.destroy());
-    from.on('close', () => from.readableEnded || to.destroy());
-  }
+  pipe(client, server);
+  pipe(server, client);
 }
 
 /** Starts a server that takes its connections with it when it is disposed. */

@@ -17,20 +17,16 @@ export async function startOnPipes(launch: Launch, input: string, temp: string, 
     writeFile(inPath, input),
     execa('/bin/sh', ['-c', 'command -p mkfifo "$@"', 'sh', outPath, errPath]),
   ]);
-  const reader = (path: string) =>
-    cleanup.adopt(
-      new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false }),
-      (socket) => void socket.destroy(),
-    );
+  function reader(path: string) {
+    const socket = new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
+    return cleanup.adopt(socket, () => void socket.destroy());
+  }
   const [stdout, stderr] = [reader(outPath), reader(errPath)];
   await using theirs = new AsyncDisposableStack();
-  const files = [
-    theirs.use(await open(inPath)),
-    theirs.use(await open(outPath, 'w')),
-    theirs.use(await open(errPath, 'w')),
-  ];
+  const descriptor = async (path: string, flags: string) => theirs.use(await open(path, flags)).fd;
+  const files = [await descriptor(inPath, 'r'), await descriptor(outPath, 'w'), await descriptor(errPath, 'w')];
   const [program = '', ...args] = launch.argv;
-  const stdio = [...files.map(({ fd }) => fd), ...Array<'pipe'>(launch.pipes).fill('pipe')];
+  const stdio = [...files, ...Array<'pipe'>(launch.pipes).fill('pipe')];
   const child = spawn(program, args, { env: launch.env, cwd: launch.cwd, detached: true, stdio });
   await once(child, 'spawn');
   const pipes = child.stdio.slice(files.length) as Duplex[];

@@ -33,11 +33,8 @@ async function watch(gauge: Gauge, ended: Promise<unknown>) {
 }
 
 /** Follows a step to its end, its deadline, a limit or its abort. */
-export async function supervise(
-  { stdout, stderr, exited, kill }: Started,
-  step: Step,
-  { masker, gauge, deadline }: Oversight,
-): Promise<Ending> {
+export async function supervise(started: Started, step: Step, { masker, gauge, deadline }: Oversight): Promise<Ending> {
+  const { stdout, stderr, exited, kill } = started;
   using cleanup = new DisposableStack();
   const outMasker = step.parsed ? createMasker() : masker;
   const [out, err] = [keepTail(stdout, outMasker), keepTail(stderr, masker)];
@@ -57,10 +54,8 @@ export async function supervise(
 
   await kill();
   const status = await exited;
-  await Promise.race([
-    drained,
-    new Promise((resolve) => cleanup.use(setTimeout(() => setImmediate(resolve), DRAIN_MS))),
-  ]);
+  const tooLong = new Promise((resolve) => cleanup.use(setTimeout(() => setImmediate(resolve), DRAIN_MS)));
+  await Promise.race([drained, tooLong]);
   const exceeded = await watched;
   if (exceeded)
     return { exitCode: EXCEEDED_STATUS, timedOut: false, exceeded, stdout: out(), stderr: `${err()}\n${exceeded}\n` };

@@ -1,5 +1,3 @@
-import { mkdtempDisposable, realpath } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { z } from 'zod';
 import type { Audit } from '../../domain/audits.ts';
 import type { Reason, ReasonCode } from '../../domain/reasons.ts';
@@ -66,7 +64,3 @@ export const failed = (why: Failure, transcript = '', usage = UNKNOWN_USAGE): Ag
 /** A call as it is stored for people to read. */
 export const transcriptOf = (prompt: string, { transcript }: AgentResult) =>
   `${prompt}\n${'='.repeat(80)}\n${transcript}`;
-
-/** A folder for one call, so that no setting, hook, skill or history of the user's or of another call has a say. */
-export const privateFolder = async ({ scratch }: RunSandbox) =>
-  mkdtempDisposable(join(await realpath(scratch), 'agent-'));

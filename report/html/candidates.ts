@@ -29,10 +29,8 @@ function measured(view: View, candidate: Candidate) {
   if (!comparison?.metrics.length) return undefined;
   const { metrics, samples, samplesKey, seconds, reports, throttling } = comparison;
   const most = shareOf(view, candidate, 'metricRows');
-  const shown =
-    metrics.length > most
-      ? metrics.toSorted((a, b) => Number(hasMoved(b)) - Number(hasMoved(a))).slice(0, most)
-      : metrics;
+  const movedFirst = metrics.toSorted((a, b) => Number(hasMoved(b)) - Number(hasMoved(a)));
+  const shown = metrics.length > most ? movedFirst.slice(0, most) : metrics;
   const taken = `${count(samples, 'sample')} in ${describeSpan(seconds)}`;
   return [
     changeTable(shown, view.samples.get(samplesKey ?? '')),
@@ -60,13 +58,11 @@ const isLong = ({ message }: Reason) => firstLine(message) !== message;
 
 /** All that is known of a candidate, but for the line that names it. */
 function candidateEvidence(view: View, candidate: Candidate) {
-  const { reason, behaviour, escalation } = candidate;
-  const { review } = candidate;
+  const { reason, behaviour, escalation, review } = candidate;
+  const decidedApart = escalation && escalation !== view.record.id;
   return [
     isLong(reason) && prose(reason.message),
-    escalation &&
-      escalation !== view.record.id &&
-      html`<p>It has a decision of its own: <code>pawl approve ${escalation} --apply</code></p>`,
+    decidedApart && html`<p>It has a decision of its own: <code>pawl approve ${escalation} --apply</code></p>`,
     measured(view, candidate),
     behaviour && labelled('What the behaviour gate saw', behaviourFindings(view, behaviour)),
     review && labelled(`Review: ${review.outcome}`, [prose(review.message), votes(view, review)]),

@@ -16,14 +16,10 @@ const NOTABLE: EventCode[] = [
 const SHOWN = 12;
 
 /** A verdict's whole message is with its candidate. */
-const rows = (events: RunEvent[]) =>
-  list(
-    'notes',
-    events.map(
-      ({ at, code, message, candidate }) =>
-        html`${badge(code)}<p><small>${timeOf(at, 'second')}${candidate && ` #${candidate}`}</small>&ensp;${code === 'discarded' ? firstLine(message, 160) : message}</p>`,
-    ),
-  );
+const row = ({ at, code, message, candidate }: RunEvent) =>
+  html`${badge(code)}<p><small>${timeOf(at, 'second')}${candidate && ` #${candidate}`}</small>&ensp;${code === 'discarded' ? firstLine(message, 160) : message}</p>`;
+
+const rows = (events: RunEvent[]) => list('notes', events.map(row));
 
 /** Drops, fallbacks and the like in the open, and the whole log a click away. */
 export function eventLog(events: RunEvent[]) {

@@ -40,8 +40,6 @@ export const offeredFirst = (candidates: Candidate[]) =>
 export const offeredCandidate = ({ candidates, approval, bestCommit }: RunRecord) =>
   candidates.find(({ change }) => change && change.commit === (approval?.subject ?? bestCommit));
 
-/** The store key of the change that a `review` was about. */
-
 const MOST_SCREENSHOTS = 6;
 const MOST_FINDING_PICTURES = 12;
 

@@ -69,11 +69,8 @@ function loopGist(record: RunRecord): Gist {
 
 export function gistOf(record: RunRecord): Gist {
   const { outcome, failure } = record;
-  if (failure)
-    return {
-      headline: outcome === 'running' ? 'The run is held' : 'The run failed',
-      lead: firstLine(failure.message, 400),
-    };
+  const trouble = outcome === 'running' ? 'The run is held' : 'The run failed';
+  if (failure) return { headline: trouble, lead: firstLine(failure.message, 400) };
   const queued = queuedOf(record);
   if (queued) return { headline: headlineOf(queued.proposal), lead: queued.proposal.task };
   const scan = scanOf(record);

@@ -1,4 +1,4 @@
-import type { Fusion } from '../../domain/fusion/result.ts';
+import type { Fusion, FusionStep } from '../../domain/fusion/result.ts';
 import type { Review } from '../../domain/quorum/rule.ts';
 import type { Ballot } from '../../domain/quorum/votes.ts';
 import { describeIndependence, describeVote } from '../review.ts';
@@ -21,10 +21,7 @@ export const votes = (view: View, { ballots, independence }: Review) => [
   html`<p class="note">${describeIndependence(independence)} pawl checked that the quotes stand, not that they support the votes.</p>`,
 ];
 
-export const hurdles = ({ hurdles: all = [] }: Fusion) =>
-  list(
-    'notes',
-    all.map(
-      ({ step, result, message }) => html`${badge(result)}<div><b>${capitalised(step)}</b>${prose(message)}</div>`,
-    ),
-  );
+const hurdle = ({ step, result, message }: FusionStep) =>
+  html`${badge(result)}<div><b>${capitalised(step)}</b>${prose(message)}</div>`;
+
+export const hurdles = ({ hurdles: all = [] }: Fusion) => list('notes', all.map(hurdle));

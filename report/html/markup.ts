@@ -5,8 +5,10 @@ import { printable } from '../../domain/text.ts';
 export type Html = HtmlEscapedString;
 export type Content = Html | string | number | false | null | undefined | Content[];
 
-const clean = (content: Content): Content =>
-  typeof content === 'string' ? printable(content) : Array.isArray(content) ? content.map(clean) : content;
+function clean(content: Content): Content {
+  if (Array.isArray(content)) return content.map(clean);
+  return typeof content === 'string' ? printable(content) : content;
+}
 
 /** Markup in which every string is text. Only what this tag made stays markup. */
 export const html = (markup: TemplateStringsArray, ...contents: Content[]) =>

@@ -47,21 +47,19 @@ function describeInterval(metric: MetricChange): string | undefined {
 const tile = (label: string, value: Content, note: Content) =>
   html`<span class="label">${label}</span><strong>${value}</strong><span class="note">${note}</span>`;
 
+function gainTile(metric: MetricChange) {
+  const interval = describeInterval(metric);
+  return tile(
+    titleOf(metric),
+    html`${describeAmount(metric, metric.after)} <em class="${toneOf(metric.status)}">${describeMove(metric)}</em>`,
+    html`from ${describeAmount(metric, metric.before)}<br>${interval ? `95% interval ${interval}` : 'no spread'}`,
+  );
+}
+
 /** The first gains, and every loss. */
 export function gainTiles(metrics: MetricChange[]) {
-  const moved = metrics.filter(hasMoved);
-  const shown = moved.filter(({ status }, place) => place < MOST_TILES || status === 'regressed');
-  return list(
-    'tiles',
-    shown.map((metric) => {
-      const interval = describeInterval(metric);
-      return tile(
-        titleOf(metric),
-        html`${describeAmount(metric, metric.after)} <em class="${toneOf(metric.status)}">${describeMove(metric)}</em>`,
-        html`from ${describeAmount(metric, metric.before)}<br>${interval ? `95% interval ${interval}` : 'no spread'}`,
-      );
-    }),
-  );
+  const shown = metrics.filter(hasMoved).filter(({ status }, place) => place < MOST_TILES || status === 'regressed');
+  return list('tiles', shown.map(gainTile));
 }
 
 const describeRange = (metric: MetricSummary) =>
@@ -69,19 +67,12 @@ const describeRange = (metric: MetricSummary) =>
     ? 'no spread'
     : `${withoutUnit(describeAmount(metric, metric.min))} to ${describeAmount(metric, metric.max)}`;
 
-export const levelTiles = (metrics: MetricSummary[]) =>
-  list(
-    'tiles',
-    metrics
-      .slice(0, MOST_TILES)
-      .map((metric) =>
-        tile(
-          titleOf(metric),
-          describeAmount(metric, metric.median),
-          `${describeRange(metric)} in ${count(metric.samples, 'sample')}`,
-        ),
-      ),
-  );
+function levelTile(metric: MetricSummary) {
+  const spread = `${describeRange(metric)} in ${count(metric.samples, 'sample')}`;
+  return tile(titleOf(metric), describeAmount(metric, metric.median), spread);
+}
+
+export const levelTiles = (metrics: MetricSummary[]) => list('tiles', metrics.slice(0, MOST_TILES).map(levelTile));
 
 /** Each sample as a dot on a scale that the sides share: before above, after below. */
 function strip(named: Named, samples: Sample[] | undefined) {
@@ -108,35 +99,25 @@ const table = (kind: string, head: Content[], rows: Content[]) =>
   rows.length > 0 &&
   html`<table class="metrics ${kind}"><thead><tr>${head.map((name) => html`<th scope="col">${name}</th>`)}</tr></thead><tbody>${rows}</tbody></table>`;
 
-export const changeTable = (metrics: MetricChange[], samples?: Sample[]) =>
-  table(
-    'changes',
-    [
-      'Metric',
-      'Before → after',
-      'Change (95% interval)',
-      html`Samples <span class="before">before</span> <span class="after">after</span>`,
-      'Status',
-    ],
-    metrics.map((metric) => {
-      const interval = describeInterval(metric);
-      return html`<tr><th scope="row">${titleOf(metric)}</th><td>${withoutUnit(describeAmount(metric, metric.before))} → ${describeAmount(metric, metric.after)}</td><td${metric.change === 0 && !interval && html` class="none"`}>${signed(metric, metric.change)} ${
-        interval && html`<small>(${interval})</small>`
-      }</td><td>${strip(metric, samples)}</td><td>${countsForVerdict(metric) ? badge(metric.status) : html`<small>not judged</small>`}</td></tr>`;
-    }),
-  );
+const SAMPLES_HEAD = html`Samples <span class="before">before</span> <span class="after">after</span>`;
 
-const summaryTable = (metrics: MetricSummary[], samples?: Sample[]) =>
-  table(
-    'levels',
-    ['Metric', 'Median', 'Spread', 'Samples', 'What the rule can see'],
-    metrics.map(
-      (metric) =>
-        html`<tr><th scope="row">${titleOf(metric)}</th><td>${describeAmount(metric, metric.median)}</td><td>${describeRange(metric)}</td><td>${strip(metric, samples)}</td><td><small>${
-          countsForVerdict(metric) ? `gains over ${describeAmount(metric, metric.detectable)}` : 'not judged'
-        }</small></td></tr>`,
-    ),
-  );
+export function changeTable(metrics: MetricChange[], samples?: Sample[]) {
+  const rows = metrics.map((metric) => {
+    const interval = describeInterval(metric);
+    return html`<tr><th scope="row">${titleOf(metric)}</th><td>${withoutUnit(describeAmount(metric, metric.before))} → ${describeAmount(metric, metric.after)}</td><td${metric.change === 0 && !interval && html` class="none"`}>${signed(metric, metric.change)} ${
+      interval && html`<small>(${interval})</small>`
+    }</td><td>${strip(metric, samples)}</td><td>${countsForVerdict(metric) ? badge(metric.status) : html`<small>not judged</small>`}</td></tr>`;
+  });
+  return table('changes', ['Metric', 'Before → after', 'Change (95% interval)', SAMPLES_HEAD, 'Status'], rows);
+}
+
+function summaryTable(metrics: MetricSummary[], samples?: Sample[]) {
+  const rows = metrics.map((metric) => {
+    const reach = countsForVerdict(metric) ? `gains over ${describeAmount(metric, metric.detectable)}` : 'not judged';
+    return html`<tr><th scope="row">${titleOf(metric)}</th><td>${describeAmount(metric, metric.median)}</td><td>${describeRange(metric)}</td><td>${strip(metric, samples)}</td><td><small>${reach}</small></td></tr>`;
+  });
+  return table('levels', ['Metric', 'Median', 'Spread', 'Samples', 'What the rule can see'], rows);
+}
 
 export const lighthouseLinks = ({ link }: View, reports: Record<string, string> = {}, when = '') =>
   Object.entries(reports).map(([page, key]) => html`<a href="${link(key)}">Lighthouse on ${page}${when}</a>`);

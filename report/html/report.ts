@@ -54,6 +54,7 @@ function notKept(view: View) {
 function about(record: RunRecord) {
   const { repo, startCommit, reviewedCommit, bestCommit, bestRef, spend } = record;
   const fusion = fusionOf(record);
+  const agents = Object.entries(spend).map(([agent, spent]) => `${agent}: ${describeSpend(spent)}`);
   const entries: [string, Content][] = [
     ['Project', html`<code>${repo}</code>`],
     ['Starting commit', startCommit && html`<code>${startCommit}</code>`],
@@ -62,13 +63,7 @@ function about(record: RunRecord) {
     ['Best ref', bestRef && html`<code>${bestRef.ref}</code> in <code>${bestRef.mirror}</code>`],
     ['Task', fusion && prose(fusion.task)],
     ['Fusion', fusion && `${fusion.mode}, on rung ${fusion.rung}, after ${count(fusion.repairRounds, 'repair round')}`],
-    [
-      'Agents',
-      list(
-        '',
-        Object.entries(spend).map(([agent, spent]) => `${agent}: ${describeSpend(spent)}`),
-      ),
-    ],
+    ['Agents', list('', agents)],
   ];
   return html`<dl>${entries.map(([name, value]) => value && html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
 }
@@ -92,8 +87,10 @@ export function htmlReport(view: View, served?: Served): string {
   const { headline, lead, figures } = gistOf(record);
   const { total, baseline } = measurementSections(view);
   const behaviour = offeredCandidate(record)?.behaviour;
+  const comparison = behaviour && card([screenshots(view, behaviour), behaviourFindings(view, behaviour)]);
   const [fusion, review] = [fusionOf(record), record.review];
   const [scan, queued] = [scanOf(record), queuedOf(record)];
+  const proposals = scan?.proposals.map((proposal) => proposalCard(view, proposal));
   const unread = scan?.unreadable.map(({ path, reason }) => html`<code>${path}</code> ${reason}`) ?? [];
   const context = facts(
     badge(outcome === 'running' ? record.phase : outcome),
@@ -110,19 +107,13 @@ export function htmlReport(view: View, served?: Served): string {
       section('The cause', failure?.message.includes('\n') && card(prose(failure.message))),
       section('Every candidate', progressCharts(view)),
       section('The evidence', queued && card(proposalEvidence(view, queued.proposal))),
-      section(
-        'Proposals',
-        scan?.proposals.map((proposal) => proposalCard(view, proposal)),
-      ),
+      section('Proposals', proposals),
       section('Files that could not be read', list('bullets', unread)),
       section('What the winner stood up to', fusion && card(hurdles(fusion))),
       section('The votes', review && votes(view, review)),
       section('The reviewed change', card(patchOf(view, record.reviewedPatch))),
       candidateSections(view),
-      section(
-        'Before and after',
-        behaviour && card([screenshots(view, behaviour), behaviourFindings(view, behaviour)]),
-      ),
+      section('Before and after', comparison),
       section('Every metric, measured afresh', card(total)),
       section('Not kept', notKept(view)),
       section('Along the way', eventLog(record.events)),

@@ -17,12 +17,10 @@ type Outcome = Choice | { winner?: undefined; why: string };
 
 const spansOf = (drafts: Draft[]) => drafts.map(({ change: { base, commit } }) => ({ base, commit }));
 
+type Opinion = { confidence: string; reason: string };
+
 /** A judge's reason speaks of labels, so it comes with their meaning. */
-function judged(
-  agent: string,
-  { confidence, reason }: { confidence: string; reason: string },
-  order: Draft[],
-): FusionStep {
+function judged(agent: string, { confidence, reason }: Opinion, order: Draft[]): FusionStep {
   const sure = confidence === 'high';
   const legend = order.map(({ authors }, place) => `${labelAt(place)} is by ${authors[0]}`).join(', ');
   return {
@@ -67,11 +65,7 @@ async function synthesize(panel: Panel, task: string, drafts: Draft[]): Promise<
   const written = await panel.draft({ agents: writers, role: 'writer', brief: { ...panel.brief, task: reply.task } });
   if (!('change' in written)) return { why: `The synthesis failed. ${written.message}` };
   const authors = [...written.authors, ...drafts.flatMap((draft) => draft.authors)];
-  return {
-    winner: { ...written, authors },
-    mode: 'synthesize',
-    judged: judged(agent, reply, order),
-  };
+  return { winner: { ...written, authors }, mode: 'synthesize', judged: judged(agent, reply, order) };
 }
 
 /** Makes one change of the drafts, and closes the others. Without a judge's word nothing wins, not even a lone draft. */

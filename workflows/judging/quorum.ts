@@ -1,3 +1,4 @@
+import type { EventCode } from '../../domain/events.ts';
 import { type Review, tally } from '../../domain/quorum/rule.ts';
 import { identify } from '../../domain/quorum/seats.ts';
 import { type Ballot, noVote } from '../../domain/quorum/votes.ts';
@@ -14,16 +15,12 @@ interface ReviewRequest {
 
 /** Applies the rule, and notes each ballot that does not count. */
 export function countBallots(run: RunState, ballots: Ballot[], candidate?: number): Review {
+  const note = (code: EventCode, message: string) => run.journal.note(code, message, candidate);
   for (const { reviewer, verdict, reason, falseEvidence, byAuthor } of ballots) {
-    const [invented] = falseEvidence;
-    if (byAuthor) run.journal.note('ignored', `${reviewer} made the change, and has no vote.`, candidate);
-    else if (verdict === null) run.journal.note('dropped', `No vote from ${reviewer}. ${reason}`, candidate);
-    else if (invented)
-      run.journal.note(
-        'notice',
-        `${reviewer} has no evidence: its quote is not at ${invented.path}:${invented.line}.`,
-        candidate,
-      );
+    const [invented] = falseEvidence.map(({ path, line }) => `${path}:${line}`);
+    if (byAuthor) note('ignored', `${reviewer} made the change, and has no vote.`);
+    else if (verdict === null) note('dropped', `No vote from ${reviewer}. ${reason}`);
+    else if (invented) note('notice', `${reviewer} has no evidence: its quote is not at ${invented}.`);
   }
   return { ...tally(ballots, run.config.review.quorum), ballots };
 }
@@ -34,23 +31,16 @@ export async function askReviewers(
   { change, authors, task, candidate }: ReviewRequest,
 ): Promise<Review> {
   const { review, agents } = run.config;
-  const seats = identify(
-    review.seats.map(({ agent, lens }) => ({ reviewer: agent, lens })),
-    agents,
-    authors,
-  );
+  const named = review.seats.map(({ agent, lens }) => ({ reviewer: agent, lens }));
+  const seats = identify(named, agents, authors);
   const voteOf = async ({ reviewer, lens, byAuthor }: (typeof seats)[number]) => {
     if (byAuthor) return noVote('It made the change.');
     const cast = (agent: string) =>
       agentWork(run, `${agent} reviews: ${lens}`).castVote({ run: run.id, agent, lens, task, change });
     const answer = await askRole(run, [reviewer], cast, candidate);
-    return answer.status === 'answered'
-      ? answer.reply
-      : noVote(answer.status === 'failed' ? answer.reason.message : 'It did not answer.');
+    if (answer.status === 'answered') return answer.reply;
+    return noVote(answer.status === 'failed' ? answer.reason.message : 'It did not answer.');
   };
-  return countBallots(
-    run,
-    await Promise.all(seats.map(async (seat) => ({ ...seat, ...(await voteOf(seat)) }))),
-    candidate,
-  );
+  const ballots = await Promise.all(seats.map(async (seat) => ({ ...seat, ...(await voteOf(seat)) })));
+  return countBallots(run, ballots, candidate);
 }

@@ -9,21 +9,17 @@ const RETRY_WAITS_MS = [2000, 8000];
 type Failed = { status: 'failed'; reason: Reason; transient: boolean };
 type Exhausted = { status: 'exhausted' };
 type Reply = { usage: Usage } & (Failed | Exhausted | { status: 'answered' | 'drafted' });
+type Call<Result> = (agent: string) => Promise<Result>;
 
 export type RoleAnswer<Result> =
   | (Exclude<Result, Failed | Exhausted> & { agent: string })
   | { status: 'failed'; reason: Reason; agent?: string }
   | Exhausted;
 
-async function callWithRetries<Result extends Reply>(
-  run: RunState,
-  agent: string,
-  call: (agent: string) => Promise<Result>,
-  candidate?: number,
-): Promise<Reply> {
+async function callWithRetries(run: RunState, agent: string, call: Call<Reply>, candidate?: number): Promise<Reply> {
   for (let retries = 0; ; retries++) {
     await run.steering.unpaused();
-    const reply: Reply = await call(agent);
+    const reply = await call(agent);
     run.journal.spend(agent, reply.usage);
     const wait = RETRY_WAITS_MS[retries];
     if (reply.status !== 'failed' || !reply.transient) return reply;
@@ -40,7 +36,7 @@ async function callWithRetries<Result extends Reply>(
 export async function askRole<Result extends Reply>(
   run: RunState,
   agents: string[],
-  call: (agent: string) => Promise<Result>,
+  call: Call<Result>,
   candidate?: number,
 ): Promise<RoleAnswer<Result>> {
   const failures: { agent: string; reason: Reason }[] = [];

@@ -82,10 +82,8 @@ export class Steering {
         const lost = this.elapsedMs - before - tick;
         if (lost < Math.min(tick, LEAST_DOWNTIME_MS) || this.#journal.status.outcome !== 'running') continue;
         this.state.pausedMs += lost;
-        this.#journal.note(
-          'notice',
-          `The run stood still for ${Math.round(lost / 1000)} s, which its budget does not count.`,
-        );
+        const seconds = Math.round(lost / 1000);
+        this.#journal.note('notice', `The run stood still for ${seconds} s, which its budget does not count.`);
       }
     } catch {
       // The run is cancelled.
