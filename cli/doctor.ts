@@ -7,7 +7,7 @@ import { machineLockDir, pawlHome } from '../config/home.ts';
 import { loadConfig } from '../config/load.ts';
 import type { ConfigFile } from '../config/schema.ts';
 import { findBrowser } from '../platform/browser/find.ts';
-import { checkConfinement } from '../platform/confinement/index.ts';
+import { confinementProblem } from '../platform/confinement/index.ts';
 import { gitIn } from '../platform/git/git.ts';
 import { findRepository, refuseHoles } from '../platform/git/repository.ts';
 import { checkedLockDir } from '../platform/locks.ts';
@@ -59,7 +59,8 @@ async function checkStore() {
 }
 
 function checkAgent(agent: AgentConfig): string {
-  const variables = agent.kind === 'command' ? agent.env : agent.kind === 'recipes' ? [] : [agent.apiKeyEnv];
+  if (agent.kind === 'recipes') return agent.kind;
+  const variables = agent.kind === 'command' ? agent.env : [agent.apiKeyEnv];
   const unset = variables.find((name) => name && !process.env[name]?.trim());
   if (unset) missing(`${unset} is not set.`);
   if (agent.kind !== 'codex' && agent.kind !== 'claude') return agent.kind;
@@ -98,7 +99,7 @@ export async function doctor(options: { repo: string; config?: string }) {
     printRow('note', 'Confinement is off: agent-written code runs with your rights.');
   else
     await report('confinement', async () =>
-      checkConfinement().then((reason) => (reason ? missing(reason.message) : 'works')),
+      confinementProblem().then((reason) => (reason ? missing(reason.message) : 'works')),
     );
   for (const [name, agent] of Object.entries(config?.agents ?? {}))
     await report(`agent ${name}`, () => checkAgent(agent));

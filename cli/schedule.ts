@@ -90,8 +90,9 @@ async function describe(client: Client, id: string) {
 
 export async function createSchedule(job: Job, options: ScheduleOptions) {
   const { workflowType, needs, at } = JOBS[job];
-  const when = options.cron ?? options.at ?? at;
-  const spec = { cronExpressions: [options.cron ?? cronOf(when)], timezone: zoneOf(options.timeZone) };
+  const time = options.at ?? at;
+  const when = options.cron ?? time;
+  const spec = { cronExpressions: [options.cron ?? cronOf(time)], timezone: zoneOf(options.timeZone) };
   const { project: repo } = await findRepository(resolve(options.repo));
   const config = options.config && resolve(options.config);
   const input = { repo, config, ...inputOf(job, options) };

@@ -130,7 +130,8 @@ export const signed = ({ by, repo, ...input }: DecisionInput): DecisionInput =>
 
 export function approvalOf(answer: Decided, { action, id, input }: Decision): Approval {
   if (answer.accepted) return answer.approval;
-  const done = action === 'reject' ? 'rejected' : input.apply ? 'applied' : 'approved';
+  const approved = input.apply ? 'applied' : 'approved';
+  const done = action === 'reject' ? 'rejected' : approved;
   throw new PawlError('refused', `The run ${id} is not ${done}: ${answer.why}`);
 }
 

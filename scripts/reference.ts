@@ -51,7 +51,8 @@ export function keysOf(node: Node, path = ''): Key[] {
     const [child, own] = [value as Node, path ? `${path}.${name}` : name];
     const below = keysOf(child, own);
     const given = child.default !== undefined && !/^(\{\}|\[\])$/.test(JSON.stringify(child.default));
-    const byDefault = given ? code(child.default) : node.required?.includes(name) ? 'required' : '';
+    const need = node.required?.includes(name) ? 'required' : '';
+    const byDefault = given ? code(child.default) : need;
     const key = { path: own, type: typeOf(child), byDefault, meaning: child.description };
     return below.length > 0 ? below : [key];
   });

@@ -25,8 +25,11 @@ const REASONS = {
   dropped: { code: 'timeout', message: 'main: It ran out of time.' },
 } as const;
 
-const verdictOf = (number: number) =>
-  number % 40 === 7 ? 'kept' : number % 190 === 11 ? 'escalated' : number % 23 === 4 ? 'dropped' : 'discarded';
+function verdictOf(number: number) {
+  if (number % 40 === 7) return 'kept';
+  if (number % 190 === 11) return 'escalated';
+  return number % 23 === 4 ? 'dropped' : 'discarded';
+}
 
 /** A made-up run of `evolve` in a store, in which every candidate has a long patch and two dozen samples. */
 export async function longNight(store: Store, id: string, length: number): Promise<RunRecord> {
@@ -35,7 +38,8 @@ export async function longNight(store: Store, id: string, length: number): Promi
   const valuesAt = (gain: number, seed = 0) =>
     Object.entries(LEVELS).map(([metric, level], place) => {
       const goal = place < 3 ? ('max' as const) : ('min' as const);
-      const value = place === 0 ? level * gain : goal === 'max' ? level : level / gain;
+      const other = goal === 'max' ? level : level / gain;
+      const value = place === 0 ? level * gain : other;
       return { source: '/', metric, goal, margin: 1, value: value * noise(seed) };
     });
   const changes = (from: number, to: number, status: 'improved' | 'held') =>

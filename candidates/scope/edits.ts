@@ -40,9 +40,8 @@ export async function changeObjection(run: RunConfig & RunCommits, base: string,
       return `${IS_A_TEST}, to which only tests may be added`;
     }
     if (objection || isOpened(path) || !holdsTestSettings(path)) return objection;
-    const changes =
-      kind === 'symlink' ||
-      (await changesTestSettings(path, (await read(base, path)) ?? '', (await read(tree, path)) ?? ''));
+    const [before = '', after = ''] = [await read(base, path), await read(tree, path)];
+    const changes = kind === 'symlink' || (await changesTestSettings(path, before, after));
     return changes ? 'is protected in its test settings' : undefined;
   }
 

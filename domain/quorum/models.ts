@@ -11,8 +11,10 @@ export interface Identity {
 const MAKERS: Record<string, string> = { codex: 'openai', claude: 'anthropic' };
 
 /** Undefined where the config does not say and the endpoint is not the maker's own. */
-export const familyOf = ({ family, kind, baseUrl, protocol }: Identity) =>
-  family ?? (baseUrl ? undefined : (protocol ?? MAKERS[kind]));
+export function familyOf({ family, kind, baseUrl, protocol }: Identity): string | undefined {
+  const maker = protocol ?? MAKERS[kind];
+  return baseUrl ? family : (family ?? maker);
+}
 
 /** A model's name without what gateways and snapshots add to it: `Vendor/m-4.1-2025-04-14:free` is `m-4-1`. */
 const plainModel = (model: string) =>

@@ -45,11 +45,9 @@ const withoutLogin = (value: string) => value.replace(/^(\w+:\/\/)[^/]*@/, '$1')
 /** The user's own npm settings. A checkout's `.npmrc` is not among them: an agent could name any host in it. */
 function npmSettings(): Record<string, string> {
   const { env } = process;
-  const files = [
-    '/etc/npmrc',
-    join(dirname(dirname(process.execPath)), 'etc/npmrc'),
-    env.npm_config_userconfig ?? env.NPM_CONFIG_USERCONFIG ?? join(homedir(), '.npmrc'),
-  ];
+  const named = env.npm_config_userconfig ?? env.NPM_CONFIG_USERCONFIG;
+  const ofNode = join(dirname(dirname(process.execPath)), 'etc/npmrc');
+  const files = ['/etc/npmrc', ofNode, named ?? join(homedir(), '.npmrc')];
   const settings = [
     ...files
       .filter((file) => statOf(file)?.isFile())

@@ -40,8 +40,8 @@ export async function furnishHome(home: string, npm: Record<string, string>) {
   ]);
 }
 
-const usersCorepack = ({ COREPACK_HOME, XDG_CACHE_HOME } = process.env) =>
-  COREPACK_HOME ?? join(XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'node/corepack');
+const usersCorepack = ({ COREPACK_HOME, XDG_CACHE_HOME = join(homedir(), '.cache') } = process.env) =>
+  COREPACK_HOME ?? join(XDG_CACHE_HOME, 'node/corepack');
 
 const below = (dir: string) => entriesOf(dir).map(({ name }) => join(dir, name));
 

@@ -36,7 +36,7 @@ async function openSandbox(): Promise<Sandbox> {
 }
 
 /** Why steps cannot be confined on this machine, with the remedy. */
-export const checkConfinement = (): Promise<Reason | undefined> =>
+export const confinementProblem = (): Promise<Reason | undefined> =>
   openSandbox().then(
     () => undefined,
     (error) => (error instanceof PawlError ? error.reason : Promise.reject(error)),

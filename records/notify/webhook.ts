@@ -34,8 +34,10 @@ const FORMATS = {
   json,
 };
 
-const formatOf = ({ hostname }: URL) =>
-  hostname === 'hooks.slack.com' ? 'slack' : /(^|\.)ntfy\./.test(hostname) ? 'ntfy' : 'json';
+function formatOf({ hostname }: URL) {
+  if (hostname === 'hooks.slack.com') return 'slack';
+  return /(^|\.)ntfy\./.test(hostname) ? 'ntfy' : 'json';
+}
 
 /** Resolves to why it failed, if it did. That never holds the address, or anything that the other side said. */
 export async function callWebhook(address: string, format: NotifyConfig['format'], news: News) {

@@ -119,7 +119,7 @@ test('the headline claims no more than was measured', async () => {
     { ...record, outcome: 'unchanged', total: undefined },
     { ...record, total: undefined },
     withTotal(() => 'held'),
-    withTotal((place) => (place === 0 ? 'improved' : place === 3 ? 'regressed' : 'held')),
+    withTotal((place) => ({ 0: 'improved', 3: 'regressed' })[place] ?? 'held'),
     { ...record, outcome: 'failed', failure: { code: 'internal', message: 'No.' } },
   ].map((one) => gistOf(one).headline);
   expect(headlines).toEqual([

@@ -105,8 +105,8 @@ export class Panel {
   /** Why there is no survivor, with every error. */
   get failure(): Reason {
     const list = [...new Set(this.errors.map(({ code, message }) => `- ${clip(message, 4500)} [${code}]`))];
-    const { code } = mostUseful(this.errors) ?? this.errors.at(-1) ?? { code: 'agent-unavailable' };
-    return { code, message: ['No draft passed the gate.', ...list].join('\n') };
+    const main = mostUseful(this.errors) ?? this.errors.at(-1);
+    return { code: main?.code ?? 'agent-unavailable', message: ['No draft passed the gate.', ...list].join('\n') };
   }
 
   /** One draft of each agent. If pawl itself failed on all of them, no repair or further rung would help. */

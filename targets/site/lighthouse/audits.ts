@@ -39,6 +39,7 @@ function toItem(row: Detail, origin: string): Item {
   const text = (value: unknown) =>
     typeof value === 'string' && value ? clip(printable(value.replaceAll(`${origin}/`, '/')), LONGEST_TEXT) : undefined;
   const node = row.node ?? row;
+  const source = row.sourceLocation?.url ?? row.source?.url;
   const notes = [
     node.explanation,
     row.description,
@@ -46,7 +47,7 @@ function toItem(row: Detail, origin: string): Item {
     ...[row, ...children(row.subItems)].map(({ reason, cause }) => reason ?? cause),
   ];
   return {
-    url: text(row.url ?? row.sourceLocation?.url ?? row.source?.url),
+    url: text(row.url ?? source),
     selector: text(node.selector),
     snippet: text(node.snippet),
     wastedBytes: row.wastedBytes,

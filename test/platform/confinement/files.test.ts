@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { ConfinementConfig } from '../../../config/confinement.ts';
 import { filesRunBy } from '../../../platform/confinement/commands.ts';
-import { checkConfinement } from '../../../platform/confinement/index.ts';
+import { confinementProblem } from '../../../platform/confinement/index.ts';
 import { ownersOnly } from '../../../platform/confinement/mounts.ts';
 import { folder } from '../../support/files.ts';
 import { confined } from './support.ts';
@@ -210,11 +210,11 @@ describe('toolchains', () => {
 });
 
 describe('the machine', () => {
-  test('can confine', async () => expect(await checkConfinement()).toBeUndefined());
+  test('can confine', async () => expect(await confinementProblem()).toBeUndefined());
 
   test('is refused with the remedy where bubblewrap fails, unless the user opts out', async () => {
     vi.stubEnv('PATH', folder({ bwrap: '#!/bin/sh\necho "setting up uid map: Permission denied" >&2; exit 1' }));
-    const reason = await checkConfinement();
+    const reason = await confinementProblem();
     expect(reason.code).toBe('missing-tool');
     expect(reason.message).toMatch(/uid map.*apparmor\.d.*userns.*confinement\.enabled: false/s);
     await expect(confined().run('echo ran')).rejects.toMatchObject(reason);
