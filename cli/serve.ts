@@ -21,11 +21,12 @@ export async function serve({
   await using session = await openSession();
   await using page = inbox && (await openInbox(session, inbox));
   await session.serve(queues, service);
-  const { connectionOptions, ui } = session.temporal;
+  const { connectionOptions, ui, isExposed } = session.temporal;
   // A container's output is its log, and the address holds the token.
   if (page) printRow('inbox', inbox?.listenAll ? '`pawl inbox` prints its address' : page.address, 'cyan');
   printRow('temporal', connectionOptions.address);
   if (ui) printRow('temporal ui', ui);
+  if (isExposed) printRow('warning', 'Without bubblewrap, every user of this machine can reach Temporal.', 'yellow');
   if (service.metrics) printRow('metrics', `http://${service.metrics}/metrics`);
   printRow('queues', queues.join(', '));
   printRow('store', session.store.locate(''));

@@ -78,7 +78,7 @@ async function connect() {
       import('../workers/runtime.ts'),
       import('../workers/worker.ts'),
     ]);
-    if (!hasRuntime) installRuntime(standing, metrics);
+    if (!hasRuntime) await installRuntime(standing, metrics);
     hasRuntime = true;
     const worker = stack.use(
       await startWorker(temporal, { home, queues, standing, ...options, interrupted: interruption.signal }),

@@ -1,4 +1,4 @@
-import { fork } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
@@ -8,6 +8,7 @@ import { tail } from '../domain/text.ts';
 import { assertRoom } from '../platform/disk.ts';
 import { siblingModule } from '../platform/files.ts';
 import { lock, tryLock } from '../platform/locks.ts';
+import { openPorts, ownNetwork } from './ports.ts';
 import { endOrphan, readServerInfo, type ServerInfo, serverFiles } from './server-files.ts';
 import { ensureTemporalCli } from './temporal-cli.ts';
 
@@ -18,15 +19,28 @@ function isLocked(path: string): boolean {
   return !free;
 }
 
-async function startKeeper(home: string, onStart?: () => void) {
-  const args = [home, resolve(await ensureTemporalCli(home))];
+async function spawnKeeper(home: string) {
+  const executable = resolve(await ensureTemporalCli(home));
+  const wrapper = ownNetwork();
+  using ports = await openPorts(home, wrapper.length > 0);
+  const keeper = [
+    process.execPath,
+    siblingModule(import.meta.url, 'keeper'),
+    home,
+    executable,
+    `${ports.descriptors.length}`,
+  ];
+  const [program = '', ...args] = [...wrapper, ...keeper];
   // In a session of its own: the server may have other users when this command gets its Ctrl-C.
-  const keeper = fork(siblingModule(import.meta.url, 'keeper'), args, {
+  return spawn(program, args, {
     cwd: home,
     detached: true,
-    stdio: 'ignore',
-    execArgv: [],
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc', ...ports.descriptors],
   });
+}
+
+async function startKeeper(home: string, onStart?: () => void) {
+  const keeper = await spawnKeeper(home);
   onStart?.();
   const [answer] = await Promise.race([once(keeper, 'message'), once(keeper, 'exit')]);
   if (answer !== 'ready') {

@@ -1,10 +1,7 @@
 import { PawlError } from '../domain/reasons.ts';
 import type { Temporal } from './temporal.ts';
 
-/**
- * The gauge that says when Temporal last answered a worker. That metrics are served says little: a native thread does
- * it, even while the worker's own is stuck.
- */
+/** The gauge that says when Temporal last answered a worker. */
 export const PULSE = 'pawl_worker_pulse_timestamp_seconds';
 
 const PULSE_MS = 10_000;

@@ -1,72 +1,47 @@
-// The process that runs the embedded Temporal server for as long as any pawl command uses it. It restarts a server
-// that dies, and stops it when the last user has gone, even one that was killed.
+// The process that runs the embedded Temporal server for as long as any pawl command uses it, and passes connections on
+// to it. It restarts a server that dies, and stops it when the last user has gone, even one that was killed.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { connect } from 'node:net';
+import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
 import { SEARCH_ATTRIBUTES } from '../domain/queues.ts';
+import { connectTo, STREAMING, splice } from '../platform/confinement/sockets.ts';
 import { lock, tryLock } from '../platform/locks.ts';
-import { endOrphan, readServerInfo, type ServerInfo, serverFiles } from './server-files.ts';
-import { guardUi, hiddenPlace } from './ui-guard.ts';
+import { createGuard, HOST, hiddenPlace } from './guard.ts';
+import { isFromOwner } from './ports.ts';
+import { type ServerInfo, serverFiles } from './server-files.ts';
 
-const HOST = '127.0.0.1';
-const USUAL_PORT = 7233;
-const USUAL_UI_PORT = 8233;
 const MOST_FAILED_STARTS = 3;
 const LONGEST_START_MS = 60_000;
 const LONGEST_LOCK_MS = 5000;
 
-const [home = '', executable = ''] = process.argv.slice(2);
+const [home = '', executable = '', handed] = process.argv.slice(2);
+/** The descriptors of `openPorts`, which follow the standard ones and the line to the parent. */
+const [grpcPort = 0, uiPort = 0, ...tables] = Array.from({ length: Number(handed) }, (_, index) => 4 + index);
 const files = serverFiles(home);
 const log = openSync(files.log, 'w');
 
-const portOf = (address: string) => Number(address.split(':').at(-1));
+const findPlaces = async () => ({ port: await getPort({ host: HOST }), ui: await hiddenPlace() });
 
-/**
- * While the server restarts, its port is free for a moment, and the keeper of another `PAWL_HOME` must not take it
- * then. So each keeper also holds the UDP port of that number. False if another does.
- */
-const claim = (port: number) =>
-  once(createSocket('udp4').bind(port, HOST), 'listening').then(
-    () => true,
-    () => false,
-  );
-
-async function freePort(usual?: number): Promise<number> {
-  const port = await getPort({ host: HOST, port: usual });
-  return (await claim(port)) ? port : freePort();
-}
-
-/** A server that was killed keeps its port for a moment after it has lost its name. */
-async function untilClosed(port: number) {
-  for (let looks = 0; looks < 100; looks++, await sleep(50)) {
-    const socket = connect(port, HOST);
-    if (!(await once(socket, 'connect').catch(() => undefined))) return;
-    socket.destroy();
-  }
-}
-
-/** Ends the server of a keeper that was killed, and takes over its port, since its users still look there. */
-async function inheritPort(last: ServerInfo) {
-  const port = portOf(last.address);
-  const isOurs = await claim(port);
-  while (endOrphan(home)) await sleep(20);
-  if (!isOurs) return undefined;
-  await untilClosed(port);
-  return port;
+/** Serves a port that the keeper was handed. Resolves to its address. */
+async function serve(front: Server, fd: number): Promise<string> {
+  if (tables.length > 0)
+    front.prependListener('connection', (peer: Socket) => isFromOwner(peer, tables) || peer.destroy());
+  await once(front.listen({ fd }), 'listening');
+  return `${HOST}:${(front.address() as AddressInfo).port}`;
 }
 
 /** Resolves to whether the server came up. */
-async function start(port: number): Promise<boolean> {
-  hiddenUi = await hiddenPlace();
+async function start(): Promise<boolean> {
+  hidden = await findPlaces();
+  const { port, ui } = hidden;
   const args = [
     ...['server', 'start-dev', '--disable-config-file', '--log-level', 'error', '--db-filename', files.database],
-    ...['--ip', HOST, '--port', String(port), '--ui-ip', hiddenUi.host, '--ui-port', String(hiddenUi.port)],
+    ...['--ip', HOST, '--port', String(port), '--ui-ip', ui.host, '--ui-port', String(ui.port)],
     // The HTTP API cannot be switched off, so it answers only to a name that nobody has.
     ...['--dynamic-config-value', `frontend.httpAllowedHosts=["${randomUUID()}.invalid"]`],
     ...Object.values(SEARCH_ATTRIBUTES).flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
@@ -74,10 +49,11 @@ async function start(port: number): Promise<boolean> {
     ...['--dynamic-config-value', 'history.transferProcessorMaxPollRPS=1000'],
   ];
   const env = { HOME: home, USER: 'pawl', TEMPORAL_VERSION_CHECK_DISABLED: '1' };
-  server = spawn(executable, args, { env, stdio: ['ignore', 'pipe', log] });
+  // It holds the keeper's ports too, so that no other server takes them if the keeper is killed.
+  server = spawn(executable, args, { env, stdio: ['ignore', 'pipe', log, grpcPort, uiPort] });
   const info: ServerInfo = {
-    address: `${HOST}:${port}`,
-    ui,
+    ...addresses,
+    isPrivate: tables.length > 0,
     keeperPid: process.pid,
     serverPid: server.pid,
   };
@@ -100,19 +76,19 @@ async function stop(): Promise<never> {
 }
 
 let server: ChildProcess | undefined;
-let hiddenUi = await hiddenPlace();
+let hidden = await findPlaces();
 // A command that was killed may have started a keeper just before this one.
 using _keeper = await lock(files.keeper, 'exclusive', AbortSignal.timeout(LONGEST_LOCK_MS));
 process.on('SIGTERM', stop);
 
-const last = readServerInfo(home);
-let port = (last && (await inheritPort(last))) ?? (await freePort(USUAL_PORT));
-const ui = await guardUi(last ? portOf(last.ui) : USUAL_UI_PORT, () => hiddenUi);
-// Another program may take a port between the look and the start.
-for (let failures = 1; !(await start(port)); failures++) {
-  if (failures === MOST_FAILED_STARTS) process.exit(1);
-  port = await freePort(USUAL_PORT);
-}
+const relay = createServer(STREAMING, (client) => splice(client, connectTo([HOST], hidden.port)));
+const guard = createGuard(
+  () => hidden.ui,
+  (name) => name === HOST || name === 'localhost',
+);
+const addresses = { address: await serve(relay, grpcPort), ui: `http://${await serve(guard, uiPort)}` };
+// Without a network of its own, another program may take a port between the look and the start.
+for (let failures = 1; !(await start()); failures++) if (failures === MOST_FAILED_STARTS) process.exit(1);
 if (process.connected) process.send?.('ready');
 
 for (;;) {
@@ -123,5 +99,5 @@ for (;;) {
     if (unused) await stop();
   }
   // A start that fails, as on a full disk, is tried again.
-  if (!isAlive()) await start(port).catch(() => {});
+  if (!isAlive()) await start().catch(() => {});
 }

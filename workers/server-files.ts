@@ -2,11 +2,14 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { addressFiles } from '../config/home.ts';
+import { parseJson } from '../platform/json.ts';
 
 /** What the keeper of the embedded server tells its users. */
 export interface ServerInfo {
   address: string;
   ui: string;
+  /** Whether it is closed to the machine's other users. */
+  isPrivate?: boolean;
   keeperPid: number;
   serverPid?: number;
 }
@@ -26,9 +29,8 @@ export const serverFiles = (home: string) => ({
 /** Undefined unless a keeper is running, or the last one was killed. */
 export function readServerInfo(home: string): ServerInfo | undefined {
   const { info } = serverFiles(home);
-  // A power cut may leave it empty.
-  const text = existsSync(info) && readFileSync(info, 'utf8');
-  return text ? JSON.parse(text) : undefined;
+  // A power cut may leave it cut short.
+  return existsSync(info) ? (parseJson(readFileSync(info, 'utf8')) as ServerInfo | undefined) : undefined;
 }
 
 /** Kills the server that a killed keeper has left behind. False if there is none. */

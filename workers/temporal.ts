@@ -12,6 +12,8 @@ export interface Temporal extends AsyncDisposable {
   connectionOptions: NativeConnectionOptions & { address: string };
   /** The address of its UI, where that is known. */
   ui?: string;
+  /** It is the embedded server, on a machine that cannot keep its other users out. */
+  isExposed: boolean;
   /** Gives up the client's calls that are under way, so that a server which hangs cannot keep a command from ending. */
   hangUp(): void;
 }
@@ -52,6 +54,7 @@ export async function connectTemporal(home: string, onStart?: () => void): Promi
     namespace,
     connectionOptions,
     ui: embedded?.ui ?? process.env.TEMPORAL_UI_URL,
+    isExposed: embedded !== undefined && !embedded.isPrivate,
     hangUp: line.hangUp,
     [Symbol.asyncDispose]: () => resources.disposeAsync(),
   };

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { addressFiles, pawlHome } from '../../config/home.ts';
 import { unlessMissing } from '../files.ts';
+import { parseJson } from '../json.ts';
 import { type Target, targetOf } from './addresses.ts';
 
 export type Service = Target & { name: string };
@@ -12,7 +13,7 @@ export async function ownServices(): Promise<Service[]> {
   const { env } = process;
   const files = addressFiles(pawlHome());
   const read = (path: string) => unlessMissing(readFile(path, 'utf8'));
-  const embedded: { address?: string; ui?: string } = JSON.parse((await read(files.server)) ?? '{}');
+  const embedded: { address?: string; ui?: string } = parseJson((await read(files.server)) ?? '') ?? {};
   const urls = {
     'the Temporal server': [env.TEMPORAL_ADDRESS, embedded.address].map((address) => address && withPort(address)),
     "Temporal's UI": [env.TEMPORAL_UI_URL, embedded.ui],

@@ -1,8 +1,11 @@
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
 import { request } from 'node:http';
+import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { standingPawl } from '../support/standing.ts';
 
+const STRANGER = 54_321;
+const isLinux = process.platform === 'linux';
 const pawl = standingPawl();
 
 describe('the embedded server', () => {
@@ -12,19 +15,6 @@ describe('the embedded server', () => {
         .on('error', () => resolve('no HTTP'))
         .end(),
     );
-
-  /** The ports on 127.0.0.1 that a process listens on. */
-  function portsOf(pid) {
-    const files = readdirSync(`/proc/${pid}/fd`).map((fd) => Promise.try(readlinkSync, `/proc/${pid}/fd/${fd}`));
-    return Promise.allSettled(files).then((links) =>
-      readFileSync('/proc/net/tcp', 'utf8')
-        .split('\n')
-        .map((line) => line.trim().split(/\s+/))
-        .filter(([, local, , state]) => state === '0A' && local.startsWith('0100007F:'))
-        .filter((fields) => links.some(({ value }) => value === `socket:[${fields[9]}]`))
-        .map(([, local]) => Number.parseInt(local.split(':')[1], 16)),
-    );
-  }
 
   test('shows its UI to its own pages alone', async () => {
     const { ui } = pawl.server();
@@ -40,16 +30,28 @@ describe('the embedded server', () => {
     ]);
   });
 
-  test.runIf(process.platform === 'linux')('has no other door for a page, and asks for no newer version', async () => {
-    const { serverPid } = pawl.server();
-    const ports = await portsOf(serverPid);
-    const answers = await Promise.all(
-      ports.flatMap((port) =>
-        [{}, { host: 'site.invalid' }].map((headers) => statusOf(`http://127.0.0.1:${port}`, headers)),
-      ),
+  test.runIf(isLinux)("has its own ports in a network that is not the machine's, and asks for no newer version", () => {
+    expect(readlinkSync(`/proc/${pawl.server().serverPid}/ns/net`)).not.toBe(readlinkSync('/proc/self/ns/net'));
+    expect(readFileSync(`/proc/${pawl.server().serverPid}/environ`, 'utf8')).toContain(
+      'TEMPORAL_VERSION_CHECK_DISABLED=1',
     );
-    expect(answers).toContain(403);
-    expect(answers).not.toContain(200);
-    expect(readFileSync(`/proc/${serverPid}/environ`, 'utf8')).toContain('TEMPORAL_VERSION_CHECK_DISABLED=1');
+  });
+
+  /** Whether a program of this user gets a byte from the port, which gRPC sends unasked. */
+  async function isAnswered(address, uid, request = '') {
+    const script = 'exec 3<>/dev/tcp/127.0.0.1/$1 && printf "$2" >&3 && head -c 1 <&3 | wc -c';
+    const options = { uid, cwd: '/', reject: false };
+    return (
+      (await execa('/bin/bash', ['-c', script, 'bash', address.split(':').at(-1), request], options)).stdout === '1'
+    );
+  }
+
+  // Only root can be another user.
+  test.runIf(isLinux && process.geteuid() === 0).each([
+    ['its owner', 0, true],
+    ['no other user', STRANGER, false],
+  ])('answers %s', async (_who, uid, isLetIn) => {
+    expect(await isAnswered(pawl.server().address, uid)).toBe(isLetIn);
+    expect(await isAnswered(pawl.server().ui, uid, 'GET / HTTP/1.0\r\nHost: localhost\r\n\r\n')).toBe(isLetIn);
   });
 });

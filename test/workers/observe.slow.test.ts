@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, get } from 'node:http';
 import { describe, expect, test } from 'vitest';
 import { createProgram } from '../../cli/program.ts';
 import { connect } from '../../client/index.ts';
@@ -46,8 +46,11 @@ test('a standing worker logs and counts a run, and its successor counts none of 
   expect(total(samples, 'pawl_steps_total', { step: 'prepareRun', outcome: 'finding' })).toBe(1);
   expect(total(samples, 'temporal_worker_task_slots_available')).toBeGreaterThan(0);
 
+  const [toPage] = await once(get({ host: '127.0.0.1', port, headers: { host: 'site.invalid' } }), 'response');
+  expect(toPage.resume().statusCode).toBe(403);
+
   const taken = await pawl.run(['worker', '--metrics', String(port)]);
-  expect(taken.stderr).toMatch(new RegExp(`^pawl: Metrics cannot be served at 127.0.0.1:${port}: Address already in`));
+  expect(taken.stderr).toMatch(new RegExp(`^pawl: Metrics cannot be served at 127.0.0.1:${port}: address already in`));
   expect(taken).toMatchObject({ exitCode: 2, stdout: '' });
 
   await first.stop();
