@@ -1,5 +1,6 @@
 import { compareBehaviour } from '../candidates/behaviour.ts';
 import { checkCommit } from '../candidates/checks/index.ts';
+import { repeatChecks } from '../candidates/checks/steadiness.ts';
 import { draftChange } from '../candidates/draft.ts';
 import { syntaxProblem } from '../candidates/judging/syntax.ts';
 import { measureBaseline, measureTotal } from '../candidates/measure/baseline.ts';
@@ -20,6 +21,8 @@ export const createCandidateActivities = (onRun: OnRun) => ({
   checkSyntax: onRun(({ run }, { base, commit }: { base: string; commit: string }) => syntaxProblem(run, base, commit)),
 
   checkCommit: onRun(({ run, signal }, { commit }: { commit: string }) => checkCommit(run, commit, signal)),
+
+  repeatChecks: onRun(({ run, signal }, { commit }: { commit: string }) => repeatChecks(run, commit, signal)),
 
   measureBaseline: onRun((step, { brief }: { brief?: boolean }) => measureBaseline(step, brief)),
 

@@ -9,6 +9,11 @@ export const RUNS_OF_START = 8;
 /** After a failure. A change that makes every other run fail gets that far once in 32 times. */
 export const PASSES_AFTER_FAILURE = 5;
 
+/** For a candidate that is about to be kept: `most` runs, or as many as begin within `ms`, but no fewer than `least`. */
+export const FURTHER_RUNS = { least: 2, most: 8, ms: 60_000 };
+/** In all, once one of those has failed. */
+export const RUNS_AFTER_FAILURE = { least: 8, most: 20, ms: 600_000 };
+
 export interface Failure {
   message: string;
   /** The check, or none for `setup` and the build. */
@@ -43,3 +48,16 @@ function failsAtStart({ check, tests }: Failure, start: Round[]): boolean {
 /** A candidate may fail once. It may fail twice if the starting commit has shown one of those failures too. */
 export const isForgiven = (failures: Failure[], start: Round[]) =>
   failures.length <= 1 || (failures.length === 2 && failures.some((failure) => failsAtStart(failure, start)));
+
+/** The ways in which a round failed: in its check, and in each test that the runner names. */
+const waysOf = ({ failure }: Round) =>
+  failure ? ['', ...failure.tests].map((test) => `${failure.check}\n${test}`) : [];
+
+/** A failure that a candidate shows too often for chance: three times, and twice more for each of the start's. */
+export function findNewFlake(own: Round[], start: Round[]): Failure | undefined {
+  // A start that never passed is broken, which is no excuse.
+  const [ways, excuses] = [own.flatMap(waysOf), start.some(({ failure }) => !failure) ? start.flatMap(waysOf) : []];
+  const [times, timesAtStart] = [Map.groupBy(ways, String), Map.groupBy(excuses, String)];
+  const isNew = (way: string) => (times.get(way)?.length ?? 0) >= 3 + 2 * (timesAtStart.get(way)?.length ?? 0);
+  return own.find((round) => waysOf(round).some(isNew))?.failure;
+}

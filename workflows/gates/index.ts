@@ -8,6 +8,7 @@ import { novelty } from './novelty.ts';
 import { proofs } from './proofs.ts';
 import { review } from './review.ts';
 import { scope } from './scope.ts';
+import { steadiness } from './steadiness.ts';
 import { syntax } from './syntax.ts';
 
 /** The way from a draft to a verdict, for `try`, `evolve` and `fuse`. Cheap gates come first. */
@@ -19,6 +20,7 @@ const GATES: Gate[] = [
   measurement, // It beats the best commit beyond noise, and loses no guard.
   behaviour, // It is still the same program.
   proofs, // A fusion's winner is validated, tested and seen to work.
+  steadiness, // It makes no check flaky.
   review, // The reviewers do not object.
 ];
 

@@ -80,6 +80,12 @@ test('one flake costs no change, but a change that makes a check flaky does not 
   expect(retries[0].message).toContain('Failed: connects');
 });
 
+test('nor does one whose first run passes', async () => {
+  const record = await evolve(flakyOn({ 80: [3, 6, 9] }, [set(80)]), 1);
+  expect(verdicts(record)).toEqual(['discarded check-failed']);
+  expect(reasons(record)[0]).toMatch(/^It is flaky: 3 of \d+ further runs failed, and 0 of/);
+});
+
 test('a flake at HEAD ends no run, and excuses a second failure of that test but no third', async () => {
   const record = await evolve(flakyOn({ 100: [1], 80: [1, 2], 60: [1, 3, 5] }, [set(80), set(60)]), 2);
   expect(verdicts(record)).toEqual(['kept improved', 'discarded check-failed']);
