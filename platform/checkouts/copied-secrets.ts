@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, normalize } from 'node:path';
 import { execa } from 'execa';
 import { credentialsInBulk, inStringsOnly, type Secrets, secretsInSettings } from '../../domain/credentials.ts';
+import { inBase64, literalsOf } from '../confinement/spellings.ts';
 import { gitIn } from '../git/git.ts';
 import type { RunContext } from '../runs/context.ts';
 
@@ -12,6 +13,8 @@ const LARGEST_SETTINGS_FILE = 1e6;
 const LARGEST_TEXT_FILE = 100e6;
 /** Nothing shorter is masked. */
 const SHORTEST = 6;
+/** What other people's packages hold by chance: a short text, one word such as `password`, or a plain number. */
+const COMMON = /^(?:.{0,7}|[a-zA-Z][a-z]{0,14}|\d{0,12})$/;
 
 const CODE = /\.(?:[cm]?[jt]sx?|vue|svelte|s?css|less|html?|py|rb|php|go|rs|java|kt|cs|swift|[ch](?:pp|c)?)$/;
 const NEVER_SETTINGS =
@@ -49,25 +52,31 @@ async function patternFile(values: string[]) {
   return { ...folder, path };
 }
 
-/** The files below a folder that hold one of these credentials. Packages are left out: they hold `password` by chance. */
-export async function filesHolding(credentials: string[], cwd: string): Promise<string[]> {
-  const values = credentials.flatMap((value) => value.split('\n')).filter(({ length }) => length >= SHORTEST);
+async function filesMatching(values: string[], cwd: string, options: string[] = []): Promise<string[]> {
   if (values.length === 0) return [];
   await using patterns = await patternFile(values);
-  const args = [
-    '-rlF',
-    '--null',
-    '--exclude-dir=node_modules',
-    '--exclude-dir=site-packages',
-    '-f',
-    patterns.path,
-    '.',
-  ];
+  const args = ['-rlF', '--null', ...options, '-f', patterns.path, '.'];
   const { stdout } = await execa('grep', args, { cwd, env: { LC_ALL: 'C' }, reject: false });
-  return stdout
-    .split('\0')
-    .slice(0, -1)
-    .map((path) => normalize(path));
+  return stdout.split('\0').slice(0, -1).map(normalize);
+}
+
+/**
+ * The files below a folder that hold one of these credentials, as it is or as a program would write it down. With
+ * `isForeign`, all of the folder counts as other people's packages.
+ */
+export async function filesHolding(credentials: string[], cwd: string, isForeign = false): Promise<string[]> {
+  const values = credentials
+    .flatMap((value) => value.split('\n'))
+    .filter((value) => value.length >= SHORTEST && !value.startsWith('-----'));
+  const spellings = values
+    .filter((value) => !COMMON.test(value))
+    .flatMap((value) => [...literalsOf(value), ...inBase64(Buffer.from(value))]);
+  const common = isForeign ? [] : values.filter((value) => COMMON.test(value));
+  const found = await Promise.all([
+    filesMatching(spellings, cwd),
+    filesMatching(common, cwd, ['--exclude-dir=node_modules', '--exclude-dir=site-packages']),
+  ]);
+  return [...new Set(found.flat())];
 }
 
 /** Those of the values that the starting commit holds. git tries many patterns one by one, and grep all at once. */

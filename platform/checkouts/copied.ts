@@ -85,7 +85,8 @@ export async function openCopied(store: Store, { id, config, repository }: RunCo
     folders: async () => (await stored())?.folders ?? [],
 
     /** The files below a folder into which `setup`, which gets the copied folders, has put one of their credentials. */
-    leakedInto: async (dir: string) => ((await stored())?.folders.length ? filesHolding(credentials, dir) : []),
+    leakedInto: async (dir: string, isForeign?: boolean) =>
+      (await stored())?.folders.length ? filesHolding(credentials, dir, isForeign) : [],
 
     /** Brings these paths of `copy` into a checkout. */
     async bring(paths: string[], checkout: Checkout) {

@@ -83,6 +83,8 @@ export function createInstaller(dependencies: Dependencies, slots: Slots, setup:
       await installStamp(slot).set();
       slot.installed = id;
       const secretFiles = (await copied.leakedInto(files)).filter((path) => !own.includes(path));
+      // Every step reads the downloads, and `cargo login`, for one, writes there.
+      for (const path of await copied.leakedInto(downloads, true)) await removeInside(downloads, join(downloads, path));
       return { commit, history: (await gitView()).history?.id, inputs, output, reached, secretFiles };
     });
   }

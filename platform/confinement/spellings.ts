@@ -33,7 +33,7 @@ export function lettersOf(text: string): { letters: string; places: Uint32Array 
 }
 
 /** Inside a longer text, as in a Basic login, a value has one of three spellings, whose ends depend on its neighbours. */
-const inBase64 = (bytes: Buffer) => [
+export const inBase64 = (bytes: Buffer) => [
   bytes.toString('base64'),
   ...[0, 1, 2].map((before) =>
     Buffer.concat([Buffer.alloc(before), bytes])
