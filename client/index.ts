@@ -34,7 +34,11 @@ export const connect: typeof api.connect = async ({ home = pawlHome() } = {}) =>
         throw new PawlError('bad-input', `There is no workflow "${type}" (${Object.keys(INPUTS).join(', ')}).`);
       parseInput(INPUTS[type], input);
       await ensureWorker();
-      const sent = 'repo' in input ? { ...input, repo: resolve(input.repo) } : input;
+      const sent = {
+        ...(type === 'publish' && { cwd: process.cwd() }),
+        ...input,
+        repo: input.repo && resolve(input.repo),
+      };
       return (await startRun(connected, type, sent, idFor(type, id))).workflowId;
     },
 

@@ -4,8 +4,8 @@ import { describeIssues, Name } from './inputs.ts';
 
 export type Action = 'approve' | 'reject';
 
-/** Where the branch goes, if the repository is not where the run found it. Paths are on the repository's host. */
-const RepoLocation = z.object({
+/** Where a repository is, if not where its run found it. Paths are on the repository's host. */
+export const RepoLocation = z.object({
   /** The repository, on the sender's word. */
   repo: Name.startsWith('/').optional(),
   /** Where the sender stands. It counts only if the repository is recognised there. */

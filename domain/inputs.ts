@@ -68,11 +68,3 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
 
 /** A workflow's id as the name of a folder and a branch. A schedule, for one, puts colons in its ids. */
 export const runIdOf = (workflowId: string) => workflowId.replace(/[^\w.-]|^[.-]|\.(?=\.|lock$|$)/g, '_').slice(0, 200);
-
-export const PublishInput = z.strictObject({
-  /** The approved run or proposal. */
-  id: z
-    .string()
-    .min(1)
-    .refine((id) => runIdOf(id) === id, 'is not the id of a run'),
-});

@@ -1,3 +1,6 @@
+import { z } from 'zod';
+import { RepoLocation } from './approval.ts';
+import { runIdOf } from './inputs.ts';
 import type { Queued } from './proposals/queued.ts';
 import type { RunRecord } from './record.ts';
 
@@ -18,3 +21,12 @@ export interface PullRequestTexts {
   resultBody(record: RunRecord, facts: PullRequestFacts): string;
   withWarning(body: string, warning?: string): string;
 }
+
+export const PublishInput = z.strictObject({
+  /** The approved run or proposal. */
+  id: z
+    .string()
+    .min(1)
+    .refine((id) => runIdOf(id) === id, 'is not the id of a run'),
+  ...RepoLocation.shape,
+});

@@ -3,10 +3,12 @@ import { resolve } from 'node:path';
 import { ZodError } from 'zod';
 import { loadConfig } from '../config/load.ts';
 import { ForgeName } from '../config/publish.ts';
+import type { RepoLocation } from '../domain/approval.ts';
 import { PawlError, TryLater } from '../domain/reasons.ts';
 import { clip } from '../domain/text.ts';
 import { isWithheld, targetOf } from '../platform/confinement/addresses.ts';
 import { createMasker } from '../platform/confinement/masker.ts';
+import { findAgain } from '../platform/git/moved.ts';
 import { openConnection } from '../platform/http.ts';
 import type { RunContext } from '../platform/runs/context.ts';
 import type { Forge, Place } from './forge.ts';
@@ -18,15 +20,16 @@ import { findRemote } from './remote.ts';
 
 const FORGES: Record<ForgeName, Forge> = { github, gitea, forgejo: gitea, gitlab };
 
-type Project = Pick<RunContext, 'repository' | 'config'>;
+type Project = Pick<RunContext, 'repository' | 'config'> & RepoLocation;
 
 /** The way to one repository on its forge. It holds the token, so it never leaves an activity. */
 export type Access = Awaited<ReturnType<typeof accessTo>>;
 
 /** The config as it is now: where to publish is often settled only after the run. */
-async function currentConfig({ repository, config }: Project) {
-  const file = resolve(repository.project, config.judges.configFile ?? 'pawl.yaml');
-  return (existsSync(file) ? (await loadConfig(repository.project, file)).config : config).publish;
+async function currentConfig({ repository, config }: Project, root: string) {
+  const project = resolve(root, repository.subdir);
+  const file = resolve(project, config.judges.configFile ?? 'pawl.yaml');
+  return (existsSync(file) ? (await loadConfig(project, file)).config : config).publish;
 }
 
 async function recognise({ root }: Place, host: string, api: JsonApi): Promise<Forge> {
@@ -40,9 +43,8 @@ async function recognise({ root }: Place, host: string, api: JsonApi): Promise<F
 }
 
 async function accessTo(context: Project, api: JsonApi, hide: (secrets: string[]) => void) {
-  const { root: folder } = context.repository;
-  if (!existsSync(folder)) throw new PawlError('refused', `${folder} is gone, and its remote with it.`);
-  const config = await currentConfig(context);
+  const folder = await findAgain(context.repository, context);
+  const config = await currentConfig(context, folder);
   const place = await findRemote(folder, config);
   const { host } = targetOf(place.root);
   if (isWithheld(host)) throw new PawlError('refused', `${host} is out of reach: PAWL_OFFLINE is set.`);

@@ -11,7 +11,9 @@ export function registerPublish(program: Command) {
       'Open a draft pull request for what was approved',
       'PAWL_ALLOW_PUBLISH=1 pawl publish p-3fa9c1d2e4',
     ),
-  ).action(async (id, options) => (await import('../publish.ts')).publish(id, options));
+  )
+    .option('--repo <dir>', 'the repository, if it has moved')
+    .action(async (id, options) => (await import('../publish.ts')).publish(id, options));
 
   const schedule = command(program, 'schedule', 'Run scan --queue or evolve every day', 'pawl schedule create evolve');
 

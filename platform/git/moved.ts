@@ -44,5 +44,5 @@ export async function findAgain(
   if (here && inHere >= 0.5 && inHere > inOld) return here;
   if (old && (inOld > 0 || ids.length === 0)) return old;
   const state = old ? 'holds another project now' : 'is gone, or git no longer opens it';
-  throw new PawlError('refused', `${root} ${state}. Approve again in the repository's folder, or name it with --repo.`);
+  throw new PawlError('refused', `${root} ${state}. Try again in the repository's folder, or name it with --repo.`);
 }

@@ -1,4 +1,4 @@
-import { globSync, readFileSync, statSync } from 'node:fs';
+import { globSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, describe, expect, test } from 'vitest';
 import { repositoryKey } from '../../platform/runs/context.ts';
@@ -86,6 +86,15 @@ describe('a real Gitea', () => {
     const file = `.pawl/proposals/${id}.md`;
     expect(git(repo, 'log', '--format=', '--name-status', `main..forge/pawl/${id}`)).toBe(`A\t${file}`);
     expect(git(repo, 'show', `forge/pawl/${id}:${file}`)).toContain('| docs/adr/0001-queue.md:3 | Status: Pending |');
+  });
+
+  test('a repository that has moved is found where the person stands', async () => {
+    const { repo } = await project(ONE);
+    const id = await approvedProposal(repo);
+    const cwd = join(folder(), 'moved');
+    renameSync(repo, cwd);
+    expect(await refusal(id)).toContain('name it with --repo');
+    expect(await pawl.execute('publish', { id, cwd })).toMatchObject({ outcome: 'published' });
   });
 
   test('the worker is killed between the push and the pull request', async () => {
