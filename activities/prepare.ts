@@ -9,7 +9,8 @@ import { PawlError } from '../domain/reasons.ts';
 import { shareCopied } from '../platform/checkouts/copied.ts';
 import { shareGitView } from '../platform/checkouts/share.ts';
 import { findRepository, refuseHoles, uncommittedWork } from '../platform/git/repository.ts';
-import { contextKey, type RunContext, readContext } from '../platform/runs/context.ts';
+import { contextKey, type RunContext, readContext, recallContext } from '../platform/runs/context.ts';
+import { readStatus } from '../platform/runs/records.ts';
 import type { Services } from '../platform/runs/run.ts';
 import { outlastSweeps } from '../platform/runs/sweeps.ts';
 import { once } from '../platform/store/store.ts';
@@ -55,7 +56,9 @@ export const createPrepareActivities = ({ store, openRun }: Services, searchable
 
   /** Prepares a run on the commit and config of an earlier one. */
   async prepareFollowUp({ run: id, of }: { run: string; of: string }) {
-    const context = await once(store, contextKey(id), async () => ({ ...(await readContext(store, of)), id }));
+    const isApproved = (await readStatus(store, of))?.approval?.state === 'approved';
+    const earlier = async () => ({ ...(await (isApproved ? recallContext : readContext)(store, of)), id });
+    const context = await (id === of ? earlier() : once(store, contextKey(id), earlier));
     return { ...context, notices: [] as Notice[], searchable };
   },
 });

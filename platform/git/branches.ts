@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { RepoLocation } from '../../domain/approval.ts';
 import { claimScratch } from '../checkouts/scratch.ts';
-import { readContext, repositoryKey } from '../runs/context.ts';
+import { recallContext, repositoryKey } from '../runs/context.ts';
 import { noteAside } from '../runs/records.ts';
 import type { Store } from '../store/store.ts';
 import { mirrorPlaces, openMirror } from './mirror.ts';
@@ -19,7 +19,7 @@ export interface BranchOrder extends RepoLocation {
  * through a mirror of their own, so it does not matter what has become of the one that the run used.
  */
 export async function createBranch(home: string, store: Store, { run: id, commit, ...location }: BranchOrder) {
-  const { repository } = await readContext(store, id);
+  const { repository } = await recallContext(store, id);
   await using scratch = await claimScratch(home);
   const { prefix } = mirrorPlaces(home, repositoryKey(repository.root));
   const mirror = await openMirror(

@@ -3,7 +3,8 @@ import { NotifyConfig } from '../../config/notify.ts';
 import type { RunEvent } from '../../domain/events.ts';
 import type { RunRecord } from '../../domain/record.ts';
 import { contextKey, type RunContext } from '../../platform/runs/context.ts';
-import { getJson, once, type Store } from '../../platform/store/store.ts';
+import { readSound } from '../../platform/runs/records.ts';
+import { once, type Store } from '../../platform/store/store.ts';
 import { newsOf } from './news.ts';
 
 /**
@@ -12,7 +13,7 @@ import { newsOf } from './news.ts';
  */
 export async function notify(store: Store, record: RunRecord, page: number): Promise<RunEvent | undefined> {
   // A run that failed on its config has none, and is worth hearing of too.
-  const context = await getJson<RunContext>(store, contextKey(record.id));
+  const context = await readSound<RunContext>(store, contextKey(record.id), 'context');
   const { urlEnv, format } = NotifyConfig.parse(context?.config.notify ?? {});
   const address = process.env[urlEnv]?.trim();
   if (!address && !context?.hasWebhook && urlEnv === NotifyConfig.parse({}).urlEnv) return undefined;

@@ -90,6 +90,19 @@ test('approved work stays until it is on a branch or a forge', async () => {
   });
 });
 
+test('an approved escalation, which never was the best commit, stays with the run that made it', async () => {
+  const approval = { state: 'approved', subject: 'doubted' };
+  const runs = [
+    { id: 'night', phase: 'finished', commits: ['doubted'] },
+    { id: 'night-c1', workflow: 'escalation', phase: 'finished', bestCommit: null, commits: ['doubted'], approval },
+  ];
+  expect(await collect(runs, [bundle('/a', 'doubted')])).toMatchObject({
+    runs: [],
+    commits: [],
+    unclaimed: ['night-c1'],
+  });
+});
+
 test('what killed processes left in the store goes', async () => {
   const { home, store } = await seed(
     [

@@ -42,7 +42,7 @@ describe('a damaged file', () => {
 
   test('is named by the commands and the inbox, which go on; and the result can still be applied', async () => {
     writeFiles(join(pawl.home, 'store/runs'), { 'ruined/status.json': '{', 'ruined/journal/0.json': '{' });
-    for (const file of ['status.json', 'journal/1.json', 'report.md'])
+    for (const file of ['status.json', 'context.json', 'journal/1.json', 'report.md'])
       truncateSync(join(pawl.home, 'store/runs/hurt', file), 9);
     rmSync(join(pawl.home, 'store/runs/hurt/journal/2.json'));
     for (const args of [['status'], ['inbox'], ['gc', '--dry-run']])
