@@ -1,5 +1,5 @@
 import { checkEntries } from '../candidates/judging/ballots.ts';
-import { changedProofFiles, type Proof, proofFailure } from '../candidates/judging/proof.ts';
+import { type Proof, runProof } from '../candidates/judging/proof.ts';
 import { analyseDrafts, castVote, pickDraft, validateChange } from '../candidates/judging/questions.ts';
 import { authorsOf, importRef, readVotes } from '../candidates/judging/subject.ts';
 import { PawlError } from '../domain/reasons.ts';
@@ -24,8 +24,7 @@ export const createJudgingActivities = (onRun: OnRun) => ({
 
   runProof: onRun(async ({ run, signal }, { commit, proof }: { commit: string; proof: Proof }) => {
     const { followJourney } = await import('../targets/site/live-proof.ts');
-    const changed = await changedProofFiles(run, commit, proof);
-    return { changed, failure: await proofFailure({ run, signal, followJourney }, commit, proof) };
+    return runProof({ run, signal, followJourney }, commit, proof);
   }),
 
   importRef: onRun(({ run }, { ref }: { ref: string }) => importRef(run, ref)),

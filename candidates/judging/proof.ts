@@ -4,6 +4,7 @@ import { reportFailure, runLogged } from '../../platform/checkouts/step.ts';
 import type { Checkout } from '../../platform/confinement/types.ts';
 import { testMatcher } from '../../platform/protected.ts';
 import type { Run, RunCommits, RunConfig, RunFiles, RunSandbox } from '../../platform/runs/run.ts';
+import { withOriginalTests } from '../checks/original-tests.ts';
 import { packageScriptsIn, scriptsRunBy } from '../scope/scripts.ts';
 
 export type Proof = 'test' | 'live';
@@ -49,7 +50,7 @@ async function runOnce(
 }
 
 /** Runs the test or the live proof on a build of a commit, and says how it failed, if it did. */
-export async function proofFailure(proving: Proving, commit: string, proof: Proof): Promise<string | undefined> {
+async function proofFailure(proving: Proving, commit: string, proof: Proof): Promise<string | undefined> {
   const { run } = proving;
   const what = run.config.fusion[proof];
   if (!what) throw new PawlError('bad-config', `fusion.${proof} is not set.`);
@@ -73,4 +74,15 @@ export async function changedProofFiles(run: RunConfig & RunCommits, commit: str
     config.scope.allow.filter((glob) => /^(\.\/)?\w/.test(glob)).flatMap((glob) => [glob, `${glob}/**`]),
   );
   return changed.filter((path) => scripts.includes(path) && !isProduct(path));
+}
+
+/** How a proof fails on a commit, if it does, and which of the proof's files that commit has `changed`. */
+export async function runProof(proving: Proving, commit: string, proof: Proof) {
+  const { run } = proving;
+  const changed = await changedProofFiles(run, commit, proof);
+  const failure = await proofFailure(proving, commit, proof);
+  // Tests may be added, as long as the proof does not rest on them.
+  const restored = !failure && changed.length > 0 && (await withOriginalTests(run, commit, []));
+  const holdsWithout = restored && !(await proofFailure(proving, restored, proof));
+  return { failure, changed: holdsWithout ? await changedProofFiles(run, restored, proof) : changed };
 }
