@@ -7,7 +7,9 @@ const CODE = '{js,cjs,mjs,jsx,ts,cts,mts,tsx,py,sh,rb}';
 /** A candidate may add to these, because the checks also run on the tests as they were. */
 const TESTS = [
   '**/{test,tests,__tests__,__snapshots__,tap-snapshots,__fixtures__,testdata,spec,e2e,cypress}/**',
+  '**/{test,tests,testing}{,-,_}{util,utils,helper,helpers,support,fixtures,data}{/**,.*}',
   '**/*.{test,spec}.*',
+  '**/*.{snap,golden}',
   `**/{test,tests,test-*,test_*,*-test,*_test,*_spec}.${CODE}`,
   '**/*_test.go',
 ];

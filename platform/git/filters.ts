@@ -54,7 +54,11 @@ type Cleaned = { status: 'cleaned'; id: string } | { status: 'refused'; why: str
 /** What the user's git would store of a file. The filter runs as it does for them: in their repository, unconfined. */
 async function clean(run: RunCommits, view: GitView, name: string, { path, after }: PathChange): Promise<Cleaned> {
   const { root } = run.repository;
-  const encoded = { status: 'refused', why: 'which stores it in another form than pawl can build and show' } as const;
+  // To store it as written would leak it, and to store it filtered would keep other bytes than were built and judged.
+  const encoded = {
+    status: 'refused',
+    why: 'so git would store other bytes than pawl can build, judge and show. Make that part of the change yourself',
+  } as const;
   if (view.filters[name] === 'process') return encoded;
   const command = existsSync(join(root, '.git')) && (await gitIn(root).ask(['config', `filter.${name}.clean`]));
   if (!command) return { status: 'refused', why: 'which this worker cannot run, since it lacks the repository' };
