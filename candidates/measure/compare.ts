@@ -64,8 +64,8 @@ async function againstIncumbent(sampling: Sampling, candidate: number) {
   const incumbent = timingsOf(sampling.run, sampling.builds.before.commit, sampling.throttling);
   const done = await runPlan(sampling, candidate, metrics, await incumbent.samples(), applyRule);
   await incumbent.saveSamples(done.result.log, 'before');
-  const flaky = done.result.keep ? await flakinessOf(sampling, done.failures) : undefined;
-  return flaky ? { ...done, result: { ...done.result, keep: false, reason: flaky } } : done;
+  const { reason, ...further } = await flakinessOf(sampling, done.result.keep ? done.failures : []);
+  return { ...done, further, result: reason ? { ...done.result, keep: false, reason } : done.result };
 }
 
 interface Winner {
@@ -90,12 +90,12 @@ async function decide(context: Context, candidate: number, commits: Commits): Pr
   const main = await onQuietMachine(context, commits, (sampling) => againstIncumbent(sampling, candidate));
   if (!main) return unmeasured({ code: 'identical', message: REASONS.identical });
   const { log, ...verdict } = main.result;
-  const { samplesKey, seconds, setup, throttling } = main;
+  const { samplesKey, further, setup, throttling } = main;
   const { reports } = await learntOf(context, commits.after);
   const comparison = {
     ...verdict,
-    samples: main.samples.length,
-    seconds,
+    samples: main.samples.length + further.samples,
+    seconds: main.seconds + further.seconds,
     samplesKey,
     reports,
     throttling,

@@ -7,10 +7,19 @@ const FURTHER_SAMPLES = 12;
 /** So many failures more than the incumbent's are the candidate's own doing. */
 const MOST_EXTRA_FAILURES = 2;
 
-/** For a winner of which a sample failed: whether it fails more often than the incumbent. Gives the reason if so. */
-export async function flakinessOf(sampling: Sampling, failures: Failure[] = []): Promise<Reason | undefined> {
+interface Flakiness {
+  /** Set if it is flaky. */
+  reason?: Reason;
+  /** What it took to tell. */
+  samples: number;
+  seconds: number;
+}
+
+/** For a winner of which a sample failed: whether it fails more often than the incumbent. */
+export async function flakinessOf(sampling: Sampling, failures: Failure[] = []): Promise<Flakiness> {
   const own = failures.find(({ side }) => side === 'after');
-  if (!own) return undefined;
+  if (!own) return { samples: 0, seconds: 0 };
+  const began = performance.now();
   await using sides = new AsyncDisposableStack();
   const sample = sampler(sampling, sides);
   const failed = { before: 0, after: 0 };
@@ -22,7 +31,9 @@ export async function flakinessOf(sampling: Sampling, failures: Failure[] = []):
       });
     }
   }
-  if (failed.after - failed.before <= MOST_EXTRA_FAILURES) return undefined;
+  const cost = { samples: 2 * FURTHER_SAMPLES, seconds: (performance.now() - began) / 1000 };
+  if (failed.after - failed.before <= MOST_EXTRA_FAILURES) return cost;
   const counts = `${failed.after} of ${FURTHER_SAMPLES} further samples failed, against ${failed.before} of the best commit's`;
-  return { code: 'unmeasurable', message: `It makes measuring fail now and then: ${counts}. ${own.message}` };
+  const message = `It makes measuring fail now and then: ${counts}. ${own.message}`;
+  return { ...cost, reason: { code: 'unmeasurable', message } };
 }

@@ -161,6 +161,7 @@ test('a winner that makes its benchmark fail now and then is not kept', async ()
   expect(await project.compare(await project.change(script(50, 'n % 3 == 1')))).toMatchObject({
     keep: false,
     reason: { code: 'unmeasurable', message: expect.stringContaining('fail now and then') },
+    samples: expect.toSatisfy((samples) => samples > 24),
   });
 });
 
