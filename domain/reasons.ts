@@ -51,6 +51,9 @@ export class PawlError extends Error {
   }
 }
 
+/** A sample has failed in a way that is no matter of chance, as when there is no such page. */
+export class LastingFailure extends PawlError {}
+
 /** A disk is full or the store is out of reach, and the same call may well succeed later. A step waits for that. */
 export class Outage extends Error {}
 

@@ -1,6 +1,6 @@
 import type { Notice } from '../../domain/events.ts';
 import { type Plan, replay, type Sample, type SampleRequest, type SideName } from '../../domain/measurement/samples.ts';
-import { PawlError } from '../../domain/reasons.ts';
+import { LastingFailure, PawlError } from '../../domain/reasons.ts';
 import { count, shortCommit } from '../../domain/text.ts';
 import type { Checkout } from '../../platform/confinement/types.ts';
 import {
@@ -135,12 +135,12 @@ export async function carryOut<Setup, Result>(
 
   async function sampleOrRetry(request: SampleRequest) {
     const { side, source } = request;
-    const hasWorked = side === 'before' || record.samples.some((each) => each.side === side && each.source === source);
-    for (let left = hasWorked ? TRIES : TRIES - 1; ; left--) {
+    const hasWorked = record.samples.some((each) => each.side === side && each.source === source);
+    for (let left = hasWorked || side === 'before' ? TRIES : TRIES - 1; ; left--) {
       try {
         return await sample(request);
       } catch (error) {
-        if (!isUnmeasurable(error) || left === 1) throw error;
+        if (!isUnmeasurable(error) || left === 1 || (error instanceof LastingFailure && !hasWorked)) throw error;
         record.failures = [...(record.failures ?? []), { side, source, message: error.message }];
       }
     }

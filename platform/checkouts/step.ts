@@ -28,24 +28,44 @@ export interface Logged {
   failure?: string;
 }
 
-/** Runs one of the project's commands in a checkout, and gathers what it prints. The caller holds the machine. */
-export async function runLogged(
-  { config, confinement }: Pick<Run, 'config' | 'confinement'>,
-  { limit, ...step }: Command,
-): Promise<Logged> {
-  const { key, ms } = limit ?? { key: 'stepTimeout', ms: config.stepTimeout };
+/** Gathers what a command prints on both streams. `options` are for its step. */
+function gather({ confinement }: Pick<Run, 'confinement'>, { command, checkout }: Command) {
   const log = createLog();
   const onLine = (line: string) => log.add(printable(stripVTControlCharacters(line)));
-  const command = `exec 2>&1; ${step.command}`;
-  const result = await confinement.run({ ...step, command, timeoutMs: ms, parsed: true, onLine });
+  const printed = () => log.lines().join('\n').replaceAll(`${checkout.dir}/`, '');
+  return {
+    options: { command: `exec 2>&1; ${command}`, parsed: true, onLine },
+    // As a whole, since a colour code or a line end may have stood inside a secret.
+    lines: () => confinement.mask(printed()).split('\n'),
+    tests: () => (log.hasAllTests() ? readTestResults(printed().split('\n'), confinement.mask) : NO_TESTS),
+  };
+}
+
+/** Runs one of the project's commands in a checkout, and gathers what it prints. The caller holds the machine. */
+export async function runLogged(
+  run: Pick<Run, 'config' | 'confinement'>,
+  { limit, ...step }: Command,
+): Promise<Logged> {
+  const { key, ms } = limit ?? { key: 'stepTimeout', ms: run.config.stepTimeout };
+  const { options, ...output } = gather(run, step);
+  const result = await run.confinement.run({ ...step, ...options, timeoutMs: ms });
   // Only the shell and the sandbox still write there.
-  if (result.stderr.trim()) result.stderr.trim().split('\n').forEach(onLine);
-  const printed = log.lines().join('\n').replaceAll(`${step.checkout.dir}/`, '');
-  // As a whole, since a colour code or a line end may have stood inside a secret.
-  const lines = () => confinement.mask(printed).split('\n');
-  const tests = () => (log.hasAllTests() ? readTestResults(printed.split('\n'), confinement.mask) : NO_TESTS);
+  if (result.stderr.trim()) result.stderr.trim().split('\n').forEach(options.onLine);
   const ending = result.timedOut ? `ran longer than ${key} allows` : `failed with exit status ${result.exitCode}`;
-  return { lines, tests, reached: result.reached, failure: result.exitCode === 0 ? undefined : ending };
+  return { ...output, reached: result.reached, failure: result.exitCode === 0 ? undefined : ending };
+}
+
+/** Starts the project's server. `blame` throws a failure on, with what the server has printed so far. */
+export async function serveLogged(
+  run: Pick<Run, 'id' | 'store' | 'confinement'>,
+  step: Command & { timeoutMs: number },
+) {
+  const { options, lines } = gather(run, step);
+  async function blame(error: unknown): Promise<never> {
+    if (error instanceof PawlError) error.message = await reportFailure(run, error.message, lines());
+    throw error;
+  }
+  return { ...(await run.confinement.serve({ ...step, ...options }).catch(blame)), blame };
 }
 
 /** Stores a failed command's output. Resolves to the headline, an excerpt and the place of the rest. */

@@ -43,10 +43,10 @@ export async function serve(run: (port: number, deadline: AbortSignal) => Promis
       },
     };
   }
-  const { timedOut, exitCode, stdout, stderr } = await ended;
+  const { timedOut, exitCode, stderr } = await ended;
   const what = timedOut ? 'ran out of time' : `exited with status ${exitCode}`;
   throw new PawlError(
     'unmeasurable',
-    `The server ${what} before it answered on $PORT. It must listen on that port and stay in the foreground. Its output:\n${tail(stdout + stderr, 4000)}`,
+    `The server ${what} before it answered on $PORT. It must listen on that port and stay in the foreground.\n${tail(stderr, 4000)}`.trim(),
   );
 }

@@ -67,7 +67,7 @@ export interface Listener extends AsyncDisposable {
 export interface Confinement {
   /** Nothing that the step started is alive when this settles. */
   run(step: Step): Promise<StepResult>;
-  /** Starts a server, given `$PORT`, and resolves once it answers; else throws `unmeasurable` with its output. */
+  /** Starts a server, given `$PORT`, and resolves once it answers; else throws `unmeasurable` with its `stderr`. */
   serve(step: Step): Promise<Listener>;
   /** Replaces every known secret in a text. For all that comes from a step or a page. */
   mask(text: string): string;

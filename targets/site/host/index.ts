@@ -3,6 +3,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { hostOf, type SiteConfig } from '../../../config/lighthouse.ts';
 import { PawlError } from '../../../domain/reasons.ts';
+import { serveLogged } from '../../../platform/checkouts/step.ts';
 import { listen } from '../../../platform/confinement/sockets.ts';
 import type { Checkout } from '../../../platform/confinement/types.ts';
 import type { Run } from '../../../platform/runs/run.ts';
@@ -33,6 +34,8 @@ export interface Hosted extends AsyncDisposable {
   fetches(): number;
   /** The hosts that its pages were kept from, because the starting commit's have not used them. */
   refused: ReadonlySet<string>;
+  /** Throws a page's failure on, with the log of a `start` server. */
+  blame(error: unknown): Promise<never>;
 }
 
 async function serveFiles(
@@ -78,7 +81,7 @@ export async function hostSite(run: Run, checkout: Checkout, signal?: AbortSigna
 
   await using stack = new AsyncDisposableStack();
   const step = { kind: 'server', checkout, timeoutMs: SERVER_LIFETIME_MS, signal } as const;
-  const server = config.start && stack.use(await run.confinement.serve({ ...step, command: config.start }));
+  const server = config.start && stack.use(await serveLogged(run, { ...step, command: config.start }));
   const upstream = server && upstreamAt(server.origin, host);
   const own = upstream ? upstream.answer : await serveFiles(checkout, config, project);
   const isStart = checkout.commit === run.start;
@@ -107,6 +110,7 @@ export async function hostSite(run: Run, checkout: Checkout, signal?: AbortSigna
       ({ writes } = visit);
     },
     refused: outside.refused,
+    blame: server ? server.blame : (error) => Promise.reject(error),
     fetches: outside.fetches,
     [Symbol.asyncDispose]: () => resources.disposeAsync(),
   };

@@ -2,7 +2,7 @@
 import { flushCompileCache } from 'node:module';
 import lighthouse from 'lighthouse';
 import type { Browser } from 'puppeteer-core';
-import { PawlError } from '../../../domain/reasons.ts';
+import { LastingFailure, PawlError } from '../../../domain/reasons.ts';
 import { launchBrowser } from '../../../platform/browser/launch.ts';
 import { trustFlag } from '../host/certificate.ts';
 import { openTab } from '../tab.ts';
@@ -27,7 +27,8 @@ function die(cause: unknown) {
 }
 
 function failure(error: unknown, spent: boolean): Reply {
-  if (error instanceof PawlError) return { kind: 'failure', reason: error.reason, spent };
+  if (error instanceof PawlError)
+    return { kind: 'failure', reason: error.reason, spent, isLasting: error instanceof LastingFailure };
   throw error;
 }
 

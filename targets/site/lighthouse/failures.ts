@@ -1,4 +1,4 @@
-import { PawlError } from '../../../domain/reasons.ts';
+import { LastingFailure, PawlError } from '../../../domain/reasons.ts';
 import { firstLine } from '../../../domain/text.ts';
 
 const SIGN_IN = 'If it needs a login, set fitness.lighthouse.login to a script that signs in.';
@@ -47,10 +47,8 @@ export function statusFailure(page: string, status: number): PawlError {
       'Check fitness.lighthouse.pages and what is served. For a route of a single-page app that has no file, set ' +
       'fitness.lighthouse.fallback to index.html.',
   };
-  return unmeasurable(
-    page,
-    `the server answers ${status}. ${remedies[status] ?? 'Run the server by hand to see why.'}`,
-  );
+  const failure = unmeasurable(page, `the server answers ${status}. ${remedies[status] ?? ''}`.trim());
+  return status in remedies ? new LastingFailure(failure.code, failure.message) : failure;
 }
 
 /** The spellings of one page that hosts redirect between: `/a`, `/a/`, `/a.html`, `/a/index.html`. */

@@ -7,20 +7,12 @@ import { controlsOf, knowledgeOf } from '../knowledge.ts';
 import { siteConfig } from '../tab.ts';
 import { unmeasurable } from './failures.ts';
 import { fingerprintFolder } from './fingerprint.ts';
+import { maskReading } from './masks.ts';
 import type { Reading, SampleRequest } from './protocol.ts';
 import { createSampler } from './sampler.ts';
 
 /** On pawl's own static server this audit faults only that server, which no change to the site can mend. */
 const ABOUT_THE_HOST = 'document-latency-insight';
-
-/** Lighthouse's own words, which a harmless value of `copy` must not garble. */
-const OWN_WORDS = ['id', 'category', 'page', 'use', 'tag'];
-
-/** A page can show whatever its server knows, so every text from it is masked. */
-const masked = (reading: Reading, mask: (text: string) => string): Reading =>
-  JSON.parse(JSON.stringify(reading), (key, value) =>
-    typeof value === 'string' && !OWN_WORDS.includes(key) ? mask(value) : value,
-  );
 
 type LoadRequest = Omit<SampleRequest, 'site' | 'device' | 'coldServer'>;
 
@@ -74,9 +66,10 @@ export function createLighthouse() {
         hosted.prepare({ paced: depth !== 'input' && throttling === 'simulated', writes: depth !== 'input' });
         const whole = { ...request, site: hosted.site, device: config.device, coldServer };
         const reading = await sampler.sample(whole, config.timeout, signal).catch((error) => {
-          throw error instanceof PawlError ? new PawlError(error.code, mask(error.message)) : error;
+          if (error instanceof PawlError) error.message = mask(error.message);
+          return hosted.blame(error);
         });
-        return masked(reading, mask);
+        return maskReading(reading, mask);
       }
 
       async function sampleInput(page: string, throttling: Throttling): Promise<Reading> {

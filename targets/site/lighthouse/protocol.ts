@@ -29,7 +29,7 @@ export type Reply =
   | { kind: 'ready' }
   | { kind: 'reading'; reading: Reading }
   /** `spent`: a run was left halfway, and Lighthouse cannot start another in that process. */
-  | { kind: 'failure'; reason: Reason; spent: boolean };
+  | { kind: 'failure'; reason: Reason; spent: boolean; isLasting: boolean };
 
 export interface Reading {
   values: Values;

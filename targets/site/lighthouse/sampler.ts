@@ -1,7 +1,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { getCompileCacheDir } from 'node:module';
-import { PawlError } from '../../../domain/reasons.ts';
+import { LastingFailure, PawlError } from '../../../domain/reasons.ts';
 import { tail } from '../../../domain/text.ts';
 import { siblingModule } from '../../../platform/files.ts';
 import { mishapIn, unmeasurable } from './failures.ts';
@@ -102,7 +102,8 @@ export function createSampler(idleMs = IDLE_MS) {
     if (reply.kind === 'ready') throw new Error("Lighthouse's process answered out of turn.");
     const mishap = mishapIn(reply.reason.message);
     if (reply.spent || mishap) await close();
-    if (!mishap || tries === 1) throw new PawlError(reply.reason.code, reply.reason.message);
+    if (!mishap || tries === 1)
+      throw new (reply.isLasting ? LastingFailure : PawlError)(reply.reason.code, reply.reason.message);
     const { warnings, ...reading } = await sample(request, timeoutMs, signal, tries - 1);
     return { ...reading, warnings: [...warnings, `${request.page}: a sample was taken again after ${mishap}.`] };
   }

@@ -11,7 +11,7 @@ import { answering, createFront, urlOf } from '../host/front.ts';
 import type { Link } from '../host/link.ts';
 import type { Answerer } from '../host/messages.ts';
 import { acknowledge, isBeacon, isRead } from './beacons.ts';
-import { askLive, connectLive } from './live.ts';
+import { askLive, causeOf, connectLive } from './live.ts';
 import { openRecording } from './recording.ts';
 
 const MOST_CAUSES = 5;
@@ -67,11 +67,9 @@ export async function openOutside(run: Pick<Run, 'config' | 'store' | 'key'>, op
   }
 
   /** A browser is told only that a request failed. */
-  function noteCause({ message }: Error): never {
-    // One cause that holds for every host is said once.
-    const cause = message.includes('PAWL_OFFLINE') ? 'PAWL_OFFLINE is set.' : firstLine(message, 300);
-    note(`A file of another host did not load: ${cause}`);
-    throw new Error(message);
+  function noteCause(error: Error): never {
+    note(`A file of another host did not load: ${firstLine(causeOf(error), 300)}`);
+    throw new Error(error.message);
   }
 
   const listener = answering((ask) => answer(ask).catch(noteCause), link);

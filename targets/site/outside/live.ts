@@ -1,11 +1,15 @@
 import { isIP } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { targetOf } from '../../../platform/confinement/addresses.ts';
-import { type Access, askUpstream, dial, routeTo } from '../../../platform/confinement/network.ts';
+import { type Access, askUpstream, dial, Refusal, routeTo } from '../../../platform/confinement/network.ts';
 import { exchange, forward } from '../host/forward.ts';
 import type { Ask } from '../host/messages.ts';
 
 const LONGEST_SILENCE_MS = 30_000;
+
+/** Why a request failed. A cause that holds for every host names none, so that it is said once. */
+export const causeOf = (error: Error) =>
+  error instanceof Refusal && error.isOffline ? 'PAWL_OFFLINE is set.' : String(error.message);
 
 /** A connection to the real host, if the rules of the network allow it. Its certificate is checked as usual. */
 export async function connectLive(url: URL, access: Access) {

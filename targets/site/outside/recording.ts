@@ -7,7 +7,7 @@ import type { Run } from '../../../platform/runs/run.ts';
 import { getJson, putJson } from '../../../platform/store/store.ts';
 import { readAtMost } from '../host/front.ts';
 import { type Answer, type Ask, withoutHeaders } from '../host/messages.ts';
-import { askLive } from './live.ts';
+import { askLive, causeOf } from './live.ts';
 
 const LARGEST_BYTES = 50e6;
 const LONGEST_MS = 30_000;
@@ -75,7 +75,7 @@ export async function openRecording({ store, key }: Pick<Run, 'store' | 'key'>, 
     if (files.size >= MOST_FILES) return { failure: `The run has fetched ${MOST_FILES} files.` };
     files.add(name);
     const { body, ...recorded } = await downloadPatiently(ask).catch((error) => ({
-      failure: String(error.message),
+      failure: causeOf(error),
       body: undefined,
     }));
     if (body) {

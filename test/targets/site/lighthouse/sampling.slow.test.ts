@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import sharp from 'sharp';
 import { afterAll, describe, expect, test } from 'vitest';
 import { Audit } from '../../../../domain/audits.ts';
+import { LastingFailure } from '../../../../domain/reasons.ts';
 import { createLighthouse } from '../../../../targets/site/lighthouse/index.ts';
 import { checkoutOf, html, runWith } from '../support.ts';
 
@@ -93,7 +94,9 @@ describe('a sample', () => {
   test('of a route with no file needs the history fallback, here on a desktop', async () => {
     const app = html("<h1>App</h1><script>if (innerWidth > 1000) document.write('<img src=/wide.png>')</script>");
     const site = { pages: ['/users/7'], device: 'desktop' };
-    await expect(sample({ 'index.html': app }, { site })).rejects.toMatchObject(refusal(/\/users\/7 .* 404.*fallback/));
+    const missing = await sample({ 'index.html': app }, { site }).catch((error) => error);
+    expect(missing).toMatchObject(refusal(/\/users\/7 .* 404.*fallback/));
+    expect(missing).toBeInstanceOf(LastingFailure);
     const { warnings } = await sample({ 'index.html': app }, { site: { ...site, fallback: 'index.html' } });
     expect(warnings).toEqual(['/users/7 names files that are missing: /wide.png.']);
   });
