@@ -4,7 +4,7 @@ import { idFor, startRun } from '../client/control.ts';
 import { INPUTS } from '../client/inputs.ts';
 import { loadConfig, type Need } from '../config/load.ts';
 import { undecidedWork } from '../domain/claims.ts';
-import { PublishInput, parseInput } from '../domain/inputs.ts';
+import { parseInput } from '../domain/inputs.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { findRepository } from '../platform/git/repository.ts';
 import { readRecord } from '../platform/runs/records.ts';
@@ -58,16 +58,13 @@ export async function followToResult(session: Session, handle: WorkflowHandle, {
 }
 
 /** Starts a workflow with this input and follows it to its result. */
-async function startAndFollow(type: string, input: object, options: Partial<Following>) {
+export async function startAndFollow(type: string, input: object, options: Partial<Following>) {
   const id = idFor(type, options.id);
   await using session = await openSession();
   const handle = await startRun(session, type, input, id);
   print(`Started ${id}.`, options.json ? process.stderr : process.stdout);
   return await followToResult(session, handle, { ...options, id });
 }
-
-export const publish = async (id: string, { json }: Presentation) =>
-  void (await startAndFollow('publish', parseInput(PublishInput, { id }), { json }));
 
 /** Runs a workflow on a repository. A bad input, repository or config is refused before anything is started. */
 export async function runWorkflow(

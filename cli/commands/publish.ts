@@ -5,9 +5,9 @@ const schedules = () => import('../schedule.ts');
 
 export function registerPublish(program: Command) {
   const example = 'PAWL_ALLOW_PUBLISH=1 pawl publish p-3fa9c1d2e4';
-  withJson(command(program, 'publish <id>', 'Open a draft pull request for what was approved', example)).action(
-    async (id, options) => (await import('../runs.ts')).publish(id, options),
-  );
+  withJson(command(program, 'publish <id>', 'Open a draft pull request for what was approved', example))
+    .option('--repo <dir>', 'the repository, if it has moved')
+    .action(async (id, options) => (await import('../publish.ts')).publish(id, options));
 
   const schedule = command(program, 'schedule', 'Run scan --queue or evolve every day', 'pawl schedule create evolve');
 
