@@ -1,7 +1,7 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createPatchActivities } from '../../../candidates/patches.ts';
+import { importChange } from '../../../candidates/patches.ts';
 import { digest } from '../../support/counter.ts';
 import { folder, writeFiles } from '../../support/files.ts';
 import { commit, git, repository } from '../../support/pawl.ts';
@@ -61,11 +61,10 @@ test('nothing is committed in the clear to a path that the user encrypts, and no
   expect([elsewhere.violation, await paths(elsewhere)]).toEqual([undefined, ['value']]);
   const patch = join(folder(), 'new.patch');
   writeFileSync(patch, '--- /dev/null\n+++ b/private/new\n@@ -0,0 +1 @@\n+plain\n');
-  const { importChange } = createPatchActivities({ store: run.store, openRun: async () => run });
   for (const change of [
     await draft('echo plain >> private/key'),
     await draft('echo plain > private/new; echo "* -filter" > private/.gitattributes'),
-    (await importChange({ run: run.id, patch })).change,
+    (await importChange(run, { patch })).change,
   ]) {
     expect(change.violation).toMatch(/"private\/.*" goes through the git filter "vault"/);
     expect(change.patch).toBeUndefined();
