@@ -102,10 +102,7 @@ export async function whileAlive<Value>(browser: Browser, work: Promise<Value>):
   await Promise.race([work.catch(() => {}), browser.connected && disconnected]);
   browser.off('disconnected', resolve);
   // Tabs can be seen to die before their browser is, so it is asked.
-  try {
-    await (await browser.target().createCDPSession()).detach();
-  } catch {
-    throw gone();
-  }
+  const ask = async () => (await browser.target().createCDPSession()).detach();
+  await ask().catch(() => Promise.reject(gone()));
   return work;
 }

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { siblingModule } from '../files.ts';
-import { openProxy } from './proxy.ts';
+import { createProxy } from './proxy.ts';
 import type { Plan, Sandbox } from './sandbox.ts';
+import { listenOnLoopback } from './sockets.ts';
 
 /** Wraps a step's command, given its variables and its proxy's port. */
 type Wrap = (plan: Plan, env: Record<string, string>, proxyPort?: number) => Promise<string[]>;
@@ -10,7 +11,7 @@ type Wrap = (plan: Plan, env: Record<string, string>, proxyPort?: number) => Pro
 export const onHost =
   (wrap: Wrap): Sandbox =>
   async (plan, cleanup) => {
-    const proxy = plan.access && cleanup.use(await openProxy(plan.access));
+    const proxy = plan.access && cleanup.use(await listenOnLoopback(createProxy(plan.access)));
     const env = plan.env({ home: join(plan.temp, 'home'), tmp: join(plan.temp, 'tmp'), proxy: proxy?.origin });
     const argv = [process.execPath, siblingModule(import.meta.url, 'keeper'), ...(await wrap(plan, env, proxy?.port))];
     return { argv, env, cwd: plan.cwd, pipes: 1, handleOf: ([lifeline]) => ({ kill: () => void lifeline?.destroy() }) };

@@ -4,7 +4,7 @@ import { type Duplex, finished } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { targetOf } from './addresses.ts';
 import { type Access, askUpstream, dial, Refusal, routeTo } from './network.ts';
-import { connectTo, listenOnLoopback, splice } from './sockets.ts';
+import { connectTo, splice } from './sockets.ts';
 
 /** Tells a program why its request was refused or failed. */
 function explain(client: Duplex, error: Error) {
@@ -51,5 +51,3 @@ export function createProxy(access: Access): Server {
       tunnel(incoming, client, head).catch((error) => explain(client, error));
     });
 }
-
-export const openProxy = (access: Access) => listenOnLoopback(createProxy(access));

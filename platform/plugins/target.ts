@@ -36,7 +36,7 @@ export interface Target {
   close?(): Promise<void>;
 }
 
-type Builds = Record<'original' | 'candidate', Checkout>;
+export type Builds = Record<'original' | 'candidate', Checkout>;
 export type Compared = Omit<BehaviourResult, 'seconds'>;
 
 /** For a target whose samples show more than numbers, and so decide how later ones are taken. */

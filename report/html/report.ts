@@ -32,23 +32,20 @@ function decision({ id, approval }: RunRecord) {
   }</div>`;
 }
 
-function candidateSections(view: View) {
+/** The sections on what a run offers, and the rows of what it does not. */
+function candidateSections(view: View): { offered: Content; notKept?: Content } {
   const { candidates, workflow } = view.record;
-  if (workflow === 'fuse') return section('The drafts', draftColumns(view));
-  if (candidates.length === 1) return section('The change', candidateRows(view, candidates, { open: true }));
-  const rows = (wanted: typeof candidates) => candidateRows(view, wanted, { anchored: true });
-  return [
-    section('What was kept', rows(candidates.filter(({ verdict }) => verdict === 'kept'))),
-    section('Left to you', rows(candidates.filter(({ verdict }) => verdict === 'escalated'))),
-  ];
-}
-
-function notKept(view: View) {
-  const { candidates, workflow } = view.record;
-  const losers = workflow === 'fuse' || candidates.length === 1 ? [] : candidates.filter((one) => !isOffered(one));
+  if (workflow === 'fuse') return { offered: section('The drafts', draftColumns(view)) };
+  if (candidates.length === 1)
+    return { offered: section('The change', candidateRows(view, candidates, { open: true })) };
+  const rows = (some: typeof candidates = []) => candidateRows(view, some, { anchored: true });
+  const { kept, escalated } = Object.groupBy(candidates, ({ verdict }) => verdict);
+  const losers = candidates.filter((one) => !isOffered(one));
   const rest = losers.splice(LISTED_LOSERS);
-  const rows = (some: typeof candidates) => candidateRows(view, some, { anchored: true });
-  return [rows(losers), rest.length > 0 && folded(`${rest.length} more`, rows(rest))];
+  return {
+    offered: [section('What was kept', rows(kept)), section('Left to you', rows(escalated))],
+    notKept: [rows(losers), rest.length > 0 && folded(`${rest.length} more`, rows(rest))],
+  };
 }
 
 function about(record: RunRecord) {
@@ -86,6 +83,7 @@ export function htmlReport(view: View, served?: Served): string {
   const { id, repo, outcome, failure } = record;
   const { headline, lead, figures } = gistOf(record);
   const { total, baseline } = measurementSections(view);
+  const { offered, notKept } = candidateSections(view);
   const behaviour = offeredCandidate(record)?.behaviour;
   const comparison = behaviour && card([screenshots(view, behaviour), behaviourFindings(view, behaviour)]);
   const [fusion, review] = [fusionOf(record), record.review];
@@ -112,10 +110,10 @@ export function htmlReport(view: View, served?: Served): string {
       section('What the winner stood up to', fusion && card(hurdles(fusion))),
       section('The votes', review && votes(view, review)),
       section('The reviewed change', card(patchOf(view, record.reviewedPatch))),
-      candidateSections(view),
+      offered,
       section('Before and after', comparison),
       section('Every metric, measured afresh', card(total)),
-      section('Not kept', notKept(view)),
+      section('Not kept', notKept),
       section('Along the way', eventLog(record.events)),
       section('The baseline', card(baseline)),
       section('This run', card(about(record))),

@@ -26,10 +26,8 @@ export function countBallots(run: RunState, ballots: Ballot[], candidate?: numbe
 }
 
 /** Has every seat review a change at once, each alone. */
-export async function askReviewers(
-  run: RunState,
-  { change, authors, task, candidate }: ReviewRequest,
-): Promise<Review> {
+export async function askReviewers(run: RunState, request: ReviewRequest): Promise<Review> {
+  const { change, authors, task, candidate } = request;
   const { review, agents } = run.config;
   const named = review.seats.map(({ agent, lens }) => ({ reviewer: agent, lens }));
   const seats = identify(named, agents, authors);

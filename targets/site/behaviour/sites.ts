@@ -2,7 +2,7 @@ import type { SiteConfig } from '../../../config/lighthouse.ts';
 import type { BehaviourFinding, BehaviourResult } from '../../../domain/behaviour.ts';
 import { PawlError } from '../../../domain/reasons.ts';
 import { printable } from '../../../domain/text.ts';
-import type { Checkout } from '../../../platform/confinement/types.ts';
+import type { Builds, Compared } from '../../../platform/plugins/target.ts';
 import type { Run } from '../../../platform/runs/run.ts';
 import { readScript, type Script } from '../journey.ts';
 import { runOnSite, siteConfig } from '../tab.ts';
@@ -88,16 +88,11 @@ async function followJourney(stage: Stage, journey: Script): Promise<BehaviourFi
 }
 
 /** Compares a built candidate with the built original. Pictures go below the store key `folder`. */
-export async function compareSites(
-  run: Run,
-  checkouts: Record<Side, Checkout>,
-  folder: string,
-  signal: AbortSignal,
-): Promise<Omit<BehaviourResult, 'seconds'>> {
+export async function compareSites(run: Run, builds: Builds, folder: string, signal: AbortSignal): Promise<Compared> {
   const { behaviour } = run.config;
   const site = siteConfig(run);
   const journeys = await Promise.all(behaviour.journeys.map((path) => readScript(run, path, 'behaviour.journeys')));
-  await using stage = await openStage(run, checkouts, signal);
+  await using stage = await openStage(run, builds, signal);
 
   const pages = site.pages.map((path) => inspectPage(stage, path));
   const findings: BehaviourFinding[] = [];
@@ -113,7 +108,7 @@ export async function compareSites(
   else {
     const looks = pages.flatMap(({ looks }) => looks.map(({ original }) => original));
     const loaded = looks.flatMap(({ requests }) => requests.map(({ url }) => url));
-    const sharers = site.serve ? await pagesSharingChanges(site.serve, checkouts.original, checkouts.candidate) : [];
+    const sharers = site.serve ? await pagesSharingChanges(site.serve, builds.original, builds.candidate) : [];
     const ranked = rankPages(site.pages.map(canonical), loaded, linkedPages(looks), sharers, behaviour.otherPages);
     const others = ranked.splice(0, behaviour.otherPages).map((path) => inspectPage(stage, path));
     if (ranked.length > 0)

@@ -126,6 +126,9 @@ export function comparePixels([before, ...again]: Originals<Bitmap>, after: Bitm
   const places = changed.map(({ x, y }) => `(${x}, ${y})`);
   return [
     ...reportItems('broken', 'image', 'Pictures have lost their detail, or show something else', degraded),
-    ...report(severity, 'appearance', 'The page looks different at', places, changed),
+    ...report(severity, 'appearance', 'The page looks different at', places).map((found) => ({
+      ...found,
+      boxes: changed,
+    })),
   ];
 }

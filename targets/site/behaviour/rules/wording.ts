@@ -1,4 +1,4 @@
-import type { Box, Difference, Item } from './observation.ts';
+import type { Difference, Item } from './observation.ts';
 
 const NAMED = 4;
 const LONGEST_QUOTE = 80;
@@ -20,18 +20,12 @@ export const describe = ({ kind, name }: Item) => (kind === 'text' ? quote(name)
 type Severity = Difference['severity'];
 
 /** One difference that names its subjects, or none if there are none. */
-export function report(
-  severity: Severity,
-  kind: string,
-  lead: string,
-  subjects: string[],
-  boxes?: Box[],
-): Difference[] {
-  return subjects.length > 0 ? [{ severity, kind, message: `${lead}: ${listed(subjects)}`, boxes }] : [];
+export function report(severity: Severity, kind: string, lead: string, subjects: string[]): Difference[] {
+  return subjects.length > 0 ? [{ severity, kind, message: `${lead}: ${listed(subjects)}` }] : [];
 }
 
 /** The same about things on the page, which its picture outlines. */
 export function reportItems(severity: Severity, kind: string, lead: string, items: Item[]): Difference[] {
   const boxes = items.map(({ box }) => box);
-  return report(severity, kind, lead, items.map(describe), boxes);
+  return report(severity, kind, lead, items.map(describe)).map((found) => ({ ...found, boxes }));
 }
