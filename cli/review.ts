@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { ReviewInput } from '../domain/quorum/inputs.ts';
+import type { ReviewInput } from '../domain/inputs.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { describeIndependence, describeVote } from '../report/review.ts';
 import type { RunOptions } from './options.ts';

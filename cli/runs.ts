@@ -66,12 +66,11 @@ export async function startAndFollow(type: string, input: object, options: Parti
   return await followToResult(session, handle, { ...options, id });
 }
 
+type Start = { needs?: Need[]; input?: object };
+
 /** Runs a workflow on a repository. A bad input, repository or config is refused before anything is started. */
-export async function runWorkflow(
-  type: keyof typeof INPUTS,
-  options: RunOptions & Presentation,
-  { needs = [], input = {} }: { needs?: Need[]; input?: object } = {},
-) {
+export async function runWorkflow(type: keyof typeof INPUTS, options: RunOptions & Presentation, start: Start) {
+  const { needs, input } = start;
   parseInput(INPUTS[type], { repo: options.repo, config: options.config, ...input });
   const { project: repo } = await findRepository(resolve(options.repo));
   const config = options.config && resolve(options.config);

@@ -1,8 +1,6 @@
-import { FuseInput } from '../domain/fusion/inputs.ts';
-import { EvolveInput, ExperimentInput, RunInput } from '../domain/inputs.ts';
+import { EvolveInput, ExperimentInput, FuseInput, ReviewInput, RunInput } from '../domain/inputs.ts';
 import { ScanInput } from '../domain/proposals/input.ts';
 import { PublishInput } from '../domain/pull-request.ts';
-import { ReviewInput } from '../domain/quorum/inputs.ts';
 
 /** The workflows that a client may start, each with its input. */
 export const INPUTS = {

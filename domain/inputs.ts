@@ -41,6 +41,28 @@ export const ExperimentInput = RunInput.extend({
 
 export const EvolveInput = RunInput.extend({ iterations: Iterations.optional() });
 
+export const FuseInput = RunInput.extend({
+  task: Task,
+  test: Task.optional(),
+  live: Task.transform((live) =>
+    live.startsWith('journey:') ? { journey: live.slice('journey:'.length).trim() } : live,
+  ).optional(),
+});
+
+export const ReviewInput = RunInput.extend({
+  ref: Name.optional(),
+  patch: Name.optional(),
+  votes: Name.optional(),
+  /** The agent or reviewer that made the change. */
+  author: z.string().min(1).max(200).optional(),
+  /** What the change is meant to do. */
+  task: z.string().max(20_000).optional(),
+}).refine(
+  ({ ref, patch, votes }) => [ref, patch, votes].filter(Boolean).length === 1,
+  'give exactly one of ref, patch and votes',
+);
+export type ReviewInput = z.infer<typeof ReviewInput>;
+
 /** The payload of the `hint` signal. */
 export const Hint = z.strictObject({ text: z.string().trim().max(2000) });
 

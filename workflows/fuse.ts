@@ -1,4 +1,4 @@
-import { FuseInput } from '../domain/fusion/inputs.ts';
+import { FuseInput } from '../domain/inputs.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { Attempt } from './candidate/attempt.ts';
 import { escalate, escalationId } from './escalation.ts';

@@ -1,4 +1,4 @@
-import { ReviewInput } from '../domain/quorum/inputs.ts';
+import { ReviewInput } from '../domain/inputs.ts';
 import type { Review } from '../domain/quorum/rule.ts';
 import { identify } from '../domain/quorum/seats.ts';
 import type { CheckedVote } from '../domain/quorum/votes.ts';

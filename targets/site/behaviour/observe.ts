@@ -47,7 +47,6 @@ export async function look(tab: Tab, conditions: Conditions): Promise<Pictured<L
   const { device } = conditions;
   const visit = await startVisit(tab, conditions, true);
   const { requests, errors } = visit.traffic;
-  const { take } = visit;
   let counted = 0;
   async function phase(ms: number): Promise<Phase> {
     await visit.wait(ms);
@@ -58,15 +57,15 @@ export async function look(tab: Tab, conditions: Conditions): Promise<Pictured<L
   }
 
   const load = await phase(TRACE_MS);
-  const early = await take();
+  const early = await visit.take();
   const distantTimers = await visit.run(({ clock }, ms: number) => clock.dueAfter(ms), STAY_MS);
   const wait = await phase(STAY_MS);
   await stir(tab, visit);
   const input = await phase(TRACE_MS);
-  const late = appeared(early.items, (await take()).items);
+  const late = appeared(early.items, (await visit.take()).items);
   await scrollThrough(visit);
 
-  const { items, controls, cut } = await take();
+  const { items, controls, cut } = await visit.take();
   const { handlers, declares, embeds, ...markup } = await visit.run(readMarkup);
   const { deeds, listens, ...probed } = await visit.run(({ probes: { deeds, listens, tells, opening } }) => ({
     deeds,

@@ -37,12 +37,7 @@ function watchResponses() {
   return { frame, slowest: () => frame().then(() => slowest) };
 }
 
-interface Instruments {
-  probes: Probes;
-  inventory: Inventory;
-  responses: ReturnType<typeof watchResponses>;
-}
-declare const __pawl: Instruments;
+declare const __pawl: { probes: Probes; inventory: Inventory; responses: ReturnType<typeof watchResponses> };
 
 async function openPage(browser: Browser, { site, page: path, device, activeMs = 1000 }: SampleRequest) {
   const { page, ...tab } = await openTab(browser, site);

@@ -60,12 +60,9 @@ function dropUnmatched(container: Container, reach: Reach) {
 }
 
 function dropUnusedAnimations(roots: Root[], page: Page) {
-  const used = new Set(wordsIn(page.text));
-  for (const root of roots) {
-    root.walkDecls(/animation|^--/i, ({ value }) => {
-      for (const word of wordsIn(value)) used.add(word);
-    });
-  }
+  const values = [page.text];
+  for (const root of roots) root.walkDecls(/animation|^--/i, ({ value }) => void values.push(value));
+  const used = new Set(values.flatMap(wordsIn));
   for (const root of roots) {
     root.walkAtRules(/keyframes$/i, (rule) => {
       if (!wordsIn(rule.params).some((word) => used.has(word))) rule.remove();

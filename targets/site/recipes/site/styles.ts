@@ -111,8 +111,8 @@ export function cascadeOf(page: Page): ((element: Element) => Declaration[]) | u
     const found: Declaration[] = [];
     for (const root of roots) {
       root.walkRules((rule) => {
-        if (!rule.nodes.some((node) => node.type === 'decl') || !mayMatchElement(rule.selector, element)) return;
-        found.push(...rule.nodes.filter((node) => node.type === 'decl'));
+        const declarations = rule.nodes.filter((node) => node.type === 'decl');
+        if (declarations.length > 0 && mayMatchElement(rule.selector, element)) found.push(...declarations);
       });
     }
     parseCss(attribute(element, 'style') ?? '').walkDecls((each) => void found.push(each));
