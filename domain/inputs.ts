@@ -13,7 +13,7 @@ export const Name = z
   .regex(/^[^\0]*$/, 'holds a NUL character');
 
 /** What a person asks for, in words. */
-export const Task = z.string().trim().min(1).max(20_000);
+const Task = z.string().trim().min(1).max(20_000);
 
 /** zod checks every item before it counts them, which for millions of bad ones takes gigabytes. */
 export const listUpTo = <Item extends z.ZodType>(item: Item, most: number) =>
