@@ -32,28 +32,26 @@ function decision({ id, approval }: RunRecord) {
   }</div>`;
 }
 
-function candidateSections(view: View) {
+/** The sections on what a run offers, and the rows of what it does not. */
+function candidateSections(view: View): { offered: Content; notKept?: Content } {
   const { candidates, workflow } = view.record;
-  if (workflow === 'fuse') return section('The drafts', draftColumns(view));
-  if (candidates.length === 1) return section('The change', candidateRows(view, candidates, { open: true }));
-  const rows = (wanted: typeof candidates) => candidateRows(view, wanted, { anchored: true });
-  return [
-    section('What was kept', rows(candidates.filter(({ verdict }) => verdict === 'kept'))),
-    section('Left to you', rows(candidates.filter(({ verdict }) => verdict === 'escalated'))),
-  ];
-}
-
-function notKept(view: View) {
-  const { candidates, workflow } = view.record;
-  const losers = workflow === 'fuse' || candidates.length === 1 ? [] : candidates.filter((one) => !isOffered(one));
+  if (workflow === 'fuse') return { offered: section('The drafts', draftColumns(view)) };
+  if (candidates.length === 1)
+    return { offered: section('The change', candidateRows(view, candidates, { open: true })) };
+  const rows = (some: typeof candidates = []) => candidateRows(view, some, { anchored: true });
+  const { kept, escalated } = Object.groupBy(candidates, ({ verdict }) => verdict);
+  const losers = candidates.filter((one) => !isOffered(one));
   const rest = losers.splice(LISTED_LOSERS);
-  const rows = (some: typeof candidates) => candidateRows(view, some, { anchored: true });
-  return [rows(losers), rest.length > 0 && folded(`${rest.length} more`, rows(rest))];
+  return {
+    offered: [section('What was kept', rows(kept)), section('Left to you', rows(escalated))],
+    notKept: [rows(losers), rest.length > 0 && folded(`${rest.length} more`, rows(rest))],
+  };
 }
 
 function about(record: RunRecord) {
   const { repo, startCommit, reviewedCommit, bestCommit, bestRef, spend } = record;
   const fusion = fusionOf(record);
+  const agents = Object.entries(spend).map(([agent, spent]) => `${agent}: ${describeSpend(spent)}`);
   const entries: [string, Content][] = [
     ['Project', html`<code>${repo}</code>`],
     ['Starting commit', startCommit && html`<code>${startCommit}</code>`],
@@ -62,13 +60,7 @@ function about(record: RunRecord) {
     ['Best ref', bestRef && html`<code>${bestRef.ref}</code> in <code>${bestRef.mirror}</code>`],
     ['Task', fusion && prose(fusion.task)],
     ['Fusion', fusion && `${fusion.mode}, on rung ${fusion.rung}, after ${count(fusion.repairRounds, 'repair round')}`],
-    [
-      'Agents',
-      list(
-        '',
-        Object.entries(spend).map(([agent, spent]) => `${agent}: ${describeSpend(spent)}`),
-      ),
-    ],
+    ['Agents', list('', agents)],
   ];
   return html`<dl>${entries.map(([name, value]) => value && html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
 }
@@ -91,9 +83,12 @@ export function htmlReport(view: View, served?: Served): string {
   const { id, repo, outcome, failure } = record;
   const { headline, lead, figures } = gistOf(record);
   const { total, baseline } = measurementSections(view);
+  const { offered, notKept } = candidateSections(view);
   const behaviour = offeredCandidate(record)?.behaviour;
+  const comparison = behaviour && card([screenshots(view, behaviour), behaviourFindings(view, behaviour)]);
   const [fusion, review] = [fusionOf(record), record.review];
   const [scan, queued] = [scanOf(record), queuedOf(record)];
+  const proposals = scan?.proposals.map((proposal) => proposalCard(view, proposal));
   const unread = scan?.unreadable.map(({ path, reason }) => html`<code>${path}</code> ${reason}`) ?? [];
   const context = facts(
     badge(outcome === 'running' ? record.phase : outcome),
@@ -110,21 +105,15 @@ export function htmlReport(view: View, served?: Served): string {
       section('The cause', failure?.message.includes('\n') && card(prose(failure.message))),
       section('Every candidate', progressCharts(view)),
       section('The evidence', queued && card(proposalEvidence(view, queued.proposal))),
-      section(
-        'Proposals',
-        scan?.proposals.map((proposal) => proposalCard(view, proposal)),
-      ),
+      section('Proposals', proposals),
       section('Files that could not be read', list('bullets', unread)),
       section('What the winner stood up to', fusion && card(hurdles(fusion))),
       section('The votes', review && votes(view, review)),
       section('The reviewed change', card(patchOf(view, record.reviewedPatch))),
-      candidateSections(view),
-      section(
-        'Before and after',
-        behaviour && card([screenshots(view, behaviour), behaviourFindings(view, behaviour)]),
-      ),
+      offered,
+      section('Before and after', comparison),
       section('Every metric, measured afresh', card(total)),
-      section('Not kept', notKept(view)),
+      section('Not kept', notKept),
       section('Along the way', eventLog(record.events)),
       section('The baseline', card(baseline)),
       section('This run', card(about(record))),

@@ -2,7 +2,7 @@ import type { SiteConfig } from '../../../config/lighthouse.ts';
 import type { BehaviourFinding, BehaviourResult } from '../../../domain/behaviour.ts';
 import { PawlError } from '../../../domain/reasons.ts';
 import { printable } from '../../../domain/text.ts';
-import type { Checkout } from '../../../platform/confinement/types.ts';
+import type { Builds, Compared } from '../../../platform/plugins/target.ts';
 import type { Run } from '../../../platform/runs/run.ts';
 import { readScript, type Script } from '../journey.ts';
 import { runOnSite, siteConfig } from '../tab.ts';
@@ -46,11 +46,8 @@ const compareOtherPage = async (page: Inspection, controls: number) =>
 const recordFailure = (page: Inspection, ifOriginal: Evidence['severity']) => (error: unknown) => {
   if (!(error instanceof VisitError)) throw error;
   const severity = error.side === 'candidate' ? 'broken' : ifOriginal;
-  page.evidence.push({
-    severity,
-    kind: 'unusable',
-    message: `The ${error.side}'s page cannot be used: ${error.message}`,
-  });
+  const message = `The ${error.side}'s page cannot be used: ${error.message}`;
+  page.evidence.push({ severity, kind: 'unusable', message });
 };
 
 /** Looks for deletions. Code and rules that the original exercised on any page count as exercised on all. */
@@ -59,11 +56,7 @@ async function compareCode(stage: Stage, pages: Inspection[]) {
   const scriptsOf = (visits: (Look | Use)[]) => visits.flatMap(({ scripts }) => scripts);
   const rulesOf = (visits: (Look | Use)[]) => visits.flatMap(({ rules }) => rules);
   const everywhere = pages.flatMap(({ visits, explored }) => [...visits.original, ...explored]);
-  const used = new Set(
-    rulesOf(everywhere)
-      .filter((rule) => rule.used)
-      .map(ruleName),
-  );
+  const used = new Set(rulesOf(everywhere).flatMap((rule) => (rule.used ? ruleName(rule) : [])));
   for (const { visits, evidence } of pages) {
     if (evidence.some(({ kind }) => kind === 'unusable')) continue;
     const rules = rulesOf(visits.original).map((rule) => ({ ...rule, used: used.has(ruleName(rule)) }));
@@ -75,41 +68,31 @@ async function compareCode(stage: Stage, pages: Inspection[]) {
 }
 
 async function followJourney(stage: Stage, journey: Script): Promise<BehaviourFinding[]> {
-  const failure = (side: Side) =>
+  const follow = (side: Side) =>
     stage
       .inTab(side, (tab) => runOnSite(journey, tab.page, tab))
-      .then(
-        () => undefined,
-        (error) => {
-          if (error instanceof VisitError) return error.message;
-          throw error;
-        },
-      );
-  if ((await failure('candidate')) === undefined) return [];
-  const failedBefore = await failure('original');
-  if (failedBefore !== undefined) {
+      .then(() => 'passed' as const)
+      .catch((error) => (error instanceof VisitError ? error : Promise.reject(error)));
+  if ((await follow('candidate')) === 'passed') return [];
+  const before = await follow('original');
+  if (before !== 'passed') {
     throw new PawlError(
       'bad-config',
-      `The journey ${journey.path} fails on the starting commit too: ${failedBefore}. Mend it, or take it out of behaviour.journeys.`,
+      `The journey ${journey.path} fails on the starting commit too: ${before.message}. Mend it, or take it out of behaviour.journeys.`,
     );
   }
   // Only now may the candidate reach the hosts that the original uses on this journey alone.
-  const failed = await failure('candidate');
-  if (failed === undefined) return [];
-  return [{ severity: 'broken', kind: 'journey', page: journey.path, message: `The journey fails: ${failed}` }];
+  const after = await follow('candidate');
+  if (after === 'passed') return [];
+  return [{ severity: 'broken', kind: 'journey', page: journey.path, message: `The journey fails: ${after.message}` }];
 }
 
 /** Compares a built candidate with the built original. Pictures go below the store key `folder`. */
-export async function compareSites(
-  run: Run,
-  checkouts: Record<Side, Checkout>,
-  folder: string,
-  signal: AbortSignal,
-): Promise<Omit<BehaviourResult, 'seconds'>> {
+export async function compareSites(run: Run, builds: Builds, folder: string, signal: AbortSignal): Promise<Compared> {
   const { behaviour } = run.config;
   const site = siteConfig(run);
   const journeys = await Promise.all(behaviour.journeys.map((path) => readScript(run, path, 'behaviour.journeys')));
-  await using stage = await openStage(run, checkouts, signal);
+  await using stage = await openStage(run, builds, signal);
 
   const pages = site.pages.map((path) => inspectPage(stage, path));
   const findings: BehaviourFinding[] = [];
@@ -125,7 +108,7 @@ export async function compareSites(
   else {
     const looks = pages.flatMap(({ looks }) => looks.map(({ original }) => original));
     const loaded = looks.flatMap(({ requests }) => requests.map(({ url }) => url));
-    const sharers = site.serve ? await pagesSharingChanges(site.serve, checkouts.original, checkouts.candidate) : [];
+    const sharers = site.serve ? await pagesSharingChanges(site.serve, builds.original, builds.candidate) : [];
     const ranked = rankPages(site.pages.map(canonical), loaded, linkedPages(looks), sharers, behaviour.otherPages);
     const others = ranked.splice(0, behaviour.otherPages).map((path) => inspectPage(stage, path));
     if (ranked.length > 0)
@@ -156,16 +139,10 @@ export async function compareSites(
   for (const { path, looks } of pages.slice(0, site.pages.length)) {
     for (const { device, original, candidate } of looks) {
       if (device.name === 'lighthouse' || !candidate.png) continue;
-      screenshots.push({
-        page: path,
-        viewport: device.name,
-        before: original.screenshot,
-        after: await save(candidate.png),
-      });
+      const after = await save(candidate.png);
+      screenshots.push({ page: path, viewport: device.name, before: original.screenshot, after });
     }
   }
-  return {
-    ...conclude(findings.map((finding) => ({ ...finding, message: printable(run.confinement.mask(finding.message)) }))),
-    screenshots,
-  };
+  const safe = findings.map((finding) => ({ ...finding, message: printable(run.confinement.mask(finding.message)) }));
+  return { ...conclude(safe), screenshots };
 }

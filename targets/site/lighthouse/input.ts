@@ -23,11 +23,9 @@ const MOST_FURTHER_TURNS = 3;
  */
 function watchResponses() {
   let slowest = 0;
-  const [now, onFrame, post] = [
-    performance.now.bind(performance),
-    requestAnimationFrame,
-    scheduler.postTask.bind(scheduler),
-  ] as const;
+  const now = performance.now.bind(performance);
+  const onFrame = requestAnimationFrame;
+  const post = scheduler.postTask.bind(scheduler);
   // Ahead of the page's timers: work that it has put off until after the frame is no part of the response.
   const frame = () => new Promise<void>((done) => onFrame(() => post(done, { priority: 'user-blocking' })));
   const timeIt = async ({ timeStamp }: Event) => {
@@ -39,12 +37,7 @@ function watchResponses() {
   return { frame, slowest: () => frame().then(() => slowest) };
 }
 
-interface Instruments {
-  probes: Probes;
-  inventory: Inventory;
-  responses: ReturnType<typeof watchResponses>;
-}
-declare const __pawl: Instruments;
+declare const __pawl: { probes: Probes; inventory: Inventory; responses: ReturnType<typeof watchResponses> };
 
 async function openPage(browser: Browser, { site, page: path, device, activeMs = 1000 }: SampleRequest) {
   const { page, ...tab } = await openTab(browser, site);
