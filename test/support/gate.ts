@@ -11,7 +11,7 @@ import { folderStore } from '../../platform/store/folder.ts';
 import { createSite } from '../../targets/site/index.ts';
 
 /** The real gate on a run whose commits are folders, each named by its path. `keys` are those of `pawl.yaml`. */
-export async function openGate(original: string, keys: object) {
+export async function openGate(original: string, keys: object, secrets: string[] = []) {
   const home = await mkdtemp(join(tmpdir(), 'pawl-gate-'));
   const config = ConfigFile.parse(keys);
   const run = {
@@ -19,7 +19,7 @@ export async function openGate(original: string, keys: object) {
     start: original,
     store: folderStore(home),
     key: (...parts: string[]) => parts.join('/'),
-    confinement: createConfinement({ config: config.confinement, hidden: [], secrets: [], tempRoot: home }),
+    confinement: createConfinement({ config: config.confinement, hidden: [], secrets, tempRoot: home }),
     machine: machineLocks(home),
     build: async (dir: string) => ({ commit: dir, root: dir, dir, readable: [], async [Symbol.asyncDispose]() {} }),
     readFile: (dir: string, path: string) => unlessMissing(readFile(join(dir, path))),

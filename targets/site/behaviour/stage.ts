@@ -53,6 +53,8 @@ export async function openStage(run: Run, checkouts: Record<Side, Checkout>, sig
   const browser = stack.use(await launchBrowser([...FLAGS, trustFlag((await ownCertificate()).cert)]));
   const sources = new Map<string, string>();
 
+  const showsCredential = (text: string) => run.confinement.maskCredentials(text) !== text;
+
   const signsIn = run.config.fitness.lighthouse?.login !== undefined;
   // During a login a page may write to other hosts, so nothing else may be open then.
   const limit = pLimit(signsIn ? 1 : LANES);
@@ -68,12 +70,13 @@ export async function openStage(run: Run, checkouts: Record<Side, Checkout>, sig
 
   async function attempt<Seen>(site: Site, work: (tab: Tab) => Promise<Seen>): Promise<Seen> {
     signal.throwIfAborted();
+    const { origin, cert } = site;
     await using tab = await openTab(browser, site);
     const { promise: stopped, reject } = Promise.withResolvers<never>();
     const giveUp = () => reject(new Error(`it was still busy after ${VISIT_TIMEOUT_MS / 1000} s`));
     using _timer = setTimeout(giveUp, VISIT_TIMEOUT_MS);
     using _listener = addAbortListener(signal, () => reject(signal.reason));
-    return await Promise.race([work({ page: tab.page, origin: site.origin, cert: site.cert, sources }), stopped]);
+    return await Promise.race([work({ page: tab.page, origin, cert, sources, showsCredential }), stopped]);
   }
 
   /** Does `work` in a fresh tab, and once more if that fails. */

@@ -4,6 +4,7 @@ import { becomeDevice, type Device } from './devices.ts';
 import { type Clock, installClock } from './page/clock.ts';
 import { createInventory, type Inventory } from './page/inventory.ts';
 import { installProbes, type Probes } from './page/probes.ts';
+import { readTexts } from './page/texts.ts';
 import type { Box } from './rules/observation.ts';
 import { watchTraffic } from './traffic.ts';
 
@@ -23,6 +24,7 @@ export interface Tab {
   cert: string;
   /** A visit adds the scripts that it meets. */
   sources: Sources;
+  showsCredential(text: string): boolean;
 }
 
 interface Instruments {
@@ -38,7 +40,11 @@ const STEPS = [0.02, 0.18, 0.8];
 const LONGEST_CHAIN = 10;
 
 /** Loads a page with its clock stopped. */
-export async function startVisit({ page, origin, sources }: Tab, conditions: Conditions, counting: boolean) {
+export async function startVisit(
+  { page, origin, sources, showsCredential }: Tab,
+  conditions: Conditions,
+  counting: boolean,
+) {
   const { path, device, epoch, variation } = conditions;
   await page.setViewport(null);
   const session = await page.createCDPSession();
@@ -114,6 +120,9 @@ export async function startVisit({ page, origin, sources }: Tab, conditions: Con
 
     /** Of the screen, or of a part of the whole page. The page is of no use afterwards. */
     async screenshot(clip?: Box & { scale: number }): Promise<Buffer> {
+      // The page is told which of its texts to hide, and never what a credential is.
+      const texts = await run(readTexts);
+      if (showsCredential(texts.join('\n'))) await run(readTexts, texts.map(showsCredential));
       // To picture more than the screen, Chrome shrinks it to one pixel for a moment. The page must not react.
       await run(() => {
         const still = new CSSStyleSheet();

@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { decode } from '../../../../targets/site/behaviour/pictures.ts';
 import { folder } from '../../../support/files.ts';
 import { openGate } from '../../../support/gate.ts';
 
@@ -145,4 +146,17 @@ test('follows no link into a new tab, and sees one that no longer opens', async 
   expect(serious(await gate.check(site(link, files)))).toEqual([]);
   const dead = site(link.replace('<a', '<a onclick="return false"'), files);
   expect(serious(await gate.check(dead))[0].message).toContain('goes to /help.html');
+});
+
+test('leaves a credential that a page shows out of its pictures', async () => {
+  const secret = 'sk-live-4f9a1c7e2b8d6035';
+  const showing = (text) => site(`<p>${text}</p><input style="border: 0; width: 400px" value="${text}">`);
+  async function isBlank(text) {
+    await using gate = await openGate(showing(text), keys(), [secret]);
+    const [{ before, after }] = (await gate.check(showing(text))).screenshots;
+    const pictures = await Promise.all([before, after].map(async (key) => decode(await gate.run.store.get(key))));
+    return pictures.map(({ data }) => data.every((grey) => grey === 255));
+  }
+  expect(await isBlank(secret)).toEqual([true, true]);
+  expect(await isBlank('Nothing secret')).toEqual([false, false]);
 });
