@@ -1,4 +1,4 @@
-import { type Artifacts, traceCategories } from 'lighthouse';
+import { type Artifacts, type IcuMessage, traceCategories } from 'lighthouse';
 import Trace from 'lighthouse/core/gather/gatherers/trace.js';
 import { Graph } from 'lighthouse/core/lib/lantern/lantern.js';
 
@@ -12,12 +12,18 @@ const QUIET_MICROSECONDS = 5_250_000;
 
 const endOf = (events: Events) => events.reduce((last, { ts, dur = 0 }) => Math.max(last, ts + dur), 0);
 
-/** Stands for the quiet that an earlier sample of the same build has waited out. */
+/**
+ * Stands for the quiet that this sample, or an earlier one of the same build, has waited out. On a busy machine the
+ * trace may show a long task in that time although the page saw none.
+ */
 function appendQuiet(events: Events) {
   const [{ pid, tid }] = events as [Events[number]];
   const ts = endOf(events) + QUIET_MICROSECONDS;
   events.push({ name: 'Quiet', cat: 'pawl', ph: 'I', pid, tid, ts, dur: 0, args: {} });
 }
+
+const isTimeout = (warning: string | IcuMessage) =>
+  typeof warning !== 'string' && warning.i18nId.endsWith('warningTimeout');
 
 /**
  * Chrome takes the emulated screen's resize for an input, and Lighthouse then drops a layout shift that comes about half
@@ -32,7 +38,8 @@ export class MetricsTrace extends Trace {
   override getArtifact(context?: Parameters<Trace['startSensitiveInstrumentation']>[0]) {
     const trace = super.getArtifact();
     const { throttlingMethod, cpuQuietThresholdMs } = context?.settings ?? {};
-    if (throttlingMethod === 'devtools' && cpuQuietThresholdMs === 0) appendQuiet(trace.traceEvents);
+    const neverRested = context?.baseArtifacts.LighthouseRunWarnings.some(isTimeout);
+    if (throttlingMethod === 'devtools' && (cpuQuietThresholdMs === 0 || !neverRested)) appendQuiet(trace.traceEvents);
     for (const { name, args } of trace.traceEvents) {
       if (name === 'LayoutShift' && args.data) args.data.had_recent_input = false;
     }
