@@ -1,13 +1,19 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-/** Begun first, so that none of them is left to run alone at the end. */
-const LONGEST = /scripts\/package|workers\/workers|chaos|behaviour\/(shop|evolve)|lighthouse\/try/;
+/** Begun in this order, and before all others, so that no long file is left to run alone at the end. */
+const LONGEST = [
+  /scripts\/package|behaviour\/shop/,
+  /lighthouse\/try|docs\/guides|workers\/workers|chaos/,
+  /workflows\/(fuse|review|crashes)|behaviour\/(gate|evolve)|lighthouse\/sampling|forges\/publish|git\/repositories/,
+  /\.slow\./,
+  /./,
+];
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
-    const isLong = ({ moduleId }: TestSpecification) => Number(LONGEST.test(moduleId));
-    return (await super.sort(files)).toSorted((a, b) => isLong(b) - isLong(a));
+    const rank = ({ moduleId }: TestSpecification) => LONGEST.findIndex((names) => names.test(moduleId));
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
   }
 }
 

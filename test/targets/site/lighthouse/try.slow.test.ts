@@ -32,7 +32,7 @@ test('a faster load that shifts the layout by half the screen is discarded', asy
 /** The record of `pawl try` on a site that changes from one set of files to another. */
 function tryChange(before, after, lighthouse = {}) {
   const repo = repository(before, {
-    fitness: { lighthouse: { serve: '.', ...lighthouse }, samples: { baseline: 3 } },
+    fitness: { lighthouse: { serve: '.', ...lighthouse }, samples: { total: 4 } },
     behaviour: { enabled: false },
   });
   git(repo, 'switch', '--create', 'change');
