@@ -23,36 +23,31 @@ export interface Submission {
   aim: Aim;
 }
 
-export type GateResult = {
-  evidence?: Evidence;
-} /** `reason` is for a gate that shows why the candidate is worth keeping. */ & (
-  | { status: 'passed'; reason?: Reason }
-  /** Only a person can tell. The later gates still run, and may still discard it. */
-  | { status: 'doubtful'; reason: Reason }
-  /** `isRepairable` sends the reason back to the builder. */
-  | { status: 'failed'; reason: Reason; isRepairable?: boolean }
-);
+/** `reason` is for a gate that shows why the candidate is worth keeping. */
+type Passed = { status: 'passed'; reason?: Reason; evidence?: Evidence };
+/** Only a person can tell. The later gates still run, and may still discard it. */
+type Doubtful = { status: 'doubtful'; reason: Reason; evidence?: Evidence };
+/** `isRepairable` sends the reason back to the builder. */
+type Failed = { status: 'failed'; reason: Reason; isRepairable?: boolean; evidence?: Evidence };
+export type GateResult = Passed | Doubtful | Failed;
 
-export interface Gate {
-  /**
-   * A `draft` gate judges a change by itself, beside other drafts. A `verdict` gate gets one candidate at a time, on
-   * top of the best commit.
-   */
-  stage: 'draft' | 'verdict';
+interface GateAt<Stage, Result> {
+  stage: Stage;
   /** By default it applies to all. */
   applies?(submission: Submission, config: Config): boolean;
-  check(run: RunState, submission: Submission): Promise<GateResult>;
+  check(run: RunState, submission: Submission): Promise<Result>;
 }
 
-export const PASSED: GateResult = { status: 'passed' };
+/**
+ * A `draft` gate judges a change by itself, beside other drafts. A `verdict` gate gets one candidate at a time, on top
+ * of the best commit. Only that one can doubt, since a draft may yet be rebased, repaired or outranked.
+ */
+export type Gate = GateAt<'draft', Passed | Failed> | GateAt<'verdict', GateResult>;
+
+export const PASSED: Passed = { status: 'passed' };
 
 /** A failure, which is also noted as an event. */
-export function failGate(
-  { journal }: RunState,
-  number: number,
-  reason: Reason,
-  more?: { isRepairable: boolean },
-): GateResult {
-  journal.note('gate-failed', reason.message, number);
+export function failGate(run: RunState, number: number, reason: Reason, more?: { isRepairable: boolean }): Failed {
+  run.journal.note('gate-failed', reason.message, number);
   return { status: 'failed', reason, ...more };
 }

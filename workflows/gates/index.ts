@@ -36,7 +36,7 @@ export async function runGates(
 ): Promise<GateResult> {
   const { authors = [], agent = [] } = attempt.entry;
   const submission = { number: attempt.number, change, authors: authors.concat(agent), aim };
-  let soFar = PASSED;
+  let soFar: GateResult = PASSED;
   for (const gate of GATES) {
     if (gate.stage !== stage || gate.applies?.(submission, run.config) === false) continue;
     const result = await gate.check(run, submission);
