@@ -34,6 +34,11 @@ export const createCandidateActivities = (onRun: OnRun) => ({
 
   measureTotal: onRun((step, { best }: { best: string }) => measureTotal(step, best)),
 
+  /** For a gate that needs no activity of its own. `line` is an extended regular expression. */
+  changedPaths: onRun(({ run }, { base, commit, line }: { base: string; commit: string; line?: string }) =>
+    run.changedPaths(base, commit, line),
+  ),
+
   /** Points the run's best ref, in pawl's mirror, at a commit. */
   markBest: onRun(async ({ run: { id, mirror } }, { commit }: { commit: string }) => {
     const ref = `refs/heads/pawl/${id}`;

@@ -26,8 +26,8 @@ export interface RunCommits {
   start: string;
   /** The ignore rules, attributes, filters and tags of the user's git, as they were then. */
   gitView(): Promise<GitView>;
-  /** The paths that differ between two commits, relative to the project's folder. */
-  changedPaths(from: string, to: string): Promise<string[]>;
+  /** The project's paths that differ between two commits; with `line`, only those where a line that matches it does. */
+  changedPaths(from: string, to: string, line?: string): Promise<string[]>;
   /** A file of a commit, by its path in the project's folder. */
   readFile(commit: string, path: string): Promise<Buffer | undefined>;
 }

@@ -69,9 +69,10 @@ export async function createServices(home: string, store: Store): Promise<Servic
       machine,
       scratch,
       key: (...parts) => ['runs', id, ...parts].join('/'),
-      async changedPaths(from, to) {
+      async changedPaths(from, to, line) {
         await mirror.ensure(from, to);
-        const paths = await mirror.git.fields(['diff-tree', '-r', '-z', '--name-only', from, to]);
+        const search = line ? ['--text', `-G${line}`] : [];
+        const paths = await mirror.git.fields(['diff-tree', '-r', '-z', '--name-only', ...search, from, to]);
         return paths.map((path) => inProject(repository.subdir, path));
       },
       async readFile(commit, path) {
