@@ -77,9 +77,11 @@ export async function useEmbeddedServer(
   const files = serverFiles(home);
   const readInfo = () => readServerInfo(home) as ServerInfo;
   using _door = await lock(files.door, 'exclusive');
-  const use = await lock(files.users, 'shared');
+  using opening = new DisposableStack();
+  opening.use(await lock(files.users, 'shared'));
   const started = !isLocked(files.keeper);
   if (started) await startKeeper(home, onStart);
+  const use = opening.move();
   const done = new AbortController();
   void watchKeeper(home, done.signal);
   return {

@@ -38,7 +38,11 @@ export function endOrphan(home: string): boolean {
   const pid = readServerInfo(home)?.serverPid;
   if (!pid) return false;
   try {
-    const command = execFileSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8' });
+    // Slim containers have no `ps`.
+    const command =
+      process.platform === 'linux'
+        ? readFileSync(`/proc/${pid}/cmdline`)
+        : execFileSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)]);
     return command.includes(serverFiles(home).database) && process.kill(pid, 'SIGKILL');
   } catch {
     // There is no such process.
