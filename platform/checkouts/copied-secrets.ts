@@ -15,6 +15,8 @@ const LARGEST_TEXT_FILE = 100e6;
 const SHORTEST = 6;
 /** What other people's packages hold by chance: a short text, one word such as `password`, or a plain number. */
 const COMMON = /^(?:.{0,7}|[a-zA-Z][a-z]{0,14}|\d{0,12})$/;
+/** Where cargo, Go and uv unpack what they fetch. A `password123` in there is its authors', and builds need the file. */
+const UNPACKED = ['registry', 'checkouts', '*@v[0-9]*', 'cpython-*'];
 
 const CODE = /\.(?:[cm]?[jt]sx?|vue|svelte|s?css|less|html?|py|rb|php|go|rs|java|kt|cs|swift|[ch](?:pp|c)?)$/;
 const NEVER_SETTINGS =
@@ -62,7 +64,7 @@ async function filesMatching(values: string[], cwd: string, options: string[] = 
 
 /**
  * The files below a folder that hold one of these credentials, as it is or as a program would write it down. With
- * `isForeign`, all of the folder counts as other people's packages.
+ * `isForeign`, the folder is that of the downloads, where all counts as other people's packages.
  */
 export async function filesHolding(credentials: string[], cwd: string, isForeign = false): Promise<string[]> {
   const values = credentials
@@ -73,7 +75,7 @@ export async function filesHolding(credentials: string[], cwd: string, isForeign
     .flatMap((value) => [...literalsOf(value), ...inBase64(Buffer.from(value))]);
   const common = isForeign ? [] : values.filter((value) => COMMON.test(value));
   const found = await Promise.all([
-    filesMatching(spellings, cwd),
+    filesMatching(spellings, cwd, isForeign ? UNPACKED.map((name) => `--exclude-dir=${name}`) : []),
     filesMatching(common, cwd, ['--exclude-dir=node_modules', '--exclude-dir=site-packages']),
   ]);
   return [...new Set(found.flat())];

@@ -18,3 +18,14 @@ test('a credential that `setup` leaves among the packages reaches builds, and no
   await using draft = await run.checkout(run.start);
   expect(await shell(run, draft, list)).toBe('node_modules/form/index.html');
 });
+
+test('a downloaded package that holds a weak password by chance stays whole', async () => {
+  const setup = `. ./private/env
+    for dir in $CARGO_HOME $CARGO_HOME/registry/src/auth-1.0.0 $GOMODCACHE/auth@v1.0.0; do
+    mkdir -p $dir; echo $DB_PASSWORD > $dir/text; done`;
+  const repo = repository({ '.gitignore': 'private\n' }, { copy: ['private'], setup });
+  writeFiles(repo, { 'private/env': 'DB_PASSWORD=password123\n' });
+  const { inBuild } = await (await worker()).begin(repo);
+  const left = await inBuild('cd $CARGO_HOME/..; find cargo go -type f');
+  expect(left.split('\n')).toEqual(['cargo/registry/src/auth-1.0.0/text', 'go/auth@v1.0.0/text']);
+});
