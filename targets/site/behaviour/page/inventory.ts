@@ -170,7 +170,7 @@ export function createInventory(probes: Probes) {
       const children = slotted.length > 0 ? slotted : [...(element.shadowRoot ?? element).childNodes];
       for (const [index, child] of children.entries()) {
         if (child instanceof Element) visit(child, `${place}.${index}`, inner);
-        const name = child instanceof Text && visible && !folded ? tidy(child.data) : '';
+        const name = child.nodeName === '#text' && visible && !folded ? tidy(child.nodeValue ?? '') : '';
         if (!name) continue;
         range.selectNodeContents(child);
         const bounds = range.getBoundingClientRect();

@@ -8,7 +8,8 @@ export function readMarkup() {
   const handlers = new Set<string>();
 
   function visit(node: Node) {
-    if (node instanceof Text && tidy(node.data)) texts.push(tidy(node.data));
+    const text = node.nodeName === '#text' && tidy(node.nodeValue ?? '');
+    if (text) texts.push(text);
     if (node instanceof Element) {
       const target = tidy(node.getAttribute('src') ?? node.getAttribute('href'))
         .replace(/^#$/, '')

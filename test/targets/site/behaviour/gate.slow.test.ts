@@ -150,7 +150,10 @@ test('follows no link into a new tab, and sees one that no longer opens', async 
 
 test('leaves a credential that a page shows out of its pictures', async () => {
   const secret = 'sk-live-4f9a1c7e2b8d6035';
-  const showing = (text) => site(`<p>${text}</p><input style="border: 0; width: 400px" value="${text}">`);
+  const showing = (text) =>
+    site(`<style>input { border: 0; width: 300px }</style><script>var Text = 'a name of its own'</script>
+      <p>${text}</p><input value="${text}"><input placeholder="${text}"><svg><text y="20">${text}</text></svg>
+      <div><template shadowrootmode="open">${text}<p>${text}</p></template></div>`);
   async function isBlank(text) {
     await using gate = await openGate(showing(text), keys(), [secret]);
     const [{ before, after }] = (await gate.check(showing(text))).screenshots;
