@@ -119,17 +119,11 @@ export class CandidatesUnderWay {
   }
 
   #pending(): LedgerEntry[] {
-    return this.#underWay.map(
-      ({
-        contender: {
-          attempt: { number, entry },
-        },
-      }) => ({
-        number,
-        verdict: 'under way',
-        summary: entry.change?.summary ?? 'another builder is taking the most promising step',
-        reason: 'choose a different one',
-      }),
-    );
+    return this.#underWay.map(({ contender: { attempt } }) => ({
+      number: attempt.number,
+      verdict: 'under way',
+      summary: attempt.entry.change?.summary ?? 'another builder is taking the most promising step',
+      reason: 'choose a different one',
+    }));
   }
 }
