@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { type Found, HARNESS_MEMORY, PROCESS } from '../domain/measurement/command.ts';
 import { COMMAND } from '../domain/measurement/describe.ts';
 import { type Allowance, type Metric, ROLES } from '../domain/measurement/metrics.ts';
 import { siteKeys } from './lighthouse.ts';
@@ -55,7 +56,42 @@ const COMMAND_METRIC = {
   margin: atLeast(0, 1),
 } as const;
 
-const MOST_COMMAND_METRICS = 50;
+/** Code that a change has not touched moves by some percent too, with what is compiled and placed beside it. */
+const CASE = { ...COMMAND_METRIC, role: 'guard', tolerance: atLeast(0, 10), margin: atLeast(0, 10) } as const;
+
+const usage = { ...COMMAND_METRIC, goal: 'min', role: 'report', unit: 'ms' } as const;
+const processTime: Defaults = { ...usage, tolerance: atLeast(10, 2), margin: atLeast(50, 10) };
+/** A garbage collector sizes its heap in steps of tens of megabytes. */
+const heapSteps = atLeast(50, 25);
+
+const PROCESS_METRICS = {
+  wallMs: processTime,
+  cpuMs: processTime,
+  peakMemoryMb: {
+    ...usage,
+    role: 'guard',
+    unit: 'MB',
+    tolerance: heapSteps,
+    margin: heapSteps,
+    excusedBy: HARNESS_MEMORY,
+  },
+} satisfies Record<keyof typeof PROCESS, Defaults>;
+
+const ProcessMetric = z.enum(Object.keys(PROCESS_METRICS) as (keyof typeof PROCESS_METRICS)[]);
+
+const HARNESSES = [
+  'vitest',
+  'tinybench',
+  'benchmark.js',
+  'mitata',
+  'hyperfine',
+  'pytest-benchmark',
+  'go',
+  'criterion',
+] as const;
+export type Harness = (typeof HARNESSES)[number];
+
+export const MOST_COMMAND_METRICS = 50;
 
 const Signals = z.strictObject({
   lighthouse: z
@@ -72,18 +108,35 @@ const Signals = z.strictObject({
     .optional(),
   command: z
     .strictObject({
-      run: command.describe('Prints one JSON object as its last line, or METRIC name=value lines'),
+      run: command.describe("The benchmark: a harness's, or one that prints a JSON object or METRIC name=value lines"),
+      format: z
+        .enum([...HARNESSES, 'json', 'none'])
+        .optional()
+        .describe('How it prints its results; detected by default. With `none`, its wall time is the goal'),
       metrics: z
         .record(
           z.string().min(1).max(100),
-          z.strictObject({ goal: z.enum(['min', 'max']).describe('Whether less or more is better'), ...treatment }),
+          z.strictObject({
+            goal: z.enum(['min', 'max']).optional().describe('Whether less or more is better'),
+            ...treatment,
+          }),
         )
-        .refine((metrics) => Object.keys(metrics).length > 0, 'needs a metric, such as `ms: { goal: min }`')
         .refine(
           (metrics) => Object.keys(metrics).length <= MOST_COMMAND_METRICS,
           `can have at most ${MOST_COMMAND_METRICS} metrics`,
-        ),
+        )
+        .default({}),
+      process: z.partialRecord(ProcessMetric, Treatment).optional().describe('What pawl measures itself of each run'),
+      caseTime: duration.optional().describe('How long Benchmark.js spends on a case in one sample; by default 150ms'),
       timeout: duration.prefault('10m').describe('For one sample'),
+    })
+    .superRefine(({ format = 'json', metrics }, context) => {
+      for (const [name, { goal }] of Object.entries(metrics)) {
+        const refuse = (message: string, ...key: string[]) =>
+          context.addIssue({ code: 'custom', path: ['metrics', name, ...key], message });
+        if (format === 'none') refuse('is not read with `format: none`');
+        else if (format === 'json' && !goal) refuse('must be `min` or `max`, unless `format` names a harness', 'goal');
+      }
     })
     .optional(),
   samples: z
@@ -96,29 +149,52 @@ const Signals = z.strictObject({
     .prefault({}),
 });
 export type FitnessConfig = z.infer<typeof Signals>;
+export type CommandConfig = NonNullable<FitnessConfig['command']>;
+
+/** The metrics that a command prints, if the config names them all. Otherwise they must be discovered. */
+export function declaredMetrics({ format = 'json', metrics }: CommandConfig): Found[] | undefined {
+  const named = Object.entries(metrics).map(([name, { goal = 'min' }]) => ({ name, goal }));
+  return format === 'none' || (format === 'json' && named.length > 0) ? named : undefined;
+}
+
+/** Whether the config alone tells every metric. */
+export const isDeclared = ({ command }: FitnessConfig) => !command || declaredMetrics(command) !== undefined;
+
+export const unknownTargets = (target: Record<string, number>, metrics: Metric[]) =>
+  Object.keys(target).filter((name) => !metrics.some(({ metric }) => metric === name));
+
+function resolve(source: string, metric: string, defaults: Defaults, set: z.infer<typeof Treatment> = {}): Metric {
+  const { role = defaults.role, tolerance = defaults.tolerance, margin = set.tolerance ?? defaults.margin } = set;
+  return { ...defaults, source, metric, role, tolerance, margin };
+}
+
+function metricsOfCommand(config: CommandConfig, found = declaredMetrics(config) ?? []): Metric[] {
+  const peers = found.filter(({ isCase }) => isCase).length;
+  const printed = found.map(({ name, goal, unit, isCase }) => {
+    const set = Object.hasOwn(config.metrics, name) ? config.metrics[name] : undefined;
+    // A case that is made a goal is judged like any other goal.
+    const defaults = isCase && set?.role !== 'goal' ? { ...CASE, peers } : COMMAND_METRIC;
+    return resolve(COMMAND, name, { ...defaults, goal, ...(unit && { unit }) }, set);
+  });
+  const measured = ProcessMetric.options.map((name) => {
+    const isGoal = name === 'wallMs' && config.format === 'none';
+    return resolve(
+      COMMAND,
+      PROCESS[name],
+      { ...PROCESS_METRICS[name], ...(isGoal && { role: 'goal' }) },
+      config.process?.[name],
+    );
+  });
+  return [...printed, ...measured];
+}
 
 /** Every number that the config asks for, with its defaults filled in. A command comes first, as it is usually cheaper, and input last. */
-export function metricsOf({ command, lighthouse }: FitnessConfig): Metric[] {
-  const resolve = (
-    source: string,
-    metric: string,
-    defaults: Defaults,
-    set: z.infer<typeof Treatment> = {},
-  ): Metric => ({
-    ...defaults,
-    source,
-    metric,
-    role: set.role ?? defaults.role,
-    tolerance: set.tolerance ?? defaults.tolerance,
-    margin: set.margin ?? set.tolerance ?? defaults.margin,
-  });
+export function metricsOf({ command, lighthouse }: FitnessConfig, found?: Found[]): Metric[] {
   const ofPages = (lighthouse?.pages ?? []).flatMap((page) =>
     PageMetric.options.map((name) => resolve(page, name, PAGE_METRICS[name], lighthouse?.metrics[name])),
   );
   return [
-    ...Object.entries(command?.metrics ?? {}).map(([name, set]) =>
-      resolve(COMMAND, name, { ...COMMAND_METRIC, goal: set.goal }, set),
-    ),
+    ...(command ? metricsOfCommand(command, found) : []),
     ...ofPages.filter(({ depth }) => depth !== 'input'),
     ...ofPages.filter(({ depth }) => depth === 'input'),
   ];
@@ -127,7 +203,7 @@ export function metricsOf({ command, lighthouse }: FitnessConfig): Metric[] {
 export const FitnessConfig = Signals.refine(
   (config) => {
     const metrics = metricsOf(config);
-    return !metrics.length || metrics.some(({ role }) => role === 'goal');
+    return !metrics.length || !isDeclared(config) || metrics.some(({ role }) => role === 'goal');
   },
   { error: 'no metric has the role `goal`, so nothing could ever be kept', when: ({ issues }) => !issues.length },
 );

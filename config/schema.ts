@@ -3,7 +3,7 @@ import { AgentConfig } from './agents.ts';
 import { BehaviourConfig } from './behaviour.ts';
 import { BudgetConfig } from './budget.ts';
 import { ConfinementConfig } from './confinement.ts';
-import { FitnessConfig, metricsOf } from './fitness.ts';
+import { FitnessConfig, isDeclared, metricsOf, unknownTargets } from './fitness.ts';
 import { FusionConfig } from './fusion.ts';
 import { checkJudging } from './judging.ts';
 import { NotifyConfig } from './notify.ts';
@@ -76,8 +76,9 @@ export const ConfigFile = z
   .superRefine(
     // A target on a metric that nothing measures would never be reached, and nobody would be told.
     ({ budget, fitness }, context) => {
-      const measured = new Set(metricsOf(fitness).map(({ metric }) => metric));
-      for (const name of Object.keys(budget.target).filter((name) => !measured.has(name)))
+      const metrics = metricsOf(fitness);
+      const measured = new Set(metrics.map(({ metric }) => metric));
+      for (const name of isDeclared(fitness) ? unknownTargets(budget.target, metrics) : [])
         context.addIssue({
           code: 'custom',
           path: ['budget', 'target', name],

@@ -11,6 +11,7 @@ export const REASONS = {
   conflict: 'The change does not apply to the commit it is meant for',
   'check-failed': 'Setup, the build or a check failed',
   unmeasurable: 'The page or the benchmark gave no usable number',
+  tampering: 'The change interferes with how it is measured or tested',
   behaviour: 'The site no longer does what it did',
   unverified: 'The change removes something whose loss nothing could test',
   review: 'The reviewers did not accept the change',

@@ -9,7 +9,12 @@ const Manifest = z.object({
   scripts: texts,
   dependencies: texts,
   devDependencies: texts,
+  optionalDependencies: texts,
   packageManager: z.string().catch(''),
+  name: z.string().catch(''),
+  main: z.unknown().optional(),
+  exports: z.unknown().optional(),
+  workspaces: z.unknown().optional(),
 });
 
 const PACKAGE_MANAGERS = [
@@ -40,15 +45,21 @@ function packageManager({ root, project }: Repository, declared: string) {
 
 /** What a project's `package.json` and lockfile say, as commands. */
 export function readNodeProject(repository: Repository) {
-  const { scripts, dependencies, devDependencies, packageManager: declared } = readManifest(repository.project);
-  const { name, setup } = packageManager(repository, declared);
+  const manifest = readManifest(repository.project);
+  const { scripts, dependencies, devDependencies, optionalDependencies } = manifest;
+  const { name, setup } = packageManager(repository, manifest.packageManager);
   const hasTests = scripts.test !== undefined && !scripts.test.includes('no test specified');
-  const packages = Object.keys({ ...dependencies, ...devDependencies });
+  const packages = Object.keys({ ...dependencies, ...devDependencies, ...optionalDependencies });
   return {
+    name: manifest.name,
+    manager: name,
+    scripts,
     install: setup,
     build: scripts.build === undefined ? undefined : `${name} run build`,
     checks: hasTests ? [`${name} run test`] : [],
     packages,
     hasPackages: packages.length > 0,
+    hasEntryPoint: Boolean(manifest.main ?? manifest.exports),
+    hasWorkspaces: Boolean(manifest.workspaces) || existsSync(join(repository.project, 'pnpm-workspace.yaml')),
   };
 }

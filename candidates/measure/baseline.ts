@@ -1,9 +1,9 @@
-import { metricsOf } from '../../config/fitness.ts';
 import type { Notice } from '../../domain/events.ts';
 import type { Baseline, Total } from '../../domain/measurement/results.ts';
 import { contrast, survey } from '../../domain/measurement/surveys.ts';
 import { shortCommit } from '../../domain/text.ts';
 import { timingsOf } from './knowledge.ts';
+import { metricsOfRun } from './metrics.ts';
 import { type Context, carryOut, learntOf, memoriesOf, onQuietMachine, retriesOf } from './sampling.ts';
 
 /** With `brief`, one sample of each source: enough to know that the start can be measured, and what it fails. */
@@ -11,8 +11,9 @@ export async function measureBaseline(context: Context, brief = false): Promise<
   const { run, targets } = context;
   const { fitness } = run.config;
   for (const target of targets) await target.checkConfig?.(run);
+  const discovery = await metricsOfRun(context);
   const setup = {
-    metrics: metricsOf(fitness),
+    metrics: discovery.metrics,
     samples: brief ? 1 : fitness.samples.baseline,
     maxPairs: fitness.samples.confirm,
   };
@@ -21,7 +22,8 @@ export async function measureBaseline(context: Context, brief = false): Promise<
     const { result, samples, seconds, throttling, failures } = await carryOut(sampling, samplesKey, setup, survey);
     await timingsOf(run, run.start, throttling).saveSamples(samples, 'before');
     const { reports, notices } = await learntOf(context, run.start, throttling);
-    return { metrics: result, seconds, samplesKey, throttling, reports, notices: [...notices, ...retriesOf(failures)] };
+    const retries = retriesOf(discovery.failures.concat(failures ?? []));
+    return { metrics: result, seconds, samplesKey, throttling, reports, notices: [...notices, ...retries] };
   });
 }
 
@@ -33,7 +35,7 @@ export async function ensureStartIsKnown(context: Context) {
 /** Measures the best commit against the start, on fresh samples. */
 export async function measureTotal(context: Context, best: string): Promise<Total & { notices?: Notice[] }> {
   const { run } = context;
-  const setup = { metrics: metricsOf(run.config.fitness), pairs: run.config.fitness.samples.total };
+  const setup = { metrics: (await metricsOfRun(context)).metrics, pairs: run.config.fitness.samples.total };
   const samplesKey = run.key('measurements', `total-${shortCommit(best)}.json`);
   await ensureStartIsKnown(context);
   return onQuietMachine(context, { before: run.start, after: best }, async (sampling) => {

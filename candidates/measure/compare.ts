@@ -1,4 +1,3 @@
-import { metricsOf } from '../../config/fitness.ts';
 import type { Notice } from '../../domain/events.ts';
 import type { Contest } from '../../domain/measurement/evidence.ts';
 import type { Metric } from '../../domain/measurement/metrics.ts';
@@ -12,6 +11,7 @@ import type { Commits, Throttlings } from '../../platform/plugins/target.ts';
 import { ensureStartIsKnown } from './baseline.ts';
 import { flakinessOf } from './flakiness.ts';
 import { timingsOf } from './knowledge.ts';
+import { metricsOfRun } from './metrics.ts';
 import {
   type Context,
   carryOut,
@@ -29,11 +29,11 @@ type Compared = Comparison & { notices?: Notice[] };
 const unmeasured = (reason: Reason): Comparison => ({ keep: false, reason, metrics: [], samples: 0, seconds: 0 });
 
 /** The metrics of those targets to which the two builds may look different. */
-async function metricsAtStake(sampling: Sampling): Promise<Metric[]> {
+async function metricsAtStake(sampling: Sampling, all: Metric[]): Promise<Metric[]> {
   const { run, builds } = sampling;
   if (builds.before.commit === builds.after.commit) return [];
   const atStake = [];
-  const byTarget = Map.groupBy(metricsOf(run.config.fitness), ({ source }) => targetOf(sampling, source));
+  const byTarget = Map.groupBy(all, ({ source }) => targetOf(sampling, source));
   for (const [target, metrics] of byTarget) {
     const [before, after] = await Promise.all(
       [builds.before, builds.after].map((build) => target.fingerprint(run, build)),
@@ -58,8 +58,8 @@ async function runPlan<Result>(
   return { samplesKey, ...(await carryOut(sampling, samplesKey, contest, plan)) };
 }
 
-async function againstIncumbent(sampling: Sampling, candidate: number) {
-  const metrics = await metricsAtStake(sampling);
+async function againstIncumbent(sampling: Sampling, candidate: number, all: Metric[]) {
+  const metrics = await metricsAtStake(sampling, all);
   if (!metrics.length) return undefined;
   const incumbent = timingsOf(sampling.run, sampling.builds.before.commit, sampling.throttling);
   const done = await runPlan(sampling, candidate, metrics, await incumbent.samples(), applyRule);
@@ -87,7 +87,8 @@ async function handOver(context: Context, commits: Commits, { metrics, log, mark
 async function decide(context: Context, candidate: number, commits: Commits): Promise<Compared> {
   const { run } = context;
   await ensureStartIsKnown(context);
-  const main = await onQuietMachine(context, commits, (sampling) => againstIncumbent(sampling, candidate));
+  const { metrics } = await metricsOfRun(context);
+  const main = await onQuietMachine(context, commits, (sampling) => againstIncumbent(sampling, candidate, metrics));
   if (!main) return unmeasured({ code: 'identical', message: REASONS.identical });
   const { log, ...verdict } = main.result;
   const { samplesKey, seconds, setup, throttling } = main;

@@ -14,8 +14,8 @@ import { getJson, putJson } from '../../platform/store/store.ts';
 /** Enough to know the noise, and few enough to follow the machine as it changes. */
 const SAMPLES_KEPT = { fast: 10, full: 3, input: 5 };
 
-/** Raised when sites are served or sampled in another way, so that a run which is open across that measures afresh. */
-const METHOD = 2;
+/** Raised when anything is served or sampled in another way, so that a run which is open across that measures afresh. */
+const METHOD = 3;
 
 /** Names all that a timing depends on besides the commit. Samples that were taken under two conditions never meet. */
 export const conditionsOf = (throttling: Throttlings) =>

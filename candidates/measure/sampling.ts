@@ -4,6 +4,7 @@ import { PawlError } from '../../domain/reasons.ts';
 import { count, shortCommit } from '../../domain/text.ts';
 import type { Checkout } from '../../platform/confinement/types.ts';
 import {
+  BuildSpoilt,
   type Commits,
   type Learnt,
   type Side,
@@ -20,7 +21,7 @@ export interface Failure extends Pick<SampleRequest, 'side' | 'source'> {
 }
 
 /** In a row. A candidate that has never given a number gets one try less, since each may run to its timeout. */
-const TRIES = 3;
+export const TRIES = 3;
 
 export const retriesOf = (failures: Failure[] = []): Notice[] =>
   [...Map.groupBy(failures, ({ message }) => message)].map(([message, { length }]) => ({
@@ -74,8 +75,23 @@ const throttlingFor = async (context: Context, commits: Commits): Promise<Thrott
     ...(await Promise.all(memoriesOf(context).map((memory) => memory.throttling(context.run, commits)))),
   );
 
-/** Builds both commits, then does the work with the machine to itself. It begins anew if the throttling changes. */
+/** Builds both commits, then does the work with the machine to itself. It begins anew if a sample spoils a build. */
 export async function onQuietMachine<Result>(
+  context: Context,
+  commits: Commits,
+  work: (sampling: Sampling) => Promise<Result>,
+): Promise<Result> {
+  for (;;) {
+    try {
+      return await withBuilds(context, commits, work);
+    } catch (error) {
+      if (!(error instanceof BuildSpoilt)) throw error;
+    }
+  }
+}
+
+/** It begins anew if the throttling changes. */
+async function withBuilds<Result>(
   context: Context,
   commits: Commits,
   work: (sampling: Sampling) => Promise<Result>,

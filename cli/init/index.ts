@@ -7,8 +7,9 @@ import { print, printRow } from '../terminal.ts';
 import { configFor } from './template.ts';
 
 async function detect(repository: Repository, pages: string[] | undefined) {
-  for (const target of createTargets()) {
-    const found = await target.detect(repository, { pages });
+  const all = await Promise.all(createTargets().map((target) => target.detect(repository, { pages })));
+  for (const evidence of ['strong', 'weak', 'none']) {
+    const found = all.find((each) => each?.evidence === evidence);
     if (found) return found;
   }
   throw new PawlError('bad-input', `pawl does not recognise the project in ${repository.project}.`);
@@ -24,12 +25,8 @@ export async function init({ repo, page }: { repo: string; page?: string[] }) {
       : error;
   });
   print(`Wrote ${file}`);
-  const { setup, build, checks, summary } = project;
+  const { setup, build, checks, summary, next } = project;
   for (const [key, value] of Object.entries({ setup, build, checks: checks.join(', '), ...summary }))
     if (value) printRow(key, value);
-  print(
-    summary.pages
-      ? 'Next: `pawl baseline` measures the site, and `pawl evolve` improves it.'
-      : 'No site was found. Say under `fitness` what to measure, then run `pawl baseline`.',
-  );
+  print(next);
 }

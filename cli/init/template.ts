@@ -2,11 +2,30 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { PACKAGE_ROOT } from '../../platform/files.ts';
 import type { Detected } from '../../platform/plugins/target.ts';
+import { findTool } from '../../platform/tools.ts';
 
 const quoted = JSON.stringify;
 
 const setting = (key: string, value: unknown, example: string) =>
   value === undefined ? `# ${key}: ${example}` : `${key}: ${quoted(value)}`;
+
+const RECIPES = `# recipes needs no model or key. For a coding agent, uncomment one and name it as the builder.
+agents:
+  recipes: { kind: recipes }
+  # codex: { kind: codex }   # uses OPENAI_API_KEY, or \`codex login\`
+  # claude: { kind: claude }
+roles:
+  builder: [recipes]`;
+
+function codingAgent() {
+  const [kind, other] = findTool('claude') && !findTool('codex') ? ['claude', 'codex'] : ['codex', 'claude'];
+  return `# The builder drafts the candidates of \`pawl evolve\`. \`pawl try --patch\` and \`--ref\` need none.
+agents:
+  ${kind}: { kind: ${kind} }
+  # ${other}: { kind: ${other} }
+roles:
+  builder: [${kind}]`;
+}
 
 export const configFor = (
   project: Detected,
@@ -17,7 +36,7 @@ export const configFor = (
 # CI files and lockfiles are protected, whatever these globs match.
 scope:
   allow: ["**"]
-  deny: ["package.json"]
+  deny: ${quoted(project.manifests)}
 
 # These run confined, in a throwaway checkout. Only setup has a network, and it runs once for each lockfile.
 ${setting('setup', project.setup, 'npm ci')}
@@ -26,18 +45,11 @@ ${setting('checks', project.checks.length > 0 ? project.checks : undefined, '[np
 # Files that the build needs and git does not hold:
 # copy: [.env]
 
-# What judges a candidate: Lighthouse, a command that prints numbers, or both.
+# What judges a candidate: Lighthouse, a benchmark, or both.
 fitness:
 ${project.fitness}
-  # command: { run: node bench.js, metrics: { ms: { goal: min } } }
 
-# recipes needs no model or key. For a coding agent, uncomment one and name it as the builder.
-agents:
-  recipes: { kind: recipes }
-  # codex: { kind: codex }   # uses OPENAI_API_KEY, or \`codex login\`
-  # claude: { kind: claude }
-roles:
-  builder: [recipes]
+${project.builder === 'recipes' ? RECIPES : codingAgent()}
 
 # The loop stops at the first of these.
 budget:
@@ -45,5 +57,4 @@ budget:
   time: 8h
   costUsd: 20
   plateau: 8
-  # target: { performance: 95 }
 `;

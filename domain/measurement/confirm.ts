@@ -100,7 +100,7 @@ function testGuard(evidence: Evidence, maxPairs: number): 'held' | 'regressed' |
   const risks = risksAt(pairs, maxPairs);
   const last = pairs >= maxPairs;
   // The margin is room for what noise hides, not for a loss that is shown; before the cap, as firmly as a gain.
-  const [, high = 0] = boundsOf(evidence, last ? BUDGET.guard : risks.gain) ?? [];
+  const [, high = 0] = boundsOf(evidence, (last ? BUDGET.guard : risks.gain) / (metric.peers ?? 1)) ?? [];
   if (fell && high < 0) return 'regressed';
 
   const within = (loss: number, margin: number) => !exceeds(loss, allowed) || exceeds(margin, loss);

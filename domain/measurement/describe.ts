@@ -1,6 +1,7 @@
+import { PROCESS } from './command.ts';
 import type { MetricChange, MetricSummary, Throttling } from './results.ts';
 
-type Named = Pick<MetricSummary, 'source' | 'metric'>;
+type Named = Pick<MetricSummary, 'source' | 'metric' | 'unit'>;
 
 /** The source of a `command` fitness. Every other source is a page. */
 export const COMMAND = 'command';
@@ -15,7 +16,16 @@ const RAW_METRICS = new Map<string, { label: string; unit?: string; scale?: numb
   ['bytes', { label: 'size', unit: ' kB', scale: 1000 }],
 ]);
 
-const rawMetric = ({ source, metric }: Named) => (source === COMMAND ? undefined : RAW_METRICS.get(metric));
+const PROCESS_LABELS = new Map<string, string>([
+  [PROCESS.wallMs, 'wall time'],
+  [PROCESS.cpuMs, 'CPU time'],
+  [PROCESS.peakMemoryMb, 'peak memory'],
+]);
+
+const rawMetric = ({ source, metric, unit }: Named) =>
+  source === COMMAND
+    ? { label: PROCESS_LABELS.get(metric) ?? metric, unit: unit && ` ${unit}`, scale: 1 }
+    : RAW_METRICS.get(metric);
 
 /** `LCP of /pricing.html`. The home page and a command go without saying. */
 export function metricLabel(named: Named): string {

@@ -1,3 +1,4 @@
+import { COMMAND } from './describe.ts';
 import { amountOf, type Metric } from './metrics.ts';
 import type { Sample, SideName } from './samples.ts';
 import { exceeds, median, noiseOf, range, shift } from './statistics.ts';
@@ -30,6 +31,12 @@ const STEADY_SHARE = 1 / 4;
 
 export const signOf = ({ goal }: Metric) => (goal === 'max' ? 1 : -1);
 
+/** How much more of `name` the candidate's samples have than the incumbent's. */
+function growthOf(name: string, log: Sample[]): number {
+  const most = (side: SideName) => Math.max(0, ...log.map((each) => (each.side === side && each.values[name]) || 0));
+  return Math.max(0, most('after') - most('before'));
+}
+
 export function evidenceOf(metric: Metric, log: Sample[]): Evidence {
   const all: Evidence['paired'] = { before: [], after: [] };
   const paired: Evidence['paired'] = { before: [], after: [] };
@@ -48,7 +55,7 @@ export function evidenceOf(metric: Metric, log: Sample[]): Evidence {
     paired,
     gain: shift(basis.before, basis.after),
     tolerance,
-    allowed: amountOf(metric.margin, level),
+    allowed: amountOf(metric.margin, level) + (metric.excusedBy ? growthOf(metric.excusedBy, log) : 0),
     noise: noiseOf(all.before),
     steady: Math.max(range(all.before), range(all.after)) <= STEADY_SHARE * tolerance,
   };
@@ -69,6 +76,9 @@ export const levelOf = (evidence: Evidence, side: SideName) =>
 /** A number that follows from the content and has never varied is settled by one sample. */
 export const isExact = ({ metric, steady, before, after }: Evidence) =>
   metric.nature === 'content' && steady && before.length > 0 && after.length > 0;
+
+/** What a command only reports decides nothing, and so is never a reason for one more sample. */
+export const isAside = ({ metric }: Evidence) => metric.source === COMMAND && metric.role === 'report';
 
 /** Fewer samples say nothing of the spread. */
 const FEWEST_CALM = 3;

@@ -25,6 +25,12 @@ export interface Metric {
   margin: Allowance;
   /** How far noise may widen the margin while it is estimated from few samples. */
   widestMargin?: number;
+  /** What a command's metric is counted in, where pawl knows it. */
+  unit?: string;
+  /** For a case of a suite: how many cases are guarded. They share one chance of a false alarm. */
+  peers?: number;
+  /** Another value of its samples, by whose growth it may grow too. */
+  excusedBy?: string;
 }
 
 export const amountOf = ({ absolute, relative }: Allowance, level: number) =>

@@ -7,6 +7,7 @@ const Metric = z.object({
   /** `performance`, `accessibility`, `best-practices`, `seo`, `lcpMs`, …, or a name that the command prints. */
   metric: z.string(),
   goal: z.enum(['min', 'max']),
+  unit: z.string().optional(),
 });
 
 /** One metric of one commit. */

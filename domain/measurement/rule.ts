@@ -7,6 +7,7 @@ import type { MetricChange } from './results.ts';
 import type { Plan, Sample } from './samples.ts';
 import { screen } from './screen.ts';
 import { changeOf } from './summaries.ts';
+import { findContradiction, findForgery } from './trust.ts';
 
 interface Verdict {
   keep: boolean;
@@ -27,10 +28,18 @@ const STATUS = {
 export function* applyRule(contest: Contest): Plan<Verdict> {
   const log = [...contest.stored];
   const screening = yield* screen(contest, log);
+  const disbelieved = (message: string): Verdict => ({
+    ...verdictOf(contest, log),
+    reason: { code: 'tampering', message },
+  });
+  const forgery = findForgery(contest.metrics, log);
+  if (forgery) return disbelieved(forgery);
   if (screening.outcome === 'no-gain') return verdictOf(contest, log);
   if (screening.outcome === 'regressed') return verdictOf(contest, log, screening);
   const failure = yield* confirm(contest, log, screening.metric);
-  return verdictOf(contest, log, failure ?? { outcome: 'improved', metric: screening.metric });
+  if (failure) return verdictOf(contest, log, failure);
+  const doubt = findForgery(contest.metrics, log) ?? findContradiction(screening.metric, contest.metrics, log);
+  return doubt ? disbelieved(doubt) : verdictOf(contest, log, { outcome: 'improved', metric: screening.metric });
 }
 
 /** The guards alone, against the commit on which they were best. Gives a reason if one does not hold. */

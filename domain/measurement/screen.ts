@@ -1,4 +1,13 @@
-import { type Contest, type Evidence, evidenceOf, isCalm, isExact, leastGainOf, marginOf } from './evidence.ts';
+import {
+  type Contest,
+  type Evidence,
+  evidenceOf,
+  isAside,
+  isCalm,
+  isExact,
+  leastGainOf,
+  marginOf,
+} from './evidence.ts';
 import { bySeries, cheapestOf, deepestOf, isOnlyForWinners, type Metric, type Series } from './metrics.ts';
 import { type Depth, type Plan, type Sample, type SideName, take } from './samples.ts';
 import { exceeds, median, shareAbove } from './statistics.ts';
@@ -42,11 +51,14 @@ function outlookOf(evidence: Evidence): 'promising' | 'hopeless' | 'open' {
   return lead <= GIVE_UP || taken >= MOST_SAMPLES ? 'hopeless' : 'open';
 }
 
+/** Among many cases, one will look lost by chance. It must be so many margins away. */
+const AMONG_PEERS = 4;
+
 /** Even the candidate's best sample is further below the incumbent's level than the margin allows. */
 const looksLost = (evidence: Evidence, level = median(evidence.before)) =>
   evidence.metric.role !== 'report' &&
   evidence.after.length > 0 &&
-  exceeds(level - Math.max(...evidence.after), marginOf(evidence));
+  exceeds(level - Math.max(...evidence.after), (evidence.metric.peers ? AMONG_PEERS : 1) * marginOf(evidence));
 
 /** Beside a calm incumbent, a loss of so many margins is no outlier. */
 const FAR_OFF = 5;
@@ -76,7 +88,9 @@ function seriesView({ source, metrics, depth: cheapest }: Series, log: Sample[])
 type SeriesView = ReturnType<typeof seriesView>;
 
 const isQuiet = (evidence: Evidence) =>
-  evidence.steady || (evidence.metric.nature === 'timed' && (evidence.metric.role === 'report' || isCalm(evidence)));
+  evidence.steady ||
+  isAside(evidence) ||
+  (evidence.metric.nature === 'timed' && (evidence.metric.role === 'report' || isCalm(evidence)));
 
 /** With too few stored samples, the incumbent's grow along with the candidate's. Three will do if nothing varies. */
 function* topUp({ cheapest, count, lacksFull, sample, evidence }: SeriesView): Plan<void> {

@@ -9,8 +9,8 @@ const tidy = (value: number) => Number(value.toPrecision(12)) + 0;
 const inUnitOf = ({ metric }: Evidence, signed: number) => tidy(signOf(metric) * signed);
 
 function basicsOf(evidence: Evidence) {
-  const { source, metric, goal, role } = evidence.metric;
-  return { source, metric, goal, margin: role === 'report' ? null : tidy(marginOf(evidence)) };
+  const { source, metric, goal, role, unit } = evidence.metric;
+  return { source, metric, goal, ...(unit && { unit }), margin: role === 'report' ? null : tidy(marginOf(evidence)) };
 }
 
 /** The incumbent's side of the evidence. */

@@ -1,4 +1,4 @@
-import { type Evidence, evidenceOf, isCalm, leastGainOf } from './evidence.ts';
+import { type Evidence, evidenceOf, isAside, isCalm, leastGainOf } from './evidence.ts';
 import { bySeries, deepestOf, isOnlyForWinners, type Metric } from './metrics.ts';
 import type { MetricChange, MetricSummary } from './results.ts';
 import { type Plan, type Sample, take, takePair } from './samples.ts';
@@ -16,7 +16,7 @@ const ENOUGH = { samples: 5, pairs: 3, timedPairs: 4 };
 const isTimed = ({ metric }: Evidence) => metric.nature === 'timed';
 
 const staysPut = (evidence: Evidence) =>
-  isTimed(evidence) ? evidence.metric.role === 'report' || isCalm(evidence) : evidence.steady;
+  isTimed(evidence) ? evidence.metric.role === 'report' || isCalm(evidence) : evidence.steady || isAside(evidence);
 
 /** The level and the noise of each metric, from up to `samples` samples a series. */
 export function* survey(setup: { metrics: Metric[]; samples: number; maxPairs: number }): Plan<MetricSummary[]> {
@@ -36,7 +36,7 @@ export function* survey(setup: { metrics: Metric[]; samples: number; maxPairs: n
 function isSettled(evidence: Evidence, pairs: number): boolean {
   const { metric, after, tolerance, allowed } = evidence;
   if (metric.depth === 'input' && metric.role !== 'goal') return pairs > 0 && !exceeds(-leastGainOf(evidence), allowed);
-  if (!isTimed(evidence)) return pairs >= ENOUGH.pairs && evidence.steady;
+  if (!isTimed(evidence)) return pairs >= ENOUGH.pairs && staysPut(evidence);
   return pairs >= ENOUGH.timedPairs && staysPut(evidence) && !exceeds(range(after), tolerance);
 }
 

@@ -65,6 +65,7 @@ export function createConfinement({ config, hidden, secrets, settings = [], temp
     const plan = await planner(step, temp, traffic.witness, port);
     const gauge = createGauge(plan, config);
     const started = await startOnPipes(await sandbox(plan, cleanup), step.stdin ?? '', temp, cleanup);
+    step.onStart?.(started.pid, started.exited);
     const ending = await supervise(started, step, { masker, deadline, gauge: () => gauge(started) });
     if (ending.exitCode !== 0 && !ending.exceeded) await assertRoom(temp);
     return traffic.addTo(ending, masker.mask);

@@ -37,5 +37,5 @@ export async function startOnPipes(launch: Launch, input: string, temp: string, 
   // A pipe is reset when the other side dies with something unread.
   for (const pipe of pipes) pipe.on('error', () => {});
   const exited = new Promise<number | null>((resolve) => child.once('exit', resolve));
-  return { stdout, stderr, exited, ...launch.handleOf(pipes) };
+  return { pid: child.pid as number, stdout, stderr, exited, ...launch.handleOf(pipes) };
 }

@@ -37,6 +37,8 @@ export interface Step {
   parsed?: boolean;
   /** Sees each line of stdout, masked unless that is `parsed`. Overlong lines are cut. */
   onLine?: (line: string) => void;
+  /** Is told of the process from which all of the step's descend. */
+  onStart?: (pid: number, exited: Promise<unknown>) => void;
 }
 
 export interface Ending {

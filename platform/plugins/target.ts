@@ -2,6 +2,7 @@ import type { Config } from '../../config/schema.ts';
 import type { Audit } from '../../domain/audits.ts';
 import type { BehaviourResult } from '../../domain/behaviour.ts';
 import type { Notice } from '../../domain/events.ts';
+import type { Found } from '../../domain/measurement/command.ts';
 import type { Throttling } from '../../domain/measurement/results.ts';
 import type { Depth, SideName, Values } from '../../domain/measurement/samples.ts';
 import type { Checkout } from '../confinement/types.ts';
@@ -19,6 +20,8 @@ export interface Target {
   detect(repository: Repository, wishes: { pages?: string[] }): Promise<Detected | undefined>;
   /** The sources that the config gives it. None if the run is not about this target. */
   sources(config: Config): string[];
+  /** The metrics that its command prints. It may have to measure the start for that, so no lock may be held. */
+  discover?(run: Run, signal: AbortSignal): Promise<Found[]>;
   /** What a builder is asked to improve, a line each. */
   goals(config: Config): string[];
   /** Equal for two builds only if no sample could tell them apart. Undefined where that cannot be known. */
@@ -62,15 +65,24 @@ export interface Learnt {
 
 /** One build, ready to be sampled, one sample at a time. */
 export interface Side extends AsyncDisposable {
-  /** Throws `ThrottlingChanged`, or an `unmeasurable` `PawlError` that names why there is no number. */
+  /** Throws `ThrottlingChanged`, `BuildSpoilt`, or an `unmeasurable` `PawlError` that names why there is no number. */
   sample(source: string, depth: Depth, throttling?: Throttling): Promise<Values>;
 }
 
 /** A sample has shown that its source needs another throttling, so the measurement must begin anew. */
 export class ThrottlingChanged extends Error {}
 
+/** A sample has changed a build for good, so the measurement must go on with a new one. */
+export class BuildSpoilt extends Error {}
+
 /** What `init` writes for a project. */
 export interface Detected {
+  /** How well it shows what to measure. `init` takes the first target with the strongest. */
+  evidence: 'strong' | 'weak' | 'none';
+  /** Who can improve it: pawl's own recipes, or only a coding agent. */
+  builder: 'recipes' | 'agent';
+  /** The files that say what it depends on, which candidates may not change. */
+  manifests: string[];
   setup?: string;
   build?: string;
   checks: string[];
@@ -78,4 +90,6 @@ export interface Detected {
   fitness: string;
   /** What was found to measure, as rows for the terminal. */
   summary: Record<string, string>;
+  /** What the user should do now. */
+  next: string;
 }

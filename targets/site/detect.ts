@@ -26,7 +26,7 @@ const SITE_FOLDERS = ['.', 'public', 'site', 'www', 'docs', 'dist', 'build', '_s
 const quoted = JSON.stringify;
 
 /** `others` are further pages that the user may want measured. */
-function measuring(serving: Serving, pages: string[], others: string[] = []): Pick<Detected, 'fitness' | 'summary'> {
+function measuring(serving: Serving, pages: string[], others: string[] = []): Omit<Detected, 'evidence' | 'checks'> {
   const shown = others.slice(0, 5).map((page) => quoted(page));
   const lines = [
     '  lighthouse:',
@@ -35,24 +35,35 @@ function measuring(serving: Serving, pages: string[], others: string[] = []): Pi
     `    pages: ${quoted(pages)}`,
     '    device: mobile # or desktop',
   ];
-  return { fitness: lines.filter(Boolean).join('\n'), summary: { ...serving, pages: pages.join(', ') } };
+  return {
+    builder: 'recipes',
+    manifests: ['package.json'],
+    fitness: lines.filter(Boolean).join('\n'),
+    summary: { ...serving, pages: pages.join(', ') },
+    next: 'Next: `pawl baseline` measures the site, and `pawl evolve` improves it.',
+  };
 }
 
-export async function detectSite(repository: Repository, { pages = ['/'] }): Promise<Detected | undefined> {
+export async function detectSite(repository: Repository, wishes: { pages?: string[] }): Promise<Detected | undefined> {
+  const { pages = ['/'] } = wishes;
   const { project } = repository;
-  const { install, build, checks, packages, hasPackages } = readNodeProject(repository);
+  const { install, build, checks, packages, hasPackages, hasEntryPoint } = readNodeProject(repository);
   const generator = Object.entries(GENERATORS).find(([name]) => packages.includes(name))?.[1];
   const folder = SITE_FOLDERS.find((name) => existsSync(join(project, name, 'index.html')));
-  if (build && generator) return { setup: install, build, checks, ...measuring(generator, pages) };
+  // A library too may have a page of docs, or be built by a bundler.
+  const isSite = wishes.pages || folder === '.' || (generator && !hasEntryPoint);
+  const evidence = isSite ? 'strong' : 'weak';
+  if (build && generator) return { evidence, setup: install, build, checks, ...measuring(generator, pages) };
   if (!folder) return undefined;
   // A page at the top, with no generator, is a site that is served as it is committed.
   if (build && folder !== '.') {
     const serve = folder === 'src' || folder === 'public' ? 'dist' : folder;
-    return { setup: install, build, checks, ...measuring({ serve }, pages) };
+    return { evidence, setup: install, build, checks, ...measuring({ serve }, pages) };
   }
   const loadsPackages = readFileSync(join(project, folder, 'index.html'), 'utf8').includes('node_modules/');
   const others = globSync('*.html', { cwd: join(project, folder) }).filter((page) => page !== 'index.html');
   return {
+    evidence,
     setup: checks.length > 0 || (hasPackages && loadsPackages) ? install : undefined,
     checks,
     ...measuring(
