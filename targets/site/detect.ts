@@ -61,15 +61,8 @@ export async function detectSite(repository: Repository, wishes: { pages?: strin
     return { evidence, setup: install, build, checks, ...measuring({ serve }, pages) };
   }
   const loadsPackages = readFileSync(join(project, folder, 'index.html'), 'utf8').includes('node_modules/');
-  const others = globSync('*.html', { cwd: join(project, folder) }).filter((page) => page !== 'index.html');
-  return {
-    evidence,
-    setup: checks.length > 0 || (hasPackages && loadsPackages) ? install : undefined,
-    checks,
-    ...measuring(
-      { serve: folder },
-      pages,
-      others.sort().map((page) => `/${page}`),
-    ),
-  };
+  const found = globSync('*.html', { cwd: join(project, folder) }).filter((page) => page !== 'index.html');
+  const others = found.sort().map((page) => `/${page}`);
+  const setup = checks.length > 0 || (hasPackages && loadsPackages) ? install : undefined;
+  return { evidence, setup, checks, ...measuring({ serve: folder }, pages, others) };
 }
