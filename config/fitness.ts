@@ -3,7 +3,7 @@ import { type Found, HARNESS_MEMORY, PROCESS } from '../domain/measurement/comma
 import { COMMAND } from '../domain/measurement/describe.ts';
 import { type Allowance, type Metric, ROLES } from '../domain/measurement/metrics.ts';
 import { siteKeys } from './lighthouse.ts';
-import { command, duration } from './values.ts';
+import { command, duration, globOf, listOf } from './values.ts';
 
 const atLeast = (absolute: number, percent = 0): Allowance => ({ absolute, relative: percent / 100 });
 
@@ -128,6 +128,12 @@ const Signals = z.strictObject({
         .default({}),
       process: z.partialRecord(ProcessMetric, Treatment).optional().describe('What pawl measures itself of each run'),
       caseTime: duration.optional().describe('How long Benchmark.js spends on a case in one sample; by default 150ms'),
+      holdout: z
+        .strictObject({
+          run: command.describe('A second benchmark, on which a gain must repeat'),
+          hide: listOf(globOf(z.string().min(1).max(500)), 100).default([]).describe('Its files, which builders never see'),
+        })
+        .optional(),
       timeout: duration.prefault('10m').describe('For one sample'),
     })
     .superRefine(({ format = 'json', metrics }, context) => {
