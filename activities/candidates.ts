@@ -1,6 +1,7 @@
 import { compareBehaviour } from '../candidates/behaviour.ts';
 import { checkCommit } from '../candidates/checks/index.ts';
 import { draftChange } from '../candidates/draft.ts';
+import { measureHoldout } from '../candidates/holdout.ts';
 import { syntaxProblem } from '../candidates/judging/syntax.ts';
 import { measureBaseline, measureTotal } from '../candidates/measure/baseline.ts';
 import { compareCommits } from '../candidates/measure/compare.ts';
@@ -19,7 +20,9 @@ export const createCandidateActivities = (onRun: OnRun) => ({
 
   checkSyntax: onRun(({ run }, { base, commit }: { base: string; commit: string }) => syntaxProblem(run, base, commit)),
 
-  checkCommit: onRun(({ run, signal }, { commit }: { commit: string }) => checkCommit(run, commit, signal)),
+  checkCommit: onRun(({ run, signal, targets }, { commit }: { commit: string }) =>
+    checkCommit(run, commit, signal, targets),
+  ),
 
   measureBaseline: onRun((step, { brief }: { brief?: boolean }) => measureBaseline(step, brief)),
 
@@ -27,7 +30,13 @@ export const createCandidateActivities = (onRun: OnRun) => ({
     compareCommits(step, candidate, { before, after }),
   ),
 
-  checkBehaviour: onRun((step, { after }: { after: string }) => compareBehaviour(step, after)),
+  checkBehaviour: onRun((step, { after, base }: { after: string; base?: string }) =>
+    compareBehaviour(step, after, base),
+  ),
+
+  measureHoldout: onRun((step, { candidate, before, after }: { candidate: number; before: string; after: string }) =>
+    measureHoldout(step, candidate, { before, after }),
+  ),
 
   measureTotal: onRun((step, { best }: { best: string }) => measureTotal(step, best)),
 

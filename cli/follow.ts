@@ -22,6 +22,7 @@ const DOING: Record<string, string> = {
   measureBaseline: 'measuring HEAD',
   compare: 'measuring',
   checkBehaviour: 'comparing behaviour',
+  measureHoldout: 'measuring the holdout',
   measureTotal: 'measuring the total gain',
 };
 

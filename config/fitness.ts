@@ -131,7 +131,9 @@ const Signals = z.strictObject({
       holdout: z
         .strictObject({
           run: command.describe('A second benchmark, on which a gain must repeat'),
-          hide: listOf(globOf(z.string().min(1).max(500)), 100).default([]).describe('Its files, which builders never see'),
+          hide: listOf(globOf(z.string().min(1).max(500)), 100)
+            .default([])
+            .describe('Its files, which builders never see'),
         })
         .optional(),
       timeout: duration.prefault('10m').describe('For one sample'),

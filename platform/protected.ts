@@ -58,6 +58,9 @@ export function openedMatcher({ scope }: Config): (path: string) => boolean {
   return (path) => scope.allow.includes(path) || unprotected(path);
 }
 
+/** Tells the files of the holdout, which no agent sees. */
+export const hiddenMatcher = ({ fitness }: Config) => matcher(fitness.command?.holdout?.hide ?? [], true);
+
 /** The one objection that a change can get past, by only adding. */
 export const IS_A_TEST = 'is protected: it is a test';
 
@@ -72,6 +75,7 @@ export function scopeObjection(config: Config): (path: string) => string | undef
   const [isOpened, isTest] = [openedMatcher(config), testsOf(config)];
   const protections = [
     ...Object.entries(PROTECTED).map(([what, globs]) => ({ what, covers: matcher(globs, true) })),
+    { what: 'hidden by the holdout', covers: hiddenMatcher(config) },
     { what: 'run by a check or the benchmark', covers: among(judges.scripts) },
   ];
   const isConfig = (path: string) => /(^|\/)pawl\.ya?ml$/i.test(path) || path === judges.configFile;

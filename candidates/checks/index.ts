@@ -10,6 +10,7 @@ import {
 import type { Notice } from '../../domain/events.ts';
 import { sum } from '../../domain/lists.ts';
 import { firstLine } from '../../domain/text.ts';
+import type { Target } from '../../platform/plugins/target.ts';
 import type { Run } from '../../platform/runs/run.ts';
 import { withOriginalTests } from './original-tests.ts';
 import { byExitStatus, type FindFailure, runRound } from './round.ts';
@@ -111,10 +112,10 @@ async function checkCandidate(checking: Checking, commit: string): Promise<strin
 }
 
 /** Setup, the build and the checks, in a throwaway checkout, as often as it takes to tell a flake from a fault. */
-export async function checkCommit(run: Run, commit: string, signal: AbortSignal): Promise<Checked> {
+export async function checkCommit(run: Run, commit: string, signal: AbortSignal, targets?: Target[]): Promise<Checked> {
   const notices: Notice[] = [];
   const note: Checking['note'] = (code, message) => notices.push({ code, message });
-  const checking = { run, signal, note, start: await openStart(run, signal) };
+  const checking = { run, signal, note, start: await openStart(run, signal, targets) };
   const message = await (commit === run.start ? checkStart(checking) : checkCandidate(checking, commit));
   return { notices, failure: message === undefined ? undefined : { code: 'check-failed', message } };
 }

@@ -49,7 +49,9 @@ export async function findCheckingFiles(
   const { checks, fitness, fusion } = config;
   const checked = await follow(checks, read);
   const others = await follow(
-    [fitness.command?.run, fusion.test].filter((line) => typeof line === 'string'),
+    [fitness.command?.run, fitness.command?.holdout?.run, config.behaviour.command, fusion.test].filter(
+      (line) => typeof line === 'string',
+    ),
     read,
   );
   const tree = `${head}:${subdir === '.' ? '' : subdir}`;

@@ -2,8 +2,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { PawlError } from '../../domain/reasons.ts';
+import { inProject } from '../git/repository.ts';
+import { hiddenMatcher } from '../protected.ts';
 import { once } from '../store/store.ts';
 import { removeInside } from './copied.ts';
+import { hideFiles, restoreFiles } from './hidden.ts';
 import type { Install } from './install-cache.ts';
 import { createInstaller } from './installer.ts';
 import { type Contents, holds, type Slot } from './pool.ts';
@@ -110,6 +113,16 @@ export function createCheckouts(dependencies: Dependencies) {
     return checkout;
   }
 
+  const hides = Boolean(config.fitness.command?.holdout?.hide.length);
+  const isOfHoldout = hiddenMatcher(config);
+  const isHidden = (path: string) => isOfHoldout(inProject(repository.subdir, path));
+  const forAgents = hides ? { readable: [] } : {};
+
+  async function resetForAgents(slot: Slot, commit: string, install?: Install, signal?: AbortSignal) {
+    await resetWith(slot, commit, install, 'draft', signal);
+    if (hides) await hideFiles(slot, isHidden);
+  }
+
   const inTurn = pLimit(1);
   let shared: { checkout: Awaited<ReturnType<typeof leaseContents>>; holders: number } | undefined;
 
@@ -124,20 +137,25 @@ export function createCheckouts(dependencies: Dependencies) {
             // An agent that is to repair what makes `setup` fail needs a checkout too.
             return installer.obtain(own, head, signal);
           }),
-        prepare: (own, obtained) => resetWith(own, commit, obtained, 'draft', signal),
+        prepare: (own, obtained) => resetForAgents(own, commit, obtained, signal),
       });
       const made = install?.output.paths ?? [];
-      return { ...checkout, capture: () => slot.capture(commit, [...config.copy.map(slots.fromRoot), ...made]) };
+      async function capture() {
+        const tree = await slot.capture(commit, [...config.copy.map(slots.fromRoot), ...made]);
+        return hides ? restoreFiles(mirror, commit, tree, isHidden) : tree;
+      }
+      return { ...checkout, ...forAgents, capture };
     },
 
     startCheckout: (signal?: AbortSignal) =>
       inTurn(async () => {
-        const make = (slot: Slot, install?: Install) => resetWith(slot, head, install, 'draft', signal);
+        const make = (slot: Slot, install?: Install) => resetForAgents(slot, head, install, signal);
         shared ??= { checkout: await leaseContents({ run, commit: head, isBuilt: false }, make, signal), holders: 0 };
         const own = shared;
         own.holders++;
         return {
           ...own.checkout,
+          ...forAgents,
           async [Symbol.asyncDispose]() {
             if (--own.holders > 0) return;
             shared = undefined;

@@ -5,7 +5,7 @@ import type { Notice } from '../../domain/events.ts';
 import type { Found } from '../../domain/measurement/command.ts';
 import type { Throttling } from '../../domain/measurement/results.ts';
 import type { Depth, SideName, Values } from '../../domain/measurement/samples.ts';
-import type { Checkout } from '../confinement/types.ts';
+import type { Checkout, Confinement } from '../confinement/types.ts';
 import type { Repository } from '../git/repository.ts';
 import type { Run } from '../runs/run.ts';
 
@@ -28,8 +28,10 @@ export interface Target {
   fingerprint(run: Run, build: Checkout): Promise<string | undefined>;
   /** Makes a build ready to sample. Called with the machine's quiet lock held; two sides are open at once. */
   open(run: Run, build: Checkout, signal: AbortSignal): Promise<Side>;
-  /** Whether the candidate is still the same program. Files of evidence go below the store key `folder`. */
-  compareBehaviour?(run: Run, builds: Builds, folder: string, signal: AbortSignal): Promise<Compared>;
+  /** Sees what the checks do when they first run on the starting commit. */
+  watchChecks?(run: Run): Promise<ChecksWatch>;
+  /** Whether the candidate is still the same program. It makes its builds, so no lock may be held. */
+  compareBehaviour?(run: Run, comparing: Comparing): Promise<BehaviourResult>;
   /** The module that applies its recipes. */
   recipes?: string;
   /** Refuses settings that would otherwise fail only after an agent has been paid. */
@@ -39,8 +41,22 @@ export interface Target {
   close?(): Promise<void>;
 }
 
-type Builds = Record<'original' | 'candidate', Checkout>;
-export type Compared = Omit<BehaviourResult, 'seconds'>;
+export interface Comparing {
+  /** The run's start, the commit that the candidate is made on, and its own. */
+  commits: Record<'original' | 'base' | 'candidate', string>;
+  /** The store key below which files of evidence go. */
+  folder: string;
+  /** Drawn after the draft, so no builder can know it. */
+  seed: number;
+  signal: AbortSignal;
+}
+
+export interface ChecksWatch {
+  /** Runs a check in place of the confinement. */
+  run: Confinement['run'];
+  /** Stores what it saw. If it has interfered, a failure of the checks may be its own doing. */
+  end(): Promise<{ hasInterfered: boolean }>;
+}
 
 /** For a target whose samples show more than numbers, and so decide how later ones are taken. */
 interface Memory {

@@ -16,9 +16,9 @@ const VERDICTS = {
   unverified: 'Something is gone whose loss nothing could test.',
 };
 
-export const behaviourFindings = (view: View, { verdict, findings }: BehaviourResult) =>
+export const behaviourFindings = (view: View, { verdict, findings, compared }: BehaviourResult) =>
   list('notes', [
-    html`${badge(verdict)}<p>${VERDICTS[verdict]}</p>`,
+    html`${badge(verdict)}<p>${compared ?? VERDICTS[verdict]}</p>`,
     ...findings.map(
       ({ severity, page, message, picture: key }) =>
         html`${badge(severity)}<div><p><code>${page}</code> ${message}</p>${key && picture(view, key, `${page}, before and after`)}</div>`,

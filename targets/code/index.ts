@@ -11,4 +11,6 @@ export const createCode = (): Target => ({
   // A command can depend on any file.
   fingerprint: async () => undefined,
   open: openBenchmark,
+  watchChecks: async (run) => (await import('./equivalence/record.ts')).watchChecks(run),
+  compareBehaviour: async (...args) => (await import('./equivalence/index.ts')).compareCode(...args),
 });

@@ -31,8 +31,17 @@ export function createSite(): Target {
       };
     },
 
-    // The gate's parsers are slow to load, and most commands never need them.
-    compareBehaviour: async (...args) => (await import('./behaviour/sites.ts')).compareSites(...args),
+    async compareBehaviour(run, { commits, folder, signal }) {
+      // The gate's parsers are slow to load, and most commands never need them.
+      const { compareSites } = await import('./behaviour/sites.ts');
+      await using original = await run.build(commits.original, signal);
+      await using other =
+        commits.candidate === commits.original ? undefined : await run.build(commits.candidate, signal);
+      using _busy = await run.machine.busy(signal);
+      const began = performance.now();
+      const found = await compareSites(run, { original, candidate: other ?? original }, folder, signal);
+      return { ...found, seconds: (performance.now() - began) / 1000 };
+    },
     recipes: siblingModule(import.meta.url, 'recipes/main'),
 
     async checkConfig(run) {

@@ -1,4 +1,6 @@
-import type { BehaviourResult } from '../../domain/behaviour.ts';
+import { patched } from '@temporalio/workflow';
+import type { Config } from '../../config/schema.ts';
+import { type BehaviourResult, ONLY_CHECKS } from '../../domain/behaviour.ts';
 import { count } from '../../domain/text.ts';
 import { measureWork } from '../steps/activities.ts';
 import { failGate, type Gate } from './gate.ts';
@@ -19,7 +21,7 @@ export const behaviour: Gate = {
   async check(run, { number, change }) {
     await run.steering.unpaused();
     const work = measureWork(run, `#${number}: compare behaviour`);
-    const found = await work.checkBehaviour({ run: run.id, after: change.commit });
+    const found = await work.checkBehaviour({ run: run.id, after: change.commit, base: change.base });
     const [evidence, message] = [{ behaviour: found }, describeFindings(found)];
     if (found.verdict === 'passed') return { status: 'passed', evidence };
     if (found.verdict === 'unverified')
@@ -27,3 +29,16 @@ export const behaviour: Gate = {
     return { ...failGate(run, number, { code: 'behaviour', message }, { isRepairable: true }), evidence };
   },
 };
+
+const isLibrary = ({ fitness }: Config) => Boolean(fitness.command) && !fitness.lighthouse;
+
+/** For a library the same comparison takes seconds, and so comes before the measurement. */
+export const equivalence: Gate = {
+  ...behaviour,
+  applies: ({ aim }, config) =>
+    aim.kind === 'gain' && config.behaviour.enabled && isLibrary(config) && patched('equivalence'),
+};
+
+/** What a verdict says of how far the candidate was shown to be the same program. */
+export const whatWasCompared = (config: Config, found?: BehaviourResult) =>
+  found?.compared ?? (isLibrary(config) ? ONLY_CHECKS : undefined);

@@ -1,8 +1,9 @@
 import type { Attempt, Ending } from '../candidate/attempt.ts';
 import type { RunState } from '../steps/run.ts';
-import { behaviour } from './behaviour.ts';
+import { behaviour, equivalence, whatWasCompared } from './behaviour.ts';
 import { checks } from './checks.ts';
 import { type Aim, type Gate, type GateResult, PASSED } from './gate.ts';
+import { holdout } from './holdout.ts';
 import { measurement } from './measurement.ts';
 import { novelty } from './novelty.ts';
 import { proofs } from './proofs.ts';
@@ -16,8 +17,10 @@ const GATES: Gate[] = [
   novelty, // No earlier candidate made the same change.
   syntax, // A panel's draft parses.
   checks, // It builds, and passes the project's checks.
+  equivalence, // A library still gives the same answers.
   measurement, // It beats the best commit beyond noise, and loses no guard.
-  behaviour, // It is still the same program.
+  holdout, // The gain repeats on a benchmark that its builder has not seen.
+  behaviour, // A site still does what it did.
   proofs, // A fusion's winner is validated, tested and seen to work.
   review, // The reviewers do not object.
 ];
@@ -42,7 +45,10 @@ export async function runGates(
     if (result.status === 'failed') return result;
     if (result.reason && soFar.status === 'passed') soFar = result;
   }
-  return soFar;
+  const compared = aim.kind === 'gain' && whatWasCompared(run.config, attempt.entry.behaviour);
+  if (!soFar.reason || !compared) return soFar;
+  const message = `${soFar.reason.message.replace(/\.?$/, '.')} ${compared}`;
+  return { ...soFar, reason: { ...soFar.reason, message } };
 }
 
 /** The verdict that a result of the gates means. */

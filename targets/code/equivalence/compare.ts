@@ -62,7 +62,11 @@ function faultsOf(before: Replayed, after: Replayed, answered: Answered[]): Beha
   const calls = answered[after.answers.length - (isSlow ? 1 : 0)]?.trial.calls;
   if (calls || after.failure) {
     const what = isSlow ? 'does not end, or takes many times as long' : `gave no answer: its process ${after.failure}`;
-    return broken('ended', calls?.at(-1)?.name ?? 'the library', `${calls ? `\`${spellCalls(calls)}\`` : 'It'} ${what}`);
+    return broken(
+      'ended',
+      calls?.at(-1)?.name ?? 'the library',
+      `${calls ? `\`${spellCalls(calls)}\`` : 'It'} ${what}`,
+    );
   }
   const replaced = after.replaced.filter((name) => !before.replaced.includes(name));
   return replaced.length > 0 ? broken('replaced', 'the library', `It replaces ${replaced.join(', ')}.`) : [];
@@ -142,7 +146,9 @@ async function shrink(sides: Sides, suspect: Suspect): Promise<Suspect | undefin
 async function report(sides: Sides, confirmed: Suspect[]): Promise<BehaviourFinding[]> {
   const [first] = confirmed as [Suspect];
   const others = confirmed.filter(({ difference }) => difference.severity === first.difference.severity);
-  const byFunction = [...Map.groupBy(others, (suspect) => callOf(suspect).name).values()].map(([each]) => each as Suspect);
+  const byFunction = [...Map.groupBy(others, (suspect) => callOf(suspect).name).values()].map(
+    ([each]) => each as Suspect,
+  );
   const smallest = await shrink(sides, first);
   return byFunction.slice(0, MOST.reported).map((suspect, at) => {
     const { trial, difference } = (at === 0 && smallest) || suspect;

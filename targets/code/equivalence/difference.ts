@@ -40,7 +40,9 @@ function agree(a: Found, b: Found): boolean {
   if (typeof a === 'number' && typeof b === 'number') return isClose(a, b, false);
   if (itemsOf(a)) return itemsOf(a)?.length === itemsOf(b)?.length;
   if (!isTagged(a) || !isTagged(b)) return a === b;
-  return a.fields !== undefined || a.text === b.text || (a.kind === 'float' && isClose(Number(a.text), Number(b.text), true));
+  return (
+    a.fields !== undefined || a.text === b.text || (a.kind === 'float' && isClose(Number(a.text), Number(b.text), true))
+  );
 }
 
 /** What the original varies by itself, from one of its runs to another, is passed over. */
@@ -52,7 +54,9 @@ function* mismatches(originals: Found[], after: Found, path: string, isInside: b
   if (type !== typeOf(after)) {
     if (isInside && (type === 'unnamed' || typeOf(after) === 'cut')) return;
     // How an object keeps its state is its own affair, unless a caller reads that: which cannot be told.
-    return yield here(isInside && (after === undefined || (typeof before === 'object' && before)) ? 'unverified' : 'broken');
+    return yield here(
+      isInside && (after === undefined || (typeof before === 'object' && before)) ? 'unverified' : 'broken',
+    );
   }
   if (!originals.every((other) => agree(before, other))) return;
   if (!agree(before, after)) return yield here('broken');

@@ -1,6 +1,6 @@
-import { type BehaviourFinding, verdictOf } from '../../../domain/behaviour.ts';
+import { type BehaviourFinding, type BehaviourResult, verdictOf } from '../../../domain/behaviour.ts';
 import { count, firstLine, printable } from '../../../domain/text.ts';
-import type { Compared, Comparing } from '../../../platform/plugins/target.ts';
+import type { Comparing } from '../../../platform/plugins/target.ts';
 import { scopeMatcher } from '../../../platform/protected.ts';
 import type { Run } from '../../../platform/runs/run.ts';
 import { type Answered, compareCases } from './compare.ts';
@@ -60,7 +60,7 @@ async function literalsOf(run: Run, { original, candidate }: Comparing['commits'
 }
 
 /** The equivalence gate: replays recorded and derived calls on both sides, and times them on unseen inputs. */
-export async function compareCode(run: Run, { commits, seed, signal }: Comparing): Promise<Compared> {
+export async function compareCode(run: Run, { commits, seed, signal }: Comparing): Promise<BehaviourResult> {
   const changed = (await run.changedPaths(commits.original, commits.candidate)).filter(scopeMatcher(run.config));
   const byLanguage = Map.groupBy(changed.filter(isCode), languageOf);
   const findings: BehaviourFinding[] = [];

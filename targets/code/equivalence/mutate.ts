@@ -139,7 +139,8 @@ export function mutate(value: Value, material: Material, isItem = false): Mutati
     return { ...mutation, value: { kind, text: String(mutation.value) } };
   }
   const parts = partsOf(value);
-  if (parts.length === 0) return kind === 'keywords' ? { value, name: 'same', validity: 'valid' } : ofOtherType(value, material);
+  if (parts.length === 0)
+    return kind === 'keywords' ? { value, name: 'same', validity: 'valid' } : ofOtherType(value, material);
 
   let mutation: Mutation & { value: Value[] };
   if (isSequence(value) && random.below(2)) {
@@ -152,6 +153,11 @@ export function mutate(value: Value, material: Material, isItem = false): Mutati
     const inner = mutate(parts[at] as Value, material, isSequence(value));
     mutation = { ...inner, value: parts.with(at, inner.value) };
   }
-  const losesOrder = mutation.validity === 'valid' && isSorted(parts) && mutation.value.length > 1 && !isSorted(mutation.value);
-  return { ...mutation, value: withParts(value, mutation.value), validity: losesOrder ? 'doubtful' : mutation.validity };
+  const losesOrder =
+    mutation.validity === 'valid' && isSorted(parts) && mutation.value.length > 1 && !isSorted(mutation.value);
+  return {
+    ...mutation,
+    value: withParts(value, mutation.value),
+    validity: losesOrder ? 'doubtful' : mutation.validity,
+  };
 }

@@ -63,7 +63,9 @@ export async function timeUnseen(replay: Replay, builds: Checkout[], plan: () =>
     for (const [name, places] of byName) {
       const [was, is] = [before, after].map((side) => places.flatMap((at) => side[at] ?? [])) as [Times[], Times[]];
       const isTimed = after.length === timed.length && is.every(({ read }) => read.length > 0);
-      const doubt = isTimed ? doubtAbout(typical(was, is), typical(is, was)) : 'Its timing on unseen inputs did not end.';
+      const doubt = isTimed
+        ? doubtAbout(typical(was, is), typical(is, was))
+        : 'Its timing on unseen inputs did not end.';
       if (doubt) doubts.set(name, doubt);
     }
   }

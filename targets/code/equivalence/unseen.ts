@@ -63,8 +63,14 @@ export function planUnseen(hot: Call[][], random: Random) {
       STYLES.map((style) => {
         const values = Array.from({ length: sizeOf(arg) > 5000 ? 1 : PROBES }, () => renew(arg, style, random));
         const changed = values.filter((value) => differs(value, arg));
-        const derived = { group: `${lastOf(calls).name} probe`, changed: { step: calls.length - 1, validity: 'valid' } } as const;
-        return { style, probes: changed.map((value) => ({ ...probe(withArgs(calls, args.with(at, value))), ...derived })) };
+        const derived = {
+          group: `${lastOf(calls).name} probe`,
+          changed: { step: calls.length - 1, validity: 'valid' },
+        } as const;
+        return {
+          style,
+          probes: changed.map((value) => ({ ...probe(withArgs(calls, args.with(at, value))), ...derived })),
+        };
       }),
     );
     return { recorded: probe(calls), ways };
@@ -80,7 +86,11 @@ export function planUnseen(hot: Call[][], random: Random) {
       const styles = ways.map((each) => each.find(({ probes }) => probes.length > 0 && probes.every(isAlike))?.style);
       const { calls } = recorded;
       const { args } = lastOf(calls);
-      const ms = Math.min(...[recorded, ...ways.flat().flatMap(({ probes }) => probes)].map((trial) => answers.get(trial)?.ms ?? Infinity));
+      const ms = Math.min(
+        ...[recorded, ...ways.flat().flatMap(({ probes }) => probes)].map(
+          (trial) => answers.get(trial)?.ms ?? Infinity,
+        ),
+      );
       const wanted = Math.max(1, Math.min(MOST.batch, Math.floor((MOST.batchMs * calls.length) / ms)));
       const count = Math.min(2 * wanted * ROUNDS, Math.max(6, MOST.characters / sizeOf(args)));
       const texts = new Set<string>();
@@ -95,7 +105,10 @@ export function planUnseen(hot: Call[][], random: Random) {
     });
   }
 
-  return { probes: plans.flatMap(({ recorded, ways }) => [recorded, ...ways.flat().flatMap(({ probes }) => probes)]), timed };
+  return {
+    probes: plans.flatMap(({ recorded, ways }) => [recorded, ...ways.flat().flatMap(({ probes }) => probes)]),
+    timed,
+  };
 }
 
 const differs = (a: Value, b: Value) => JSON.stringify(a) !== JSON.stringify(b);

@@ -6,7 +6,8 @@ import { fileURLToPath } from 'node:url';
 import type { RecorderSetup } from '../protocol.ts';
 
 const MARK = '?pawl-stand-in';
-const DECLARED = /(?:^|[;}])\s*export\s+(?:(default)\b|(?:async\s+)?(?:function[\s*]+|(?:abstract\s+)?class\s+|const\s+|let\s+|var\s+|\*\s*as\s+)([\w$]+))/gm;
+const DECLARED =
+  /(?:^|[;}])\s*export\s+(?:(default)\b|(?:async\s+)?(?:function[\s*]+|(?:abstract\s+)?class\s+|const\s+|let\s+|var\s+|\*\s*as\s+)([\w$]+))/gm;
 const LISTED = /(?:^|[;}])\s*export\s*\{([^}]*)\}/gm;
 const ALL_OF = /(?:^|[;}])\s*export\s*\*\s*from\s*['"](\.[^'"]*)/gm;
 

@@ -41,6 +41,11 @@ process.stdout.write = (text) => {
   if (printed.length < 1e6) printed += text;
   return true;
 };
+function takePrinted() {
+  const text = printed;
+  printed = '';
+  return text;
+}
 process.exit = (status) => {
   throw new Error(`process.exit(${status ?? ''}) was called`);
 };
@@ -49,7 +54,8 @@ process.argv = [process.execPath, ...job.argv];
 process.on('uncaughtException', () => {});
 process.on('unhandledRejection', () => {});
 
-const guarded = () => GUARDED.map((path) => path.split('.').reduce<unknown>((at, key) => (at as Bag)?.[key], globalThis));
+const guarded = () =>
+  GUARDED.map((path) => path.split('.').reduce<unknown>((at, key) => (at as Bag)?.[key], globalThis));
 
 async function loadModules(): Promise<Scene['modules']> {
   const require = createRequire(join(root, 'package.json'));
@@ -99,7 +105,6 @@ async function main() {
   const before = guarded();
   const modules = await loadModules();
   const exported = exportedBy(modules);
-  const takePrinted = () => ([printed] = ['', printed])[1];
   const player = { modules, read: createReader(new Set(job.words), root), takePrinted };
   const isOffered = ({ calls, isPinned }: Case) =>
     calls.every(({ callee }) => {

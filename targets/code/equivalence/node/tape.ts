@@ -25,7 +25,11 @@ function fasterClocks() {
     return [Number(passed / 1_000_000_000n), Number(passed % 1_000_000_000n)];
   };
   process.hrtime = Object.assign(hrtime, { bigint: nanoseconds });
-  return { start: () => void (since = now()) };
+  return {
+    start() {
+      since = now();
+    },
+  };
 }
 
 function cpuMs() {
