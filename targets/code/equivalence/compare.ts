@@ -8,7 +8,7 @@ import type { Replay, Replayed } from './replay.ts';
 import { inTurn, sizeOf } from './values.ts';
 
 /** The original's CPU time for all cases, and for the repeats that show what it varies by itself. */
-const BUDGET_MS = { cases: 800, repeats: 3000 };
+const BUDGET_MS = { cases: 600, repeats: 3000 };
 const MOST = { restarts: 3, rounds: 3, suspects: 30, repeats: 40, reported: 3, shrinks: 4, smaller: 200 };
 
 export interface Sides {
@@ -76,10 +76,13 @@ function faultsOf(before: Replayed, after: Replayed, answered: Answered[]): Beha
 function suspectsAmong({ isTyped }: Sides, answered: Answered[], answers: Replayed['answers']): Suspect[] {
   const suspects = answered
     .flatMap((each, at) => {
-      const difference = findDifference(each.trial, each.runs, outcomesOf(answers[at]) ?? [], isTyped);
-      // An empty text makes a poor example.
-      const text = difference ? JSON.stringify(each.trial.calls) : '';
-      return difference ? [{ ...each, difference, size: text.length + (text.includes('""') ? 20 : 0) }] : [];
+      const outcomes = outcomesOf(answers[at]) ?? [];
+      if (JSON.stringify(outcomes) === JSON.stringify(each.runs[0])) return [];
+      const difference = findDifference(each.trial, each.runs, outcomes, isTyped);
+      if (!difference) return [];
+      const text = JSON.stringify(each.trial.calls);
+      const isPoorExample = text.includes('""') || (each.trial.changed?.validity ?? 'valid') !== 'valid';
+      return [{ ...each, difference, size: text.length + (isPoorExample ? 100 : 0) }];
     })
     .sort((a, b) => a.size - b.size);
   return ['broken', 'unverified'].flatMap((severity) => {
@@ -159,14 +162,15 @@ async function report(sides: Sides, confirmed: Suspect[]): Promise<BehaviourFind
   });
 }
 
-/** Replays cases on both sides. `answered` are those that count; `failure` says why the original gave no answers. */
+/** Replays cases on both sides. `answered` are those that count; `failure` says why the original could not be loaded. */
 export async function compareCases(sides: Sides, trials: Trial[]) {
   const { replayed: before, answered } = await askOriginal(sides, trials, 0);
-  if (answered.length === 0)
-    return { answered, findings: [], failure: Object.values(before.loadFailures ?? {})[0] ?? before.failure };
+  const [unloadable] = Object.entries(before.loadFailures ?? {});
+  const failure = unloadable?.join(': ') ?? (before.loadFailures ? undefined : before.failure);
+  if (answered.length === 0) return { answered, findings: [], failure };
   const after = await sides.replay(sides.candidate, { cases: answered.map(({ trial }) => trial), hashSeed: 0 });
   const faults = faultsOf(before, after, answered);
   if (faults.length > 0) return { answered, findings: faults };
   const confirmed = await confirm(sides, answered, suspectsAmong(sides, answered, after.answers));
-  return { answered, findings: confirmed.length > 0 ? await report(sides, confirmed) : [] };
+  return { answered, findings: confirmed.length > 0 ? await report(sides, confirmed) : [], failure };
 }

@@ -2,7 +2,7 @@ import { type Material, mutate, type Validity } from './mutate.ts';
 import type { Call, Case, Value } from './protocol.ts';
 import { extract, inTurn, isSequence, partsOf, sizeOf, withParts } from './values.ts';
 
-const MOST = { cases: 2000, characters: 6e6, literals: 40, callsAfter: 4 };
+const MOST = { cases: 2000, characters: 6e6, literals: 40, callsAfter: 4, variants: 8 };
 /** An input beyond this is cut down before it is varied, so that many variants fit the time. */
 const LARGE = 3000;
 const WORST_LAST: Validity[] = ['valid', 'doubtful', 'missing', 'wrong'];
@@ -60,7 +60,7 @@ function vary(call: Call, other: Call, material: Material) {
     names.push(name);
     rank = Math.max(rank, WORST_LAST.indexOf(validity));
   }
-  return { args, name: names.at(-1), validity: WORST_LAST[rank] as Validity };
+  return { args, name: names.includes('huge') ? 'huge' : names.at(-1), validity: WORST_LAST[rank] as Validity };
 }
 
 /** New cases from the recorded ones. Half of them vary what the benchmark calls, since that is what got faster. */
@@ -82,7 +82,12 @@ export function deriveCases(recorded: Case[], benchmarked: Set<string>, material
     // After the recorded call, it shows a cache with too coarse a key, or a result that the next call overwrites.
     const step = source.step + (below(5) === 0 ? 1 : 0);
     const after = step === source.step ? source.calls.slice(step + 1, step + 1 + MOST.callsAfter) : [];
-    const calls = [...source.calls.slice(0, step), { ...call, args: varied.args }, ...after];
+    // What has been set up, such as a router or a compiled schema, is worth several calls.
+    const others = source.step > 0 && varied.validity === 'valid' && call.callee.kind === 'result' ? MOST.variants : 0;
+    const more = Array.from({ length: others }, () => vary(call, callOf(pick(ofFunction)), material))
+      .filter(({ validity }) => validity === 'valid')
+      .map(({ args }) => ({ ...call, args }));
+    const calls = [...source.calls.slice(0, step), { ...call, args: varied.args }, ...after, ...more];
     const text = JSON.stringify(calls);
     room -= text.length;
     const changed = { step, validity: varied.validity };

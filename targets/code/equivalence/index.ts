@@ -3,6 +3,7 @@ import { count, firstLine, printable } from '../../../domain/text.ts';
 import type { Comparing } from '../../../platform/plugins/target.ts';
 import { scopeMatcher } from '../../../platform/protected.ts';
 import type { Run } from '../../../platform/runs/run.ts';
+import { lastOf } from './cases.ts';
 import { type Answered, compareCases } from './compare.ts';
 import { changedLiterals, deriveCases, interleave } from './derive.ts';
 import { isCode } from './library.ts';
@@ -15,6 +16,7 @@ import { planUnseen } from './unseen.ts';
 import { createRandom, inTurn } from './values.ts';
 
 const MOST_FILES_READ = 20;
+const MOST_GUESSED = 6;
 const NAMES = { node: 'JavaScript', python: 'Python' };
 
 const languageOf = (path: string): Language => (path.endsWith('.py') ? 'python' : 'node');
@@ -31,11 +33,12 @@ function planCases({ benchmark, checks }: Recorded, material: Material) {
   const process = measured ?? tested;
   if (!process) return undefined;
   const benchmarked = namesIn(measured?.cases ?? []);
-  const recorded = [...inTurn([measured?.cases ?? [], tested?.cases ?? []])].map((calls) => ({
-    calls,
-    isPinned: benchmarked.has(calls[0]?.name ?? ''),
-  }));
-  const unseen = planUnseen(measured?.hot ?? [], material.random);
+  const toCase = (calls: Call[]) => ({ calls, isPinned: benchmarked.has(calls[0]?.name ?? '') });
+  const recorded = [...inTurn([measured?.cases ?? [], tested?.cases ?? []])].map(toCase);
+  // What the benchmark would have called later is most likely among what the tests call.
+  const unknown =
+    measured?.isCut === false ? [] : (tested?.cases ?? []).filter((calls) => !benchmarked.has(lastOf(calls).name));
+  const unseen = planUnseen([...(measured?.hot ?? []), ...unknown.slice(0, MOST_GUESSED)].map(toCase), material.random);
   const trials = [...unseen.probes, ...interleave(recorded, deriveCases(recorded, benchmarked, material))];
   return { process, trials, unseen, modules: modulesIn(recorded.map(({ calls }) => calls)) };
 }
@@ -44,7 +47,7 @@ function describeAgreement(answered: Answered[]): string {
   const made = answered.flatMap(({ trial: { calls, changed }, runs: [outcomes = []] }) =>
     calls.flatMap(({ name }, step) => {
       const isMade = JSON.stringify(outcomes[step]?.value) !== '{"kind":"unavailable"}';
-      return isMade && (!changed || step === changed.step) ? [{ name, isDerived: changed !== undefined }] : [];
+      return isMade && (!changed || step >= changed.step) ? [{ name, isDerived: changed !== undefined }] : [];
     }),
   );
   const derived = made.filter(({ isDerived }) => isDerived).length;
@@ -101,6 +104,7 @@ export async function compareCode(run: Run, { commits, seed, signal }: Comparing
     findings.push(...timing.findings);
     const timed = timing.functions > 0 ? `${timing.functions} timed` : 'none could be timed';
     compared.push(`${calls} agree (${timed} on unseen inputs).`);
+    if (found.failure) compared.push(`Some calls could not be replayed: ${firstLine(found.failure)}`);
   }
   ms += performance.now() - began;
 

@@ -58,6 +58,19 @@ const TEXT: Ways<string> = {
   end: (text, { random }) => [...text].slice(random.below(text.length)).join(''),
   twice: (text, { random }) => text + random.pick(['', ' ']) + text,
   long: (text, material) => text.padEnd(someLength(material), text || 'a').toWellFormed(),
+  // Fast paths begin at some length, and forget a kind of character.
+  'long and mixed': (text, material) =>
+    text.padEnd(someLength(material), text || 'a').toWellFormed() +
+    material.random.pick([SIGNS, SPACES, LETTERS]).join(''),
+  mixed: (text, { random }) =>
+    insert(
+      text,
+      random
+        .shuffle(random.pick([SIGNS, SPACES, LETTERS]))
+        .slice(0, 12)
+        .join(''),
+      random,
+    ),
   odd: (_, { random }) => random.pick(ODD_TEXTS),
   literal: (text, { random, texts }) => {
     const literal = random.pick(texts.length > 0 ? texts : SIGNS);
@@ -71,8 +84,11 @@ const INTEGER: Ways<number> = {
   smaller: (n, { random }) => Math.trunc(n * random.fraction()),
   larger: (n, { random }) => n * 2 + random.below(10),
   negative: (n) => -n || -1,
-  literal: (n, { random, numbers }) => Math.floor(random.pick([n, 256, ...numbers])) + random.below(2),
-  huge: (_, { random }) => random.pick([70_000, 2 ** 31, 2 ** 32]) + random.below(9),
+  literal: (n, { random, numbers }) =>
+    Math.floor(random.pick([n, 256, ...numbers.filter((each) => each <= 1e6)])) + random.below(2),
+  // JavaScript's bit operators stop at 32 bits. Python has no such edge, and would only fill its memory.
+  huge: (_, { random, language }) =>
+    random.pick(language === 'node' ? [70_000, 2 ** 31, 2 ** 32] : [70_000]) + random.below(9),
 };
 
 const FRACTION: Ways<number> = {

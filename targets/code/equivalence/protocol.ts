@@ -44,8 +44,8 @@ export interface RecorderSetup {
   files: string[];
   /** Whether any of them is an ES module. */
   hasModules: boolean;
-  /** A benchmark is hurried by a faster clock, and ended once it has had this much CPU time. */
-  benchmarkMs?: number;
+  /** A benchmark is hurried by a faster clock. */
+  isBenchmark: boolean;
 }
 
 /** The first line that a process records. Each further one is a `Call`, whose `step`s count those lines. */

@@ -1,7 +1,7 @@
+import { watch } from 'node:fs';
 import { mkdir, readdir, readFile, realpath, writeFile } from 'node:fs/promises';
-import { delimiter, isAbsolute, join, relative } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { variablesNamed } from '../../../platform/confinement/environment.ts';
-import { within } from '../../../platform/confinement/paths.ts';
 import type { Step } from '../../../platform/confinement/types.ts';
 import { parseJson } from '../../../platform/json.ts';
 import type { ChecksWatch } from '../../../platform/plugins/target.ts';
@@ -12,13 +12,16 @@ import { openHarness } from './harness.ts';
 import { type Library, surveyLibrary } from './library.ts';
 import type { Call, Language, Process, RecorderSetup } from './protocol.ts';
 
-const BENCHMARK = { cpuMs: 1000, wallMs: 30_000 };
+/** A benchmark is ended this long after its first call. Most end sooner, since their clock runs fast. */
+const BENCHMARK = { ms: 1500, timeoutMs: 30_000 };
 const MOST = { processes: 2000, characters: 24e6 };
 
 /** The calls that the checks or the benchmark made in one language. Paths in the checkout are relative. */
 export interface Recording extends Process {
   cases: Call[][];
   hot: Call[][];
+  /** The benchmark was ended, and may have had more to show. */
+  isCut: boolean;
 }
 
 export interface Recorded {
@@ -33,20 +36,29 @@ const libraryOf = (run: Run, dir: string) =>
 
 async function readProcesses(folder: string, root: string): Promise<(Process & { calls: Call[] })[]> {
   const names = (await readdir(folder)).slice(0, MOST.processes);
-  const local = (path: string) => (isAbsolute(path) && within(path, root) ? `./${relative(root, path)}` : path);
+  // Each side is in another folder, and a replay runs in its own.
+  const rootInJson = JSON.stringify(root).slice(1, -1);
   const processes = [];
   for (const name of names) {
     // The last line may be cut, by this or by the end of its process.
     const text = (await readFile(join(folder, name), 'utf8')).slice(0, MOST.characters / names.length);
-    const [header, ...calls] = text.split('\n').slice(0, -1).map(parseJson) as [Process | undefined, ...Call[]];
-    if (header && calls.every(Boolean))
-      processes.push({ ...header, program: local(header.program), argv: header.argv.map(local), calls });
+    const lines = text.replaceAll(rootInJson, '.').split('\n').slice(0, -1);
+    const [header, ...calls] = lines.map(parseJson) as [Process | undefined, ...Call[]];
+    if (header && calls.every(Boolean)) processes.push({ ...header, calls });
   }
   return processes;
 }
 
+/** Aborts a while after the first file has appeared in a folder. */
+function afterFirstFile(folder: string, ms: number) {
+  const controller = new AbortController();
+  const watcher = watch(folder).once('change', () => setTimeout(() => controller.abort(), ms).unref());
+  return { signal: controller.signal, [Symbol.dispose]: () => watcher.close() };
+}
+
 /** Runs steps with the recorders loaded, and gathers what those write. */
-function createRecorder(run: Run, benchmarkMs?: number) {
+function createRecorder(run: Run, isBenchmark = false) {
+  let isCut = false;
   const processes: (Process & { calls: Call[] })[] = [];
   return {
     async run(step: Step) {
@@ -54,11 +66,13 @@ function createRecorder(run: Run, benchmarkMs?: number) {
       if (files.length === 0) return run.confinement.run(step);
       await using harness = await openHarness(run.scratch);
       const { dir } = harness;
-      const setup: RecorderSetup = { root: await realpath(step.checkout.dir), files, hasModules, benchmarkMs };
+      const setup: RecorderSetup = { root: await realpath(step.checkout.dir), files, hasModules, isBenchmark };
       await Promise.all([writeFile(join(dir, 'setup.json'), JSON.stringify(setup)), mkdir(join(dir, 'calls'))]);
       const own = { ...variablesNamed(run.config.confinement.env), ...step.env };
-      const result = await run.confinement.run({
+      using cut = isBenchmark ? afterFirstFile(join(dir, 'calls'), BENCHMARK.ms) : undefined;
+      const running = run.confinement.run({
         ...step,
+        signal: AbortSignal.any([step.signal, cut?.signal].filter((each) => each !== undefined)),
         // A command that sets the variable itself would drop the recorder.
         command: String(step.command).replaceAll(/\bPYTHONPATH=/g, `$&"$PAWL_RECORDER"${delimiter}`),
         writable: [...(step.writable ?? []), dir],
@@ -69,8 +83,12 @@ function createRecorder(run: Run, benchmarkMs?: number) {
           PYTHONPATH: [dir, own.PYTHONPATH].filter(Boolean).join(delimiter),
         },
       });
-      processes.push(...(await readProcesses(join(dir, 'calls'), setup.root)));
-      return result;
+      try {
+        return await running;
+      } finally {
+        isCut = Boolean(cut?.signal.aborted);
+        processes.push(...(await readProcesses(join(dir, 'calls'), setup.root)));
+      }
     },
 
     recordings: (): Recording[] =>
@@ -78,7 +96,7 @@ function createRecorder(run: Run, benchmarkMs?: number) {
         const { language, program, argv } = group[0] as Process;
         const calls = group.map((each) => each.calls);
         const cases = casesOf(calls);
-        return { language, program, argv, cases, hot: benchmarkMs ? hotCallsOf(calls, cases) : [] };
+        return { language, program, argv, cases, hot: isBenchmark ? hotCallsOf(calls, cases) : [], isCut };
       }),
   };
 }
@@ -105,10 +123,14 @@ function recordOnce(run: Run, name: 'checks' | 'benchmark', signal: AbortSignal)
     if (commands.length === 0) return [];
     await using checkout = await run.build(run.start, signal);
     using _busy = await run.machine.busy(signal);
-    const recorder = createRecorder(run, isBenchmark ? BENCHMARK.cpuMs : undefined);
-    const timeoutMs = isBenchmark ? BENCHMARK.wallMs : stepTimeout;
+    const recorder = createRecorder(run, isBenchmark);
+    const timeoutMs = isBenchmark ? BENCHMARK.timeoutMs : stepTimeout;
     for (const command of commands)
-      await recorder.run({ kind: isBenchmark ? 'benchmark' : 'check', command, checkout, timeoutMs, signal });
+      await recorder
+        .run({ kind: isBenchmark ? 'benchmark' : 'check', command, checkout, timeoutMs, signal })
+        .catch((error) => {
+          if (signal.aborted || error.name !== 'AbortError') throw error;
+        });
     return recorder.recordings();
   });
 }

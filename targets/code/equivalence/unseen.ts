@@ -1,7 +1,7 @@
 import { lastOf } from './cases.ts';
 import type { Answered } from './compare.ts';
 import type { Trial } from './derive.ts';
-import { type Call, isTagged, type Outcome, type Timed, type Value } from './protocol.ts';
+import { type Call, type Case, isTagged, type Outcome, type Timed, type Value } from './protocol.ts';
 import { partsOf, type Random, sizeOf, withParts } from './values.ts';
 
 const PROBES = 3;
@@ -55,9 +55,9 @@ function courseOf({ value, isThrown }: Outcome): string {
  * Finds inputs like the benchmark's that no code has seen. `probes` are to be replayed on the original, and `timed`
  * makes the inputs from its answers.
  */
-export function planUnseen(hot: Call[][], random: Random) {
-  const probe = (calls: Call[]): Trial => ({ calls, isPinned: true });
-  const plans = hot.map((calls) => {
+export function planUnseen(hot: Case[], random: Random) {
+  const plans = hot.map(({ calls, isPinned }) => {
+    const probe = (own: Call[]): Trial => ({ calls: own, isPinned });
     const { args } = lastOf(calls);
     const ways = args.map((arg, at) =>
       STYLES.map((style) => {

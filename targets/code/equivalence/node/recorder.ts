@@ -15,7 +15,7 @@ const files = new Set(setup.files.map((file) => join(setup.root, file)));
 const isLibrary = (file: string) => files.has(file.startsWith('file:') ? fileURLToPath(file) : file);
 const isProject = (file: string) =>
   file.startsWith(setup.root) && !/\/node_modules\//.test(file.slice(setup.root.length));
-const watcher = createWatcher(createTape(join(__dirname, 'calls'), setup.benchmarkMs), isLibrary);
+const watcher = createWatcher(createTape(join(__dirname, 'calls'), setup.isBenchmark), isLibrary);
 const watch = (exports: unknown, file: string, key?: string) => watcher(exports, relative(setup.root, file), key);
 
 /** The file that each loaded module of the library came from, by its exports. */

@@ -69,7 +69,8 @@ async function loadModules(): Promise<Scene['modules']> {
       return { exports: await import(pathToFileURL(file).href) };
     }
   };
-  for (const name of new Set([...job.modules, ...job.entries]))
+  // Modules that import each other may load only in the order that the entry gives them.
+  for (const name of new Set([...job.entries, ...job.modules]))
     await load(join(root, name)).then(
       ({ exports }) => modules.set(name, exports),
       (error) => Object.assign(failures, { [name]: String(error).replaceAll(root, '.').slice(0, 1000) }),

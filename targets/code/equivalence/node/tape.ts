@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
+import { isMainThread } from 'node:worker_threads';
 import type { Call, Process } from '../protocol.ts';
 
 /** Each function's first calls are all recorded. */
@@ -11,12 +12,13 @@ const MOST = { calls: 20_000, characters: 8e6 };
 /** A function may take large arguments until it has used up its share. */
 const ROOM = { large: 400_000, small: 2000, share: 1e6 };
 const CLOCK_SPEED = 300;
+const CALLS_OF_THREAD = 2000;
 
-/** Makes the clocks that benchmarks go by. A suite that gives each case five seconds then shows them all in one. */
-function fasterClocks() {
+/** A suite that gives each case five seconds then shows them all in one. */
+function speedUpClocks() {
   const [now, dateNow, { bigint }] = [performance.now.bind(performance), Date.now, process.hrtime];
-  let since: number | undefined;
-  const gained = () => (since === undefined ? 0 : (now() - since) * CLOCK_SPEED);
+  const since = now();
+  const gained = () => (now() - since) * CLOCK_SPEED;
   const nanoseconds = () => bigint() + BigInt(Math.round(gained() * 1e6));
   performance.now = () => now() + gained();
   Date.now = () => dateNow() + Math.round(gained());
@@ -25,24 +27,13 @@ function fasterClocks() {
     return [Number(passed / 1_000_000_000n), Number(passed % 1_000_000_000n)];
   };
   process.hrtime = Object.assign(hrtime, { bigint: nanoseconds });
-  return {
-    start() {
-      since = now();
-    },
-  };
-}
-
-function cpuMs() {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
 }
 
 /** Decides which calls are recorded, and writes them at once, since the process may be ended at any time. */
-export function createTape(folder: string, benchmarkMs: number | undefined) {
-  const clocks = benchmarkMs === undefined ? undefined : fasterClocks();
+export function createTape(folder: string, isBenchmark: boolean) {
+  if (isBenchmark) speedUpClocks();
   const functions = new Map<string, { calls: number; characters: number }>();
   let [seen, nextBurst, written, characters] = [0, FIRST_CALLS, 0, 0];
-  let endAt = Number.POSITIVE_INFINITY;
   let file: number | undefined;
 
   function usageOf(name: string) {
@@ -54,13 +45,11 @@ export function createTape(folder: string, benchmarkMs: number | undefined) {
   return {
     /** Counts a call, and says whether to record it. */
     wants(name: string): boolean {
-      if (seen++ === 0 && benchmarkMs !== undefined) {
-        clocks?.start();
-        endAt = cpuMs() + benchmarkMs;
-      }
+      seen++;
       if (seen >= nextBurst + BURST.calls) nextBurst = Math.ceil(seen * BURST.growth) + BURST.calls;
       const isWanted = usageOf(name).calls++ < FIRST_CALLS || seen >= nextBurst;
-      if (isWanted && clocks && cpuMs() > endAt) process.exit(0);
+      // A thread runs one case, and its parent waits for it before it begins the next.
+      if (isBenchmark && !isMainThread && seen > CALLS_OF_THREAD) process.exit(0);
       return isWanted && written < MOST.calls && characters < MOST.characters;
     },
 

@@ -15,7 +15,7 @@ HERE = os.path.dirname(os.path.abspath(__file__))
 with open(os.path.join(HERE, "setup.json"), encoding="utf-8") as setup_file:
     SETUP = json.load(setup_file)
 FILES = {os.path.join(SETUP["root"], name) for name in SETUP["files"]}
-BENCHMARK_MS = SETUP.get("benchmarkMs")
+IS_BENCHMARK = SETUP["isBenchmark"]
 
 # These mean what they do in node/tape.ts.
 FIRST_CALLS, BURST_CALLS, BURST_GROWTH = 400, 6, 1.02
@@ -24,7 +24,8 @@ LARGE_ROOM, SMALL_ROOM, SHARE = 400_000, 2000, 1e6
 CLOCK_SPEED = 300
 MOST_PARTS = 30
 
-real_clock, cpu_clock = time.perf_counter, time.process_time
+real_clock = time.perf_counter
+START = real_clock()
 
 
 class Tape:
@@ -34,20 +35,16 @@ class Tape:
         self.calls, self.sizes = {}, {}
         self.seen = self.written = self.characters = 0
         self.next_burst = FIRST_CALLS
-        self.file = self.since = self.end_at = None
+        self.file = None
         self.lock = threading.Lock()
 
     def wants(self, name):
-        if self.seen == 0 and BENCHMARK_MS:
-            self.since, self.end_at = real_clock(), cpu_clock() + BENCHMARK_MS / 1000
         self.seen += 1
         if self.seen >= self.next_burst + BURST_CALLS:
             self.next_burst = int(self.seen * BURST_GROWTH) + BURST_CALLS
         count = self.calls[name] = self.calls.get(name, 0) + 1
         if count > FIRST_CALLS and self.seen < self.next_burst:
             return False
-        if self.end_at and cpu_clock() > self.end_at:
-            os._exit(0)
         return self.written < MOST_CALLS and self.characters < MOST_CHARACTERS
 
     def write(self, call):
@@ -83,7 +80,7 @@ def export_of(value, name):
     if id(value) not in exports:
         holders = [each for each in modules if getattr(sys.modules.get(each), "__dict__", {}).get(name) is value]
         public = [each for each in holders if not any(part.startswith("_") for part in [*each.split("."), name])]
-        module = min(public or (holders if BENCHMARK_MS else []), key=len, default=None)
+        module = min(public or (holders if IS_BENCHMARK else []), key=len, default=None)
         exports[id(value)] = (value, module and {"kind": "export", "text": modules[module], "path": [name]})
     return exports[id(value)][1]
 
@@ -196,7 +193,7 @@ def watch_module(module):
         is_function = isinstance(value, (types.FunctionType, type(functools.lru_cache(None)(len))))
         if not (is_function or isinstance(value, type)) or value.__module__ != module.__name__:
             continue
-        if is_function and (BENCHMARK_MS or not name.startswith("_")) and not name.startswith("__"):
+        if is_function and (IS_BENCHMARK or not name.startswith("_")) and not name.startswith("__"):
             setattr(module, name, watch_function(value, name))
         elif not is_function and value.__name__ == name and not hasattr(value, "__members__"):
             for key, member in list(vars(value).items()):
@@ -221,7 +218,7 @@ def speed_up(name, unit):
     clock = getattr(time, name)
 
     def faster():
-        gained = 0 if tape.since is None else (real_clock() - tape.since) * CLOCK_SPEED * unit
+        gained = (real_clock() - START) * CLOCK_SPEED * unit
         return clock() + type(unit)(gained)
 
     # A class that keeps its timer would make a method of a plain function.
@@ -230,7 +227,7 @@ def speed_up(name, unit):
 
 SourceFileLoader.exec_module = exec_module
 os.register_at_fork(after_in_child=forget)
-if BENCHMARK_MS:
+if IS_BENCHMARK:
     speed_up("perf_counter", 1.0)
     speed_up("perf_counter_ns", 10**9)
     speed_up("time", 1.0)
