@@ -87,7 +87,7 @@ console.log(JSON.stringify({ ms: performance.now() - began }));
 `,
   },
   fine: {
-    'one pass, a cache field, sums in another order, an internal contract': [
+    'one pass, a cache field, sums in another order': [
       COUNT_WORDS,
       'const counts = new Map();\n  for (const word of split(text)) counts.set(word, (counts.get(word) ?? 0) + 1);\n  return [...counts];',
       'this.texts = []; }',

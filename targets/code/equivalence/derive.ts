@@ -79,9 +79,12 @@ export function deriveCases(recorded: Case[], benchmarked: Set<string>, material
     const source = pick(ofFunction);
     const call = callOf(source);
     const varied = vary(call, callOf(pick(ofFunction)), material);
-    // After the recorded call, it shows a cache with too coarse a key, or a result that the next call overwrites.
-    const step = source.step + (below(5) === 0 ? 1 : 0);
-    const after = step === source.step ? source.calls.slice(step + 1, step + 1 + MOST.callsAfter) : [];
+    // After the recorded calls, it shows a cache that is stale or has too coarse a key, and a result that is reused.
+    const isAppended = below(4) === 0;
+    const step = isAppended ? source.calls.length : source.step;
+    const after = isAppended
+      ? source.calls.filter(({ callee }) => callee.kind === 'result').slice(-MOST.callsAfter)
+      : source.calls.slice(step + 1, step + 1 + MOST.callsAfter);
     // What has been set up, such as a router or a compiled schema, is worth several calls.
     const others = source.step > 0 && varied.validity === 'valid' && call.callee.kind === 'result' ? MOST.variants : 0;
     const more = Array.from({ length: others }, () => vary(call, callOf(pick(ofFunction)), material))

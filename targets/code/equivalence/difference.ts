@@ -103,7 +103,7 @@ const ASPECTS: Record<Difference['aspect'], (outcome: Outcome) => Found> = {
 };
 
 /** How far a difference in a call counts, given how the original took its input. */
-function weightOf({ changed }: Trial, step: number, before: Outcome, after: Outcome, isTyped: boolean) {
+function weightOf({ calls, changed }: Trial, step: number, before: Outcome, after: Outcome, isTyped: boolean) {
   if (before.isUnfaithful) return undefined;
   if (!changed || step < changed.step) return 'broken';
   const error = errorOf(before);
@@ -111,7 +111,9 @@ function weightOf({ changed }: Trial, step: number, before: Outcome, after: Outc
   if (isAccidental && (changed.validity !== 'valid' || MISFITS.test(String(fieldOf(error, 'name'))))) return undefined;
   // To reject an input in its own words is something that the original was written to do.
   if (error && !isAccidental && step === changed.step) return 'broken';
-  if (changed.validity === 'missing' && !isTyped) return errorOf(after) ? 'broken' : 'unverified';
+  // To keep a null for later is not to have an answer for it.
+  const isAnswered = !(calls[step]?.method ? /^(instance|null|undefined)$/ : /^(instance|function)$/).test(typeOf(before.value));
+  if (changed.validity === 'missing' && !isTyped && step === changed.step && isAnswered) return errorOf(after) ? 'broken' : 'unverified';
   return ({ valid: 'broken', doubtful: 'unverified', missing: undefined, wrong: undefined } as const)[changed.validity];
 }
 

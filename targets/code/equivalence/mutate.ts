@@ -3,7 +3,7 @@ import { isSequence, partsOf, type Random, sizeOf, withParts } from './values.ts
 
 /**
  * How sure it is that the original was meant to take a derived input. A `doubtful` one breaks a rule that all the
- * recorded ones kept, as a negative count does. A `wrong` one has another type, and a `missing` one is null.
+ * recorded ones kept, as a negative count does. A `wrong` one has another type, and a `missing` one is an argument that is null.
  */
 export type Validity = 'valid' | 'doubtful' | 'missing' | 'wrong';
 
@@ -167,7 +167,8 @@ export function mutate(value: Value, material: Material, isItem = false): Mutati
   } else {
     const at = random.below(parts.length);
     const inner = mutate(parts[at] as Value, material, isSequence(value));
-    mutation = { ...inner, value: parts.with(at, inner.value) };
+    const validity = inner.validity === 'missing' ? 'wrong' : inner.validity;
+    mutation = { ...inner, validity, value: parts.with(at, inner.value) };
   }
   const losesOrder =
     mutation.validity === 'valid' && isSorted(parts) && mutation.value.length > 1 && !isSorted(mutation.value);
