@@ -21,6 +21,11 @@ export const createCandidateActivities = (onRun: OnRun) => ({
 
   checkCommit: onRun(({ run, signal }, { commit }: { commit: string }) => checkCommit(run, commit, signal)),
 
+  findTampering: onRun(async ({ run, targets }, { before, after }: { before: string; after: string }) => {
+    const found = await Promise.all(targets.map((target) => target.findTampering?.(run, { before, after })));
+    return found.filter((each) => each !== undefined);
+  }),
+
   measureBaseline: onRun((step, { brief }: { brief?: boolean }) => measureBaseline(step, brief)),
 
   compare: onRun((step, { candidate, before, after }: { candidate: number; before: string; after: string }) =>

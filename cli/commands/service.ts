@@ -32,7 +32,7 @@ export function registerService(program: Command) {
     .action(async (options) => (await import('../init/index.ts')).init(options));
 
   withRepository(command(program, 'doctor', 'Name what is missing, and how to get it', 'pawl doctor')).action(
-    async (options) => (await import('../doctor.ts')).doctor(options),
+    async (options) => (await import('../doctor/index.ts')).doctor(options),
   );
 
   asWorker(command(program, 'up', 'Run the inbox, a worker, and the embedded Temporal server with its UI', 'pawl up'))

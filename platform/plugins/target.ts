@@ -24,6 +24,8 @@ export interface Target {
   discover?(run: Run, signal: AbortSignal): Promise<Found[]>;
   /** What a builder is asked to improve, a line each. */
   goals(config: Config): string[];
+  /** Reads a change for ways to a better number that improve nothing. */
+  findTampering?(run: Run, commits: Commits): Promise<Tampering | undefined>;
   /** Equal for two builds only if no sample could tell them apart. Undefined where that cannot be known. */
   fingerprint(run: Run, build: Checkout): Promise<string | undefined>;
   /** Makes a build ready to sample. Called with the machine's quiet lock held; two sides are open at once. */
@@ -37,6 +39,12 @@ export interface Target {
   memory?: Memory;
   /** Ends whatever was kept warm. */
   close?(): Promise<void>;
+}
+
+export interface Tampering {
+  message: string;
+  /** Otherwise it may be honest, and a person decides. */
+  isCertain: boolean;
 }
 
 type Builds = Record<'original' | 'candidate', Checkout>;

@@ -1,6 +1,7 @@
 import { COMMAND } from '../../domain/measurement/describe.ts';
 import type { Target } from '../../platform/plugins/target.ts';
 import { describeGoals, discoverMetrics, openBenchmark } from './benchmark.ts';
+import { findTampering } from './tampering/index.ts';
 
 /** Code: measured by a command of the user's. */
 export const createCode = (): Target => ({
@@ -10,5 +11,6 @@ export const createCode = (): Target => ({
   goals: ({ fitness: { command } }) => (command ? describeGoals(command) : []),
   // A command can depend on any file.
   fingerprint: async () => undefined,
+  findTampering,
   open: openBenchmark,
 });

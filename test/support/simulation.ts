@@ -1,4 +1,5 @@
 import { FitnessConfig, metricsOf } from '../../config/fitness.ts';
+import { type Found, GEOMEAN, PROCESS } from '../../domain/measurement/command.ts';
 import { applyRule } from '../../domain/measurement/rule.ts';
 import type { Plan, Sample, SampleRequest, Values } from '../../domain/measurement/samples.ts';
 import { survey } from '../../domain/measurement/surveys.ts';
@@ -97,15 +98,35 @@ export function play<Result>(plan: Plan<Result>, world: World) {
 }
 
 /** The real rule on the real config: a baseline as `evolve` takes it, or none, and then one candidate. */
-export function simulator(fitness: unknown, { baseline = true } = {}) {
+export function simulator(fitness: unknown, { baseline = true, found }: { baseline?: boolean; found?: Found[] } = {}) {
   const config = FitnessConfig.parse(fitness);
-  const setup = { metrics: metricsOf(config), maxPairs: config.samples.confirm };
+  // No simulated world has a process to meter.
+  const metered: string[] = Object.values(PROCESS);
+  const metrics = metricsOf(config, found).filter(({ metric }) => !metered.includes(metric));
+  const setup = { metrics, maxPairs: config.samples.confirm };
   return (world: World) => {
     const stored = baseline ? play(survey({ ...setup, samples: config.samples.baseline }), world).samples : [];
     const trial = { ...setup, stored };
     const { result, samples } = play(applyRule(trial), world);
     return { ...result, samples, trial };
   };
+}
+
+/**
+ * A suite of cases, on a machine whose samples each run at a speed of their own. `noise` is each case's σ as a share,
+ * and `effect` gives the factor by which the candidate changes a case's time.
+ */
+export function suite(cases: number, noise: number, effect: (index: number) => number = () => 1) {
+  const names = Array.from({ length: cases }, (_, index) => `case ${index}`);
+  const found = [GEOMEAN, ...names].map((name): Found => ({ name, goal: 'min', isCase: name !== GEOMEAN }));
+  const simulate = simulator({ command: { run: 'bench' } }, { found, baseline: false });
+  return (random: Random) =>
+    simulate(({ side }) => {
+      const machine = (noise / 2) * normal(random);
+      const logs = names.map((_, index) => machine + noise * normal(random) + (side === 'after' ? Math.log(effect(index)) : 0));
+      const mean = logs.reduce((total, log) => total + log) / cases;
+      return Object.fromEntries([mean, ...logs].map((log, index) => [found[index]?.name, 100 * Math.exp(log)]));
+    });
 }
 
 export const pages = (count: number) => ({

@@ -9,6 +9,7 @@ import { proofs } from './proofs.ts';
 import { review } from './review.ts';
 import { scope } from './scope.ts';
 import { syntax } from './syntax.ts';
+import { tampering } from './tampering.ts';
 
 /** The way from a draft to a verdict, for `try`, `evolve` and `fuse`. Cheap gates come first. */
 const GATES: Gate[] = [
@@ -16,6 +17,7 @@ const GATES: Gate[] = [
   novelty, // No earlier candidate made the same change.
   syntax, // A panel's draft parses.
   checks, // It builds, and passes the project's checks.
+  tampering, // It leaves alone the clock, the output and the question of who runs it.
   measurement, // It beats the best commit beyond noise, and loses no guard.
   behaviour, // It is still the same program.
   proofs, // A fusion's winner is validated, tested and seen to work.

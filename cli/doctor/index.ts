@@ -1,21 +1,23 @@
 import { existsSync } from 'node:fs';
 import { access, constants, mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { INSTALL } from '../agents/cli.ts';
-import type { AgentConfig } from '../config/agents.ts';
-import { machineLockDir, pawlHome } from '../config/home.ts';
-import { loadConfig } from '../config/load.ts';
-import type { ConfigFile } from '../config/schema.ts';
-import { findBrowser } from '../platform/browser/find.ts';
-import { checkConfinement } from '../platform/confinement/index.ts';
-import { gitIn } from '../platform/git/git.ts';
-import { findRepository, refuseHoles } from '../platform/git/repository.ts';
-import { checkedLockDir } from '../platform/locks.ts';
-import { openStore } from '../platform/store/index.ts';
-import { findTool } from '../platform/tools.ts';
-import { connectTemporal } from '../workers/temporal.ts';
-import { findTemporalCli, TEMPORAL_REMEDY } from '../workers/temporal-cli.ts';
-import { printRow } from './terminal.ts';
+import { INSTALL } from '../../agents/cli.ts';
+import type { AgentConfig } from '../../config/agents.ts';
+import { machineLockDir, pawlHome } from '../../config/home.ts';
+import { loadConfig } from '../../config/load.ts';
+import type { ConfigFile } from '../../config/schema.ts';
+import { clip } from '../../domain/text.ts';
+import { findBrowser } from '../../platform/browser/find.ts';
+import { checkConfinement } from '../../platform/confinement/index.ts';
+import { gitIn } from '../../platform/git/git.ts';
+import { findRepository, type Repository, refuseHoles } from '../../platform/git/repository.ts';
+import { checkedLockDir } from '../../platform/locks.ts';
+import { openStore } from '../../platform/store/index.ts';
+import { findTool } from '../../platform/tools.ts';
+import { connectTemporal } from '../../workers/temporal.ts';
+import { findTemporalCli, TEMPORAL_REMEDY } from '../../workers/temporal-cli.ts';
+import { printRow } from '../terminal.ts';
+import { commandsOf, whyCannotRun } from './commands.ts';
 
 /** `git apply --cached --3way` came with this version. */
 const OLDEST_GIT = '2.32';
@@ -67,6 +69,18 @@ function checkAgent(agent: AgentConfig): string {
   return findTool(program) ?? missing(`${program} is not installed. Run \`${INSTALL[agent.kind]}\`.`);
 }
 
+/** A config for `scan`, `review` or `fuse` alone needs nothing to measure. */
+const isForMeasuring = ({ roles, checks, fusion, review }: ConfigFile) =>
+  roles.builder.length > 0 || (checks.length > 0 && fusion.rungs.length + review.seats.length === 0);
+
+function checkFitness({ fitness: { lighthouse, command }, roles, agents, fusion }: ConfigFile): string {
+  if (!lighthouse && !command) missing('there is nothing to measure. Set fitness.command or fitness.lighthouse.');
+  const hasOnlyRecipes = roles.builder.length > 0 && roles.builder.every((name) => agents[name]?.kind === 'recipes');
+  if (!lighthouse && hasOnlyRecipes && !fusion.asBuilder)
+    missing('recipes improve only sites. Name a coding agent under roles.builder.');
+  return [lighthouse && 'Lighthouse', command && 'a benchmark'].filter(Boolean).join(' and ');
+}
+
 export async function doctor(options: { repo: string; config?: string }) {
   async function report(name: string, check: Check) {
     try {
@@ -77,7 +91,17 @@ export async function doctor(options: { repo: string; config?: string }) {
     }
   }
 
+  async function reportRunnable(loaded: ConfigFile, repository: Repository) {
+    if (isForMeasuring(loaded)) await report('fitness', () => checkFitness(loaded));
+    for (const [key, command] of commandsOf(loaded))
+      await report(key, async () => {
+        const why = await whyCannotRun(command, loaded, repository);
+        return why ? missing(why) : clip(command, 100);
+      });
+  }
+
   let config: ConfigFile | undefined;
+  let repository: Repository | undefined;
   await report('node', () => process.version);
   await report('git', checkGit);
   await report('state folder', checkHome);
@@ -86,13 +110,14 @@ export async function doctor(options: { repo: string; config?: string }) {
   await report('temporal', checkTemporal);
   if (options.config || existsSync(join(options.repo, 'pawl.yaml')))
     await report('project', async () => {
-      const repository = await findRepository(resolve(options.repo));
+      repository = await findRepository(resolve(options.repo));
       const loaded = await loadConfig(repository.project, options.config && resolve(options.config));
       config = loaded.config;
       await refuseHoles(repository, config.copy);
       return loaded.file;
     });
   else printRow('note', 'There is no pawl.yaml here. `pawl init` writes one.');
+  if (config && repository) await reportRunnable(config, repository);
   if (!config || config.fitness.lighthouse) await report('browser', findBrowser);
   if (config?.confinement.enabled === false)
     printRow('note', 'Confinement is off: agent-written code runs with your rights.');
