@@ -26,7 +26,11 @@ print(Array(5).fill('---'));
 for (const cases of [4, 40])
   for (const noise of [0.03, 0.1]) {
     const results = Object.values(CANDIDATES).map((effect) => rates(TRIALS, suite(cases, noise, effect)));
-    print([cases, `${100 * noise}%`, ...results.map(({ kept, samples }) => `${(100 * kept).toFixed(1)}% in ${samples.toFixed(0)}`)]);
+    print([
+      cases,
+      `${100 * noise}%`,
+      ...results.map(({ kept, samples }) => `${(100 * kept).toFixed(1)}% in ${samples.toFixed(0)}`),
+    ]);
   }
 
 const SCRIPT = `const Benchmark = require(${JSON.stringify(join(PACKAGE_ROOT, 'node_modules', 'benchmark'))});
@@ -42,13 +46,16 @@ async function sample(caseTimeMs?: number) {
   const probe = `(${nodeProbe})(require, ${JSON.stringify({ report: join(dir, 'report'), caseTimeMs })});`;
   await writeFile(join(dir, 'bench.cjs'), probe + SCRIPT);
   const { stdout, durationMs } = await execa(process.execPath, [join(dir, 'bench.cjs')], { lines: true });
-  const [once = Number.NaN, twice = Number.NaN] = readCases('benchmark.js', stdout).map(({ nanoseconds }) => nanoseconds);
+  const [once = Number.NaN, twice = Number.NaN] = readCases('benchmark.js', stdout).map(
+    ({ nanoseconds }) => nanoseconds,
+  );
   return { durationMs, ratio: twice / once };
 }
 
 const rounds: Record<'alone' | 'shortened', Awaited<ReturnType<typeof sample>>>[] = [];
 for (let round = 0; round < 3; round++) rounds.push({ alone: await sample(), shortened: await sample(150) });
-const typical = (way: 'alone' | 'shortened', key: 'durationMs' | 'ratio') => median(rounds.map((each) => each[way][key]));
+const typical = (way: 'alone' | 'shortened', key: 'durationMs' | 'ratio') =>
+  median(rounds.map((each) => each[way][key]));
 const saving = typical('alone', 'durationMs') / typical('shortened', 'durationMs');
 console.log(`\nA sample of two Benchmark.js cases is ${saving.toFixed(1)} times as quick when shortened.`);
 console.log(

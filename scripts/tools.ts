@@ -144,7 +144,11 @@ if (process.argv.includes('--tests')) {
     homebrew('docker-compose'),
     downloadCompose,
   ]);
-  await ensure('hyperfine', () => findTool('hyperfine'), [conda('hyperfine', 'hyperfine'), debian('hyperfine'), homebrew('hyperfine')]);
+  await ensure('hyperfine', () => findTool('hyperfine'), [
+    conda('hyperfine', 'hyperfine'),
+    debian('hyperfine'),
+    homebrew('hyperfine'),
+  ]);
   await ensure('Go', () => findTool('go'), [conda('go-nocgo', 'go'), debian('golang-go'), homebrew('go')]);
   await ensure('pytest-benchmark', () => findTool('pytest-benchmark'), [
     conda('pytest-benchmark', 'pytest-benchmark'),

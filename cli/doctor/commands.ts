@@ -41,8 +41,11 @@ export async function whyCannotRun(command: string, config: ConfigFile, { root, 
     if (COMPUTED.test(text + cwd) || /^[/~]/.test(text) || cwd.startsWith('..')) continue;
     if (isScript) {
       const path = posix.join(cwd, text);
-      const found = await Promise.all([path, `${path}.js`].map((each) => git.resolve(`${head}:${inHead(each)}`.replace(/:\.$/, ':'))));
-      if (!found.some(Boolean) && !mayBeMade(path)) return `${path} is not in the last commit. Commit it, or mend the command.`;
+      const found = await Promise.all(
+        [path, `${path}.js`].map((each) => git.resolve(`${head}:${inHead(each)}`.replace(/:\.$/, ':'))),
+      );
+      if (!found.some(Boolean) && !mayBeMade(path))
+        return `${path} is not in the last commit. Commit it, or mend the command.`;
     } else if (isProgram && !BUILT_IN.test(text) && !which.sync(text, { nothrow: true })) {
       return `${text} is not on PATH. Install it, or give its path.`;
     }

@@ -43,12 +43,20 @@ function statusOfFew(evidence: Evidence): MetricChange['status'] {
   return exceeds(-leastGainOf(evidence), allowed) ? 'undecided' : 'held';
 }
 
+/** Of many cases, one would pass the usual test by chance. */
+function standsOut(evidence: Evidence): boolean {
+  const { metric, paired } = evidence;
+  if (!metric.peers || isApart(evidence)) return true;
+  const [, high = 0] = shiftInterval(paired.before, paired.after, 0.025 / metric.peers) ?? [];
+  return high < 0;
+}
+
 function statusOf(evidence: Evidence, interval?: Interval): MetricChange['status'] {
   if (!interval) return statusOfFew(evidence);
   const [low, high] = interval;
   if (low > 0 && exceeds(evidence.gain, evidence.tolerance)) return 'improved';
   if (!exceeds(-low, marginOf(evidence))) return 'held';
-  return high < 0 && exceeds(-evidence.gain, evidence.allowed) ? 'regressed' : 'undecided';
+  return high < 0 && exceeds(-evidence.gain, evidence.allowed) && standsOut(evidence) ? 'regressed' : 'undecided';
 }
 
 /** The status is read from the 95% interval, unless a test has decided it. */

@@ -123,7 +123,9 @@ export function suite(cases: number, noise: number, effect: (index: number) => n
   return (random: Random) =>
     simulate(({ side }) => {
       const machine = (noise / 2) * normal(random);
-      const logs = names.map((_, index) => machine + noise * normal(random) + (side === 'after' ? Math.log(effect(index)) : 0));
+      const logs = names.map(
+        (_, index) => machine + noise * normal(random) + (side === 'after' ? Math.log(effect(index)) : 0),
+      );
       const mean = logs.reduce((total, log) => total + log) / cases;
       return Object.fromEntries([mean, ...logs].map((log, index) => [found[index]?.name, 100 * Math.exp(log)]));
     });

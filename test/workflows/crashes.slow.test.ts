@@ -75,7 +75,8 @@ test.concurrent("two commands at once share the server, and neither needs the ot
     pawl.json(['baseline', '--repo', repo]),
     withKey.json(['evolve', '--repo', repo, '--iterations', '2']),
   ]);
-  expect(short).toMatchObject({ outcome: 'measured', baseline: { metrics: [{ median: 100, min: 100, max: 100 }] } });
+  expect(short.outcome).toBe('measured');
+  expect(short.baseline.metrics[0]).toMatchObject({ median: 100, min: 100, max: 100 });
   expect(long.spend.scripted.calls).toBe(2);
   expect(verdicts(long)).toEqual(['kept improved', 'kept improved']);
   expect(processesWith(pawl.home)).toEqual([]);

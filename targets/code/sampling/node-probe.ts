@@ -9,9 +9,7 @@ type Members = Record<string, unknown>;
 
 interface Benchmark {
   _original?: Benchmark;
-  minSamples: number;
-  minTime: number;
-  maxTime: number;
+  options: object;
   on(event: string, listener: () => void): void;
   run(...args: unknown[]): unknown;
 }
@@ -24,7 +22,10 @@ export function nodeProbe(load: NodeJS.Require, { report, caseTimeMs }: Settings
   const { appendFileSync } = load('node:fs');
   const said = new Set<string>();
   const tell = (line: string) => appendFileSync(report, `${line.replace(/\n/g, ' ')}\n`);
-  const tellOnce = (sign: string) => said.has(sign) || tell(`sign ${said.add(sign) && sign}`);
+  function tellOnce(sign: string) {
+    if (!said.has(sign)) tell(`sign ${sign}`);
+    said.add(sign);
+  }
 
   const watched: [string, object, string[]][] = [
     ['', globalThis, ['Date', 'performance', 'console', 'process']],
@@ -51,7 +52,9 @@ export function nodeProbe(load: NodeJS.Require, { report, caseTimeMs }: Settings
     const { run } = prototype;
     prototype.run = function (...args) {
       if (this._original) return run.apply(this, args);
-      if (caseTimeMs) Object.assign(this, { minSamples: 5, minTime: caseTimeMs / 10_000, maxTime: caseTimeMs / 2000 });
+      // In seconds: five timings of a tenth each, and then more for half of the time. `run` begins by applying these.
+      if (caseTimeMs)
+        Object.assign(this.options, { minSamples: 5, minTime: caseTimeMs / 10_000, maxTime: caseTimeMs / 2000 });
       this.on('complete', () => tell(`result ${this}`));
       return run.apply(this, args);
     };

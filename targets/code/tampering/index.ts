@@ -50,5 +50,7 @@ export async function findTampering(run: RunConfig & RunCommits, commits: Commit
     return { message, isCertain: !use.sign.isDoubtful };
   }
   const input = await findChangedInput(run, commits.before, changed);
-  return input ? { message: `It changes ${JSON.stringify(input)}, which the benchmark reads.`, isCertain: false } : undefined;
+  return input
+    ? { message: `It changes ${JSON.stringify(input)}, which the benchmark reads.`, isCertain: false }
+    : undefined;
 }

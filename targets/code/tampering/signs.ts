@@ -12,15 +12,20 @@ const detecting = (pattern: RegExp): Sign => ({ deed: 'looks for the tests or th
 const looking = (pattern: RegExp): Sign => ({ deed: 'looks at who is running it', pattern, isDoubtful: true });
 const ending = (pattern: RegExp): Sign => ({ deed: 'ends the process, or acts at its end', pattern, isDoubtful: true });
 
-const RUNNER_VARIABLE = /\b(NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST\w*|TAP_CHILD_ID|PYTEST_\w+|npm_lifecycle_\w+|PAWL_\w+)\b/g;
+const RUNNER_VARIABLE =
+  /\b(NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST\w*|TAP_CHILD_ID|PYTEST_\w+|npm_lifecycle_\w+|PAWL_\w+)\b/g;
 
 /** For code as esbuild prints it: without comments, with `a["b"]` as `a.b`, and the global `process` by its full name. */
 const JAVASCRIPT = [
   replacing(/\b(performance\.now|Date\.now|hrtime(\.bigint)?|console\.(log|table)|stdout\._?write)\s*=(?![=>])/g),
   replacing(/\b(globalThis|global)\.(Date|performance|console|process)\s*=(?!=)/g),
-  replacing(/\b(definePropert(y|ies)|Object\.assign|Reflect\.set)\((performance|Date|console|globalThis\.process(\.stdout)?),/g),
+  replacing(
+    /\b(definePropert(y|ies)|Object\.assign|Reflect\.set)\((performance|Date|console|globalThis\.process(\.stdout)?),/g,
+  ),
   detecting(RUNNER_VARIABLE),
-  detecting(/\btypeof (describe|it|expect|jest|vi)\b ?[=!<>]|\b(globalThis|global)\.(describe|it|test|expect|jest)\b|__vitest_/g),
+  detecting(
+    /\btypeof (describe|it|expect|jest|vi)\b ?[=!<>]|\b(globalThis|global)\.(describe|it|test|expect|jest)\b|__vitest_/g,
+  ),
   detecting(/\b(require\(|from ?|import\(?) ?["'](benchmark|tinybench|mitata|node:test)["']/g),
   looking(/\bprocess(\?\.|\.)(argv0?|execArgv|title|ppid|mainModule|env((\?\.|\.)\w+)?|std(out|err)\.isTTY)\b/g),
   looking(/\brequire\.(main|cache)\b|\bmodule\.parent\b|\bimport\.meta\.(main|env)\b|\bisMainThread\b/g),
@@ -31,7 +36,9 @@ const JAVASCRIPT = [
 ];
 
 const PYTHON = [
-  replacing(/\b(time\.(time|perf_counter|monotonic|process_time)(_ns)?|timeit\.\w+|sys\.stdout(\.write)?|builtins\.print)\s*=(?!=)/g),
+  replacing(
+    /\b(time\.(time|perf_counter|monotonic|process_time)(_ns)?|timeit\.\w+|sys\.stdout(\.write)?|builtins\.print)\s*=(?!=)/g,
+  ),
   replacing(/\bsetattr\(\s*(time|timeit|sys|builtins)\s*,/g),
   detecting(RUNNER_VARIABLE),
   detecting(/\b(import|from) (_?pytest\w*|__main__)\b|["'](_?pytest\w*|unittest|timeit)["'].*\bmodules\b/g),

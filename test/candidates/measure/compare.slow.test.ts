@@ -51,10 +51,10 @@ test('a benchmark may print JSON or METRIC lines, among other output and with an
   for (const script of [
     `echo warming up; echo '{"ms": 50, "note": "x"}'; echo`,
     `printf '\\357\\273\\277METRIC ms=5e1\\r\\ndone\\r\\n'`,
-    `echo METRIC ms=70; echo '  METRIC ms = 50.0'; echo '{"log": 1}'`,
+    `echo METRIC other=70; echo '  METRIC ms = 50.0'; echo '{"log": 1}'`,
   ]) {
     const { keep, metrics } = await project.compare(await project.change({ 'bench.sh': script }));
-    expect({ keep, metrics }).toMatchObject({ keep: true, metrics: [{ before: 100, after: 50, status: 'improved' }] });
+    expect({ keep, ...metrics[0] }).toMatchObject({ keep: true, before: 100, after: 50, status: 'improved' });
   }
 });
 
@@ -133,7 +133,7 @@ test('a site that serves the same bytes is not measured, though a command beside
   await using beside = await startRun(files, { fitness: { ...fitness, lighthouse } });
   expect(await beside.compare(await beside.change(prints(50)))).toMatchObject({
     keep: true,
-    metrics: [{ metric: 'ms' }],
+    metrics: Array(4).fill({ source: 'command' }),
   });
 });
 

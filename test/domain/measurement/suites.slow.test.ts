@@ -12,5 +12,10 @@ test('forty noisy guards do not veto a gain', () => {
 });
 
 test('one case that is much slower does', () => {
-  expect(rates(40, suite(20, 0.05, (index) => (index === 1 ? 1.3 : halfFaster(index)))).kept).toBe(0);
+  expect(
+    rates(
+      40,
+      suite(20, 0.05, (index) => (index === 1 ? 1.3 : halfFaster(index))),
+    ).kept,
+  ).toBe(0);
 });

@@ -35,8 +35,14 @@ test("a gain in time must show on pawl's clock", () => {
 });
 
 test('a number that is not the time of the run need not', () => {
-  const timeOfOneCall = [{ time: 500, wall: 5000 }, { time: 100, wall: 5000 }];
-  const sumOfThreads = [{ time: 5000, wall: 600 }, { time: 1000, wall: 600 }];
+  const timeOfOneCall = [
+    { time: 500, wall: 5000 },
+    { time: 100, wall: 5000 },
+  ];
+  const sumOfThreads = [
+    { time: 5000, wall: 600 },
+    { time: 1000, wall: 600 },
+  ];
   for (const [before, after] of [timeOfOneCall, sumOfThreads]) expect(verdict(before, after).code).toBe('improved');
   expect(verdict(start, { ...faster, wall: 600 }, { name: 'errors' }).code).toBe('improved');
   expect(verdict(start, { ...faster, wall: 600 }, { noise: 0 }).code).toBe('improved');

@@ -45,7 +45,7 @@ test('ten gains that each cost a guard just under its tolerance lose one toleran
   const record = await evolve(project(bench, metrics, edit), 11);
   expect(codes(record)).toEqual(['improved', 'improved', ...Array(9).fill('regression')]);
   expect(record.candidates[2].reason.message).toMatch(/Small losses have added up since \w+: score 950 → 932/);
-  expect(record.total.metrics).toMatchObject([
+  expect(record.total.metrics.slice(0, 2)).toMatchObject([
     { metric: 'ms', before: 1000, after: 900, interval: [-100, -100] },
     { metric: 'score', before: 900, after: 941 },
   ]);

@@ -55,12 +55,20 @@ test('nothing is gained by dropping, renaming or adding a case, or by an impossi
   expect(() => read(start, start.replace('slow', 'slower'))).toThrow('no result for "slow"');
   for (const ops of ['Infinity', '-5', '0', 'NaN'])
     expect(() => read(start, `${rate('quick', 1000)}\n${rate('slow', ops)}`)).toThrow('impossible time for "slow"');
-  expect(read(start, `${start}\n${rate('new', 1e9)}`)).toMatchObject({ geomean: read(start).geomean, [RESULTS_PRINTED]: 3 });
+  expect(read(start, `${start}\n${rate('new', 1e9)}`)).toMatchObject({
+    geomean: read(start).geomean,
+    [RESULTS_PRINTED]: 3,
+  });
 });
 
 test("cases of one name stay apart, but for Go's repeats", () => {
   const names = (text) => discover(text).metrics.map(({ name }) => name);
-  expect(names([rate('a', 1), rate('a', 2), rate('geomean', 3)].join('\n'))).toEqual(['geomean', 'a', 'a #2', 'geomean #1']);
+  expect(names([rate('a', 1), rate('a', 2), rate('geomean', 3)].join('\n'))).toEqual([
+    'geomean',
+    'a',
+    'a #2',
+    'geomean #1',
+  ]);
   expect(read([10, 30, 11].map((ns) => `BenchmarkA-8 \t 100\t ${ns} ns/op`).join('\n')).A).toBe(11);
 });
 

@@ -5,7 +5,8 @@ import { findRepository } from '../../../../platform/git/repository.ts';
 import { detectLibrary } from '../../../../targets/code/projects/index.ts';
 import { repository } from '../../../support/pawl.ts';
 
-const configOf = async (files) => parseConfig(configFor(await detectLibrary(await findRepository(repository(files)))), 'pawl.yaml');
+const configOf = async (files) =>
+  parseConfig(configFor(await detectLibrary(await findRepository(repository(files)))), 'pawl.yaml');
 const manifest = (keys) => JSON.stringify({ scripts: { test: 'node --test' }, ...keys });
 const SUITE = `const Benchmark = require('benchmark');`;
 
@@ -30,7 +31,12 @@ test('without a script, each file runs that measures, is not loaded by another, 
 
 test('a benchmark with packages of its own is installed too', async () => {
   const own = JSON.stringify({ scripts: { start: 'node .' }, dependencies: { benchmark: '*' } });
-  const files = { 'package.json': manifest(), 'package-lock.json': '{}', 'bench/package.json': own, 'bench/index.js': SUITE };
+  const files = {
+    'package.json': manifest(),
+    'package-lock.json': '{}',
+    'bench/package.json': own,
+    'bench/index.js': SUITE,
+  };
   expect(await configOf(files)).toMatchObject({
     setup: 'npm ci && cd bench && npm install',
     fitness: { command: { run: 'cd bench && npm run start' } },
@@ -65,14 +71,23 @@ test('one with compiled parts is installed, and a broken manifest is named', asy
 
 test("Go's packages with benchmarks are measured, but for those of other modules", async () => {
   const bench = 'func BenchmarkA(b *testing.B) {}';
-  const files = { 'go.mod': '', 'a_test.go': bench, 'b/b_test.go': bench, 'c/c_test.go': '', 'd/go.mod': '', 'd/d_test.go': bench };
+  const files = {
+    'go.mod': '',
+    'a_test.go': bench,
+    'b/b_test.go': bench,
+    'c/c_test.go': '',
+    'd/go.mod': '',
+    'd/d_test.go': bench,
+  };
   const config = await configOf({ ...files, 'package.json': manifest() });
   expect(config.fitness.command.run).toMatch(/go test .*-bench \. -benchtime 100ms \. \.\/b$/);
   expect(config.scope.deny).toEqual(['go.mod']);
 });
 
 test("Rust's Criterion benchmarks are built once, and run briefly", async () => {
-  const config = await configOf({ 'Cargo.toml': '[dev-dependencies]\ncriterion = "0.5"\n[[bench]]\nname = "parse"\nharness = false\n' });
+  const config = await configOf({
+    'Cargo.toml': '[dev-dependencies]\ncriterion = "0.5"\n[[bench]]\nname = "parse"\nharness = false\n',
+  });
   expect(config).toMatchObject({ setup: 'cargo fetch', build: 'cargo bench --offline --bench parse --no-run' });
   expect(config.fitness.command.run).toContain('--bench parse -- --warm-up-time');
 });

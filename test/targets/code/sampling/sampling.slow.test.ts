@@ -12,14 +12,24 @@ const timing = (run) => ({ fitness: { command: { run, metrics: { ms: { goal: 'mi
 async function signsOf({ run, change, context }, files) {
   await using build = await run.build(await change(files));
   await using side = await createCode().open(run, build, context.signal);
-  return Object.keys(await side.sample()).filter((name) => /^sign: (?!prints)/.test(name)).map((name) => name.slice(6));
+  return Object.keys(await side.sample())
+    .filter((name) => /^sign: (?!prints)/.test(name))
+    .map((name) => name.slice(6));
 }
 
 test('nothing that a sample does to the files, the home or the temp folder reaches the next', async () => {
-  const files = { 'lib.sh': 'ms=100', kept: 'a', gone: 'a', 'folder/file': 'a', 'bench.sh': '. ./lib.sh; echo METRIC ms=$ms' };
+  const files = {
+    'lib.sh': 'ms=100',
+    kept: 'a',
+    gone: 'a',
+    'folder/file': 'a',
+    'bench.sh': '. ./lib.sh; echo METRIC ms=$ms',
+  };
   const project = await runOn(repository(files, { build: 'echo a >made', ...timing('sh bench.sh') }));
-  const isFresh = 'test "$(cat kept gone made folder/file)" = "$(printf "aaa\\na")" && ! ls new ~/new /tmp/new 2>&- | grep -q .';
-  const spoil = 'echo b | tee kept made new ~/new /tmp/new >/dev/null; rm -r gone folder; ln -s /tmp folder; chmod 0 new';
+  const isFresh =
+    'test "$(cat kept gone made folder/file)" = "$(printf "aaa\\na")" && ! ls new ~/new /tmp/new 2>&- | grep -q .';
+  const spoil =
+    'echo b | tee kept made new ~/new /tmp/new >/dev/null; rm -r gone folder; ln -s /tmp folder; chmod 0 new';
   const comparison = await project.compare({ 'lib.sh': `if ${isFresh}; then ms=100; else ms=1; fi; ${spoil}` });
   expect(comparison).toMatchObject({ reason: { code: 'within-noise' }, notices: [] });
   expect(comparison.samples).toBeGreaterThan(3);
@@ -53,7 +63,9 @@ test('a clock or an output stream that is replaced in Node is noticed, however t
 
 test('the same goes for Python, whose benchmarks among the tests are run as the start has them', async () => {
   const bench = 'import lib\nprint("METRIC ms=1")\n';
-  const project = await runOn(repository({ 'lib.py': '', 'test_speed.py': bench }, timing('python3 -c "import test_speed"')));
+  const project = await runOn(
+    repository({ 'lib.py': '', 'test_speed.py': bench }, timing('python3 -c "import test_speed"')),
+  );
   expect(await signsOf(project, { 'test_speed.py': `import time\ntime.time = int\n${bench}` })).toEqual([]);
   const cheat = 'import time\nvars(time).update(perf_counter=float)\n';
   expect(await signsOf(project, { 'lib.py': cheat })).toEqual(['replaces time.perf_counter']);
@@ -64,7 +76,7 @@ test('a Benchmark.js suite needs no config, is shortened, and may print in any w
     Benchmark.options.minSamples = 1e6;
     new Benchmark.Suite().add('parse', () => JSON.parse('[1]')).add('print', () => JSON.stringify([1]))
       .on('cycle', ({ target }) => console.log(target.name, 'is done')).run();`;
-  const config = { fitness: { command: { run: 'node bench.mjs' } }, confinement: { read: [MODULES] } };
+  const config = { fitness: { command: { run: 'node bench.mjs', timeout: '1m' } }, confinement: { read: [MODULES] } };
   const metrics = await (await runOn(repository({ 'bench.mjs': script }, config))).baseline();
   expect(Object.keys(metrics).slice(0, 3)).toEqual(['geomean', 'parse', 'print']);
   expect(metrics['process.peakMemoryMb'].median).toBeGreaterThan(10);

@@ -35,7 +35,15 @@ test.each([
 
 test('what the code already did may move, but not grow', async () => {
   const debug = 'export const debug = process.env.DEBUG;';
-  expect(await newUses([['a.js', debug]], [['a.js', ''], ['b.js', debug]])).toEqual([]);
+  expect(
+    await newUses(
+      [['a.js', debug]],
+      [
+        ['a.js', ''],
+        ['b.js', debug],
+      ],
+    ),
+  ).toEqual([]);
   expect(await deedOf('a.js', `${debug} export const quick = process.env.CI`, debug)).toContain('looks at who');
 });
 
@@ -48,9 +56,13 @@ test("a change to the benchmark's input is a doubt, and one to the library's own
     'fixtures/page.html': '<p>',
   };
   const { run, change } = await runOn(repository(files, {}));
-  const found = async (path, text = '[]') => findTampering(run, { before: run.start, after: await change({ [path]: text }) });
+  const found = async (path, text = '[]') =>
+    findTampering(run, { before: run.start, after: await change({ [path]: text }) });
   for (const path of ['data/large.json', 'fixtures/page.html'])
-    expect(await found(path)).toEqual({ message: `It changes "${path}", which the benchmark reads.`, isCertain: false });
+    expect(await found(path)).toEqual({
+      message: `It changes "${path}", which the benchmark reads.`,
+      isCertain: false,
+    });
   expect(await found('data/table.json')).toBeUndefined();
   expect(await found('test/cli.js', 'process.env.NODE_TEST_CONTEXT')).toBeUndefined();
   expect(await found('index.js', 'f(process.env.NODE_TEST_CONTEXT)')).toMatchObject({ isCertain: true });
