@@ -1,5 +1,6 @@
 import { compareBehaviour } from '../candidates/behaviour.ts';
 import { checkCommit } from '../candidates/checks/index.ts';
+import { repeatChecks } from '../candidates/checks/steadiness.ts';
 import { draftChange } from '../candidates/draft.ts';
 import { syntaxProblem } from '../candidates/judging/syntax.ts';
 import { measureBaseline, measureTotal } from '../candidates/measure/baseline.ts';
@@ -25,6 +26,8 @@ export const createCandidateActivities = (onRun: OnRun) => ({
     const found = await Promise.all(targets.map((target) => target.findTampering?.(run, { before, after })));
     return found.filter((each) => each !== undefined);
   }),
+
+  repeatChecks: onRun(({ run, signal }, { commit }: { commit: string }) => repeatChecks(run, commit, signal)),
 
   measureBaseline: onRun((step, { brief }: { brief?: boolean }) => measureBaseline(step, brief)),
 

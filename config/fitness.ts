@@ -160,7 +160,7 @@ export function declaredMetrics({ format = 'json', metrics }: CommandConfig): Fo
 /** Whether the config alone tells every metric. */
 export const isDeclared = ({ command }: FitnessConfig) => !command || declaredMetrics(command) !== undefined;
 
-export const unknownTargets = (target: Record<string, number>, metrics: Metric[]) =>
+export const unknownTargets = (target: object, metrics: Metric[]) =>
   Object.keys(target).filter((name) => !metrics.some(({ metric }) => metric === name));
 
 function resolve(source: string, metric: string, defaults: Defaults, set: z.infer<typeof Treatment> = {}): Metric {

@@ -1,6 +1,6 @@
 import { type Case, type Format, numberOf } from './format.ts';
 
-const PACKAGE = /^pkg: (?:\S*\/)??([^\s/]+)(?:\/v\d+)?$/;
+const PACKAGE = /^pkg: (?:[^\s/]+\/)*?([^\s/]+)(?:\/v\d+)?$/;
 const NAME = /^Benchmark(\S*)/;
 /** What a benchmark prints comes between its name and this. */
 const TIME = /(?:^|\s)\d+\t +(\S+) ns\/op/;

@@ -1,7 +1,7 @@
 import { type Case, type Format, numberOf } from './format.ts';
 
 /** A file, a group or a test, without its project, count and duration: ` ✓ |bench| a.bench.js (2 tests) 608ms`. */
-const HEADING = /^( *)[✓❯×] (?:\|[^|]*\| )?(.*?)(?: \(\d+(?: tests?.*)?\))?(?: [\d.]+m?s)?$/;
+const HEADING = /^( *)[✓❯×] (?:\|[^|]*\| | \S+ {2})?(.*?)(?: \(\d+(?: tests?.*)?\))?(?: [\d.]+m?s)?$/;
 /** The name, `hz`, seven times, `rme` and `samples`. The times have too few digits for a quick call. */
 const ROW = /^ +(?:· )?(\S.*?) +(\S+)(?: +[\d,.]+){7} +±\S+% +(\d+)/;
 

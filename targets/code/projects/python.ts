@@ -35,7 +35,11 @@ export const python: Ecosystem = (files) => {
   const run = `PYTHONPATH="${source}:$PYTHONPATH" .venv/bin/python`;
   // A file that the benchmark names is protected whole, and one of tests should stay open to new tests.
   const places = new Set(measuring.map((path) => argument(TEST.test(path) ? posix.dirname(path) : path)));
-  const options = `--benchmark-only --benchmark-enable --benchmark-max-time=0.15${packages.usesCoverage ? ' --no-cov' : ''}`;
+  const options = [
+    '--benchmark-only --benchmark-enable --benchmark-max-time=0.15',
+    ...(packages.usesCoverage ? ['--no-cov'] : []),
+    ...(packages.usesWorkers ? ['-n 0'] : []),
+  ].join(' ');
   // pytest finds these only when it is told to.
   const unusual = tests.some((path) => TEST.test(path)) ? [] : tests;
   const check = [`${run} -m pytest`, ...unusual, ...(measuring.length > 0 ? ['--benchmark-disable'] : [])].join(' ');
