@@ -7,7 +7,7 @@ import { findTampering } from './tampering/index.ts';
 export const createCode = (): Target => ({
   detect: async (repository) => (await import('./projects/index.ts')).detectLibrary(repository),
   sources: ({ fitness }) => (fitness.command ? [COMMAND] : []),
-  discover: discoverMetrics,
+  discover: async (run, signal) => (run.config.fitness.command ? discoverMetrics(run, signal) : []),
   goals: ({ fitness: { command } }) => (command ? describeGoals(command) : []),
   // A command can depend on any file.
   fingerprint: async () => undefined,

@@ -7,7 +7,7 @@ import { execa } from 'execa';
 import { sum } from '../../../domain/lists.ts';
 import { PROCESS } from '../../../domain/measurement/command.ts';
 import type { Values } from '../../../domain/measurement/samples.ts';
-import { unlessInaccessible } from '../../../platform/confinement/paths.ts';
+import { unlessThrown } from '../../../platform/errors.ts';
 
 interface Usage {
   cpuMs: number;
@@ -29,12 +29,14 @@ function family(first: number) {
 function watchOnLinux(first: number): () => Usage {
   const isMember = family(first);
   const strangers = new Set<number>();
-  const read = (pid: number, file: string) =>
-    unlessInaccessible(() => readFileSync(`/proc/${pid}/${file}`, 'latin1')) ?? '';
+  const read = (pid: number, file: string) => unlessThrown(() => readFileSync(`/proc/${pid}/${file}`, 'latin1')) ?? '';
   return () => {
     const own: { ticks: number; status: string }[] = [];
-    for (const pid of readdirSync('/proc').map(Number)) {
-      if (!pid || strangers.has(pid)) continue;
+    const pids = readdirSync('/proc')
+      .map(Number)
+      .filter((pid) => pid && !strangers.has(pid));
+    // Ids begin again at the bottom when they run out.
+    for (const pid of pids.sort((a, b) => Number(a < first) - Number(b < first) || a - b)) {
       // The fields after the name, which may hold anything: the parent is the second, and four times begin at the twelfth.
       const fields = read(pid, 'stat')
         .replace(/^.*\) /s, '')
