@@ -203,7 +203,7 @@ describe('reports', () => {
 });
 
 test.each([
-  [benchmark({}), 'needs a metric'],
+  [benchmark({ ms: {} }), '`min` or `max`'],
   [benchmark({ ms: { goal: 'min', tolerance: -1 } }), '0'],
   [benchmark({ ms: { goal: 'min', tolerance: '5 ms' } }), 'percentage'],
   [benchmark({ ms: { goal: 'min', role: 'guard' } }), 'nothing could ever be kept'],
