@@ -1,5 +1,6 @@
 import { compareBehaviour } from '../candidates/behaviour.ts';
 import { checkCommit } from '../candidates/checks/index.ts';
+import { repeatChecks } from '../candidates/checks/steadiness.ts';
 import { draftChange } from '../candidates/draft.ts';
 import { measureHoldout } from '../candidates/holdout.ts';
 import { syntaxProblem } from '../candidates/judging/syntax.ts';
@@ -23,6 +24,13 @@ export const createCandidateActivities = (onRun: OnRun) => ({
   checkCommit: onRun(({ run, signal, targets }, { commit }: { commit: string }) =>
     checkCommit(run, commit, signal, targets),
   ),
+
+  findTampering: onRun(async ({ run, targets }, { before, after }: { before: string; after: string }) => {
+    const found = await Promise.all(targets.map((target) => target.findTampering?.(run, { before, after })));
+    return found.filter((each) => each !== undefined);
+  }),
+
+  repeatChecks: onRun(({ run, signal }, { commit }: { commit: string }) => repeatChecks(run, commit, signal)),
 
   measureBaseline: onRun((step, { brief }: { brief?: boolean }) => measureBaseline(step, brief)),
 

@@ -13,7 +13,7 @@ export const Name = z
   .regex(/^[^\0]*$/, 'holds a NUL character');
 
 /** What a person asks for, in words. */
-export const Task = z.string().trim().min(1).max(20_000);
+const Task = z.string().trim().min(1).max(20_000);
 
 /** zod checks every item before it counts them, which for millions of bad ones takes gigabytes. */
 export const listUpTo = <Item extends z.ZodType>(item: Item, most: number) =>
@@ -40,6 +40,28 @@ export const ExperimentInput = RunInput.extend({
 );
 
 export const EvolveInput = RunInput.extend({ iterations: Iterations.optional() });
+
+export const FuseInput = RunInput.extend({
+  task: Task,
+  test: Task.optional(),
+  live: Task.transform((live) =>
+    live.startsWith('journey:') ? { journey: live.slice('journey:'.length).trim() } : live,
+  ).optional(),
+});
+
+export const ReviewInput = RunInput.extend({
+  ref: Name.optional(),
+  patch: Name.optional(),
+  votes: Name.optional(),
+  /** The agent or reviewer that made the change. */
+  author: z.string().min(1).max(200).optional(),
+  /** What the change is meant to do. */
+  task: z.string().max(20_000).optional(),
+}).refine(
+  ({ ref, patch, votes }) => [ref, patch, votes].filter(Boolean).length === 1,
+  'give exactly one of ref, patch and votes',
+);
+export type ReviewInput = z.infer<typeof ReviewInput>;
 
 /** The payload of the `hint` signal. */
 export const Hint = z.strictObject({ text: z.string().trim().max(2000) });
@@ -68,11 +90,3 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
 
 /** A workflow's id as the name of a folder and a branch. A schedule, for one, puts colons in its ids. */
 export const runIdOf = (workflowId: string) => workflowId.replace(/[^\w.-]|^[.-]|\.(?=\.|lock$|$)/g, '_').slice(0, 200);
-
-export const PublishInput = z.strictObject({
-  /** The approved run or proposal. */
-  id: z
-    .string()
-    .min(1)
-    .refine((id) => runIdOf(id) === id, 'is not the id of a run'),
-});

@@ -9,7 +9,9 @@ import { novelty } from './novelty.ts';
 import { proofs } from './proofs.ts';
 import { review } from './review.ts';
 import { scope } from './scope.ts';
+import { steadiness } from './steadiness.ts';
 import { syntax } from './syntax.ts';
+import { tampering } from './tampering.ts';
 
 /** The way from a draft to a verdict, for `try`, `evolve` and `fuse`. Cheap gates come first. */
 const GATES: Gate[] = [
@@ -17,11 +19,13 @@ const GATES: Gate[] = [
   novelty, // No earlier candidate made the same change.
   syntax, // A panel's draft parses.
   checks, // It builds, and passes the project's checks.
+  tampering, // It leaves alone the clock, the output and the question of who runs it.
   equivalence, // A library still gives the same answers.
   measurement, // It beats the best commit beyond noise, and loses no guard.
   holdout, // The gain repeats on a benchmark that its builder has not seen.
   behaviour, // A site still does what it did.
   proofs, // A fusion's winner is validated, tested and seen to work.
+  steadiness, // It makes no check flaky.
   review, // The reviewers do not object.
 ];
 

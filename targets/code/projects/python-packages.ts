@@ -43,11 +43,12 @@ export function packagesFor(files: Files, used: string, tools: string[]) {
   const optional = [...Object.entries({ ...project?.['optional-dependencies'], ...ofDevelopers }), ...lists];
 
   const imported = new Set([...used.matchAll(/^\s*(?:import|from) (\w+)/gm)].map(([, name = '']) => nameOf(name)));
-  const usesCoverage = ['pyproject.toml', 'setup.cfg', 'pytest.ini', 'tox.ini'].some((path) =>
-    /addopts[^\]]*--cov/.test(read(path)),
-  );
+  const settings = ['pyproject.toml', 'setup.cfg', 'pytest.ini', 'tox.ini'].map(read).join('\n');
+  const usesCoverage = /addopts[^\]]*--cov/.test(settings);
+  const usesWorkers = /addopts[^\]]*[\s"'=](-n|--numprocesses)/.test(settings);
   function isNeeded(group: string, name: string) {
     if (name === 'pytest-cov' || name === 'coverage') return usesCoverage;
+    if (name === 'pytest-xdist') return usesWorkers;
     if (TOOL.test(name)) return false;
     return group === 'requirements.txt' || FOR_TESTS.test(group) || imported.has(name) || name.startsWith('pytest');
   }
@@ -61,5 +62,5 @@ export function packagesFor(files: Files, used: string, tools: string[]) {
   const own = needsInstalling(files) || hasHiddenDependencies ? ['-e', '.'] : (project?.dependencies ?? []);
   // Of two lists that name a package, the first holds: their versions may not agree.
   const byName = Map.groupBy([...own, ...wanted, ...tools], (each) => (each === '-e' ? each : nameOf(each)));
-  return { arguments: [...byName.values()].map(([first = '']) => quoted(first)), usesCoverage };
+  return { arguments: [...byName.values()].map(([first = '']) => quoted(first)), usesCoverage, usesWorkers };
 }
