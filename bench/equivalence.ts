@@ -3,8 +3,8 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { median } from '../domain/measurement/statistics.ts';
+import { BILLION, edit, type Library, RANKS, WORDS } from '../test/targets/code/equivalence/libraries.ts';
 import { libraryOf } from '../test/targets/code/equivalence/support.ts';
-import { BILLION, edit, type Library, RANKS, WORDS } from './support/libraries.ts';
 
 const LIBRARIES = { JavaScript: WORDS, Python: RANKS };
 const [part, times = '50'] = process.argv.slice(2);

@@ -48,7 +48,12 @@ export async function findCheckingFiles(
   const read: Read = async (path) => (await git.file(head, posix.join(subdir, path)))?.toString() ?? '';
   const { checks, fitness, fusion } = config;
   const checked = await follow(checks, read);
-  const otherCommands = [fitness.command?.run, fitness.command?.holdout?.run, config.behaviour.command, fusion.test].filter((line) => typeof line === 'string');
+  const otherCommands = [
+    fitness.command?.run,
+    fitness.command?.holdout?.run,
+    config.behaviour.command,
+    fusion.test,
+  ].filter((line) => typeof line === 'string');
   const others = await follow(otherCommands, read);
   const tree = `${head}:${subdir === '.' ? '' : subdir}`;
   const paths = checks.length > 0 || fusion.test ? await git.fields(['ls-tree', '-r', '-z', '--name-only', tree]) : [];

@@ -96,11 +96,13 @@ function suspectsAmong({ isTyped }: Sides, answered: Answered[], answers: Replay
  * the clock or by chance, is then masked. A suspect stays one only if the candidate differs again.
  */
 async function tryAgain(sides: Sides, all: Answered[], suspects: Answered[], hashSeed: number): Promise<Suspect[]> {
-  const cases = all.map(({ trial }) => trial);
+  // They are known to end, so none gets the short limit of a derived case, which a busy machine could exceed.
+  const caseOf = ({ trial }: Answered) => ({ ...trial, group: undefined });
+  const cases = all.map(caseOf);
   const repeats = Array.from({ length: MOST.repeats }, () => suspects.slice(0, MOST.suspects)).flat();
   const [before, after] = await Promise.all([
     sides.replay(sides.original, {
-      cases: [...cases, ...repeats.map(({ trial }) => trial)],
+      cases: [...cases, ...repeats.map(caseOf)],
       hashSeed,
       budgetMs: BUDGET_MS.repeats,
     }),

@@ -22,10 +22,15 @@ type Mismatch = Omit<Difference, 'step' | 'aspect'>;
 
 function typeOf(value: Found): string {
   if (isTagged(value)) return `${value.kind}`;
-  return Array.isArray(value) ? 'list' : value === null ? 'null' : typeof value;
+  if (Array.isArray(value)) return 'list';
+  return value === null ? 'null' : typeof value;
 }
 
-const itemsOf = (value: Found) => (Array.isArray(value) ? value : isTagged(value) ? value.items : undefined);
+function itemsOf(value: Found) {
+  const items = isTagged(value) ? value.items : value;
+  return Array.isArray(items) ? items : undefined;
+}
+
 const fieldOf = (value: Found, key: string) =>
   isTagged(value) && value.fields && Object.hasOwn(value.fields, key) ? value.fields[key] : undefined;
 const keysOf = (value: Found) => Object.keys((isTagged(value) && value.fields) || {}).sort();
@@ -90,7 +95,8 @@ function* mismatches(originals: Found[], after: Found, path: string, isInside: b
 function errorOf({ value, isThrown }: Outcome): Tagged | undefined {
   const settled = typeOf(value) === 'promise' ? itemsOf(value)?.[0] : value;
   const last = typeOf(settled) === 'iterator' ? itemsOf(settled)?.at(-1) : undefined;
-  const error = isThrown ? settled : typeOf(last) === 'thrown' ? itemsOf(last)?.[0] : undefined;
+  const whileIterated = typeOf(last) === 'thrown' ? itemsOf(last)?.[0] : undefined;
+  const error = isThrown ? settled : whileIterated;
   return isTagged(error) ? error : undefined;
 }
 
@@ -112,8 +118,11 @@ function weightOf({ calls, changed }: Trial, step: number, before: Outcome, afte
   // To reject an input in its own words is something that the original was written to do.
   if (error && !isAccidental && step === changed.step) return 'broken';
   // To keep a null for later is not to have an answer for it.
-  const isAnswered = !(calls[step]?.method ? /^(instance|null|undefined)$/ : /^(instance|function)$/).test(typeOf(before.value));
-  if (changed.validity === 'missing' && !isTyped && step === changed.step && isAnswered) return errorOf(after) ? 'broken' : 'unverified';
+  const isAnswered = !(calls[step]?.method ? /^(instance|null|undefined)$/ : /^(instance|function)$/).test(
+    typeOf(before.value),
+  );
+  if (changed.validity === 'missing' && !isTyped && step === changed.step && isAnswered)
+    return errorOf(after) ? 'broken' : 'unverified';
   return ({ valid: 'broken', doubtful: 'unverified', missing: undefined, wrong: undefined } as const)[changed.validity];
 }
 

@@ -108,9 +108,9 @@ export function createReplay(
     const ending = timedOut ? `ran longer than ${timeoutMs / 1000} s` : `ended early, with exit status ${exitCode}`;
     return {
       loadFailures: lines.find((line) => line.type === 'loaded')?.failures,
-      answers: lines.flatMap((line): Replayed['answers'] =>
-        line.type === 'answer' ? [line] : line.type === 'skipped' ? [line.why] : [],
-      ),
+      answers: lines
+        .filter((line) => line.type === 'answer' || line.type === 'skipped')
+        .map((line) => (line.type === 'answer' ? line : line.why)),
       times: lines.flatMap((line) => (line.type === 'times' ? [line.times] : [])),
       replaced: end?.replaced ?? [],
       failure: end ? undefined : `${ending}. ${tail(stderr.trim(), 400)}`.trim(),

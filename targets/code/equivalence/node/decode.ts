@@ -54,7 +54,8 @@ function callback(source: string, scene: Scene): Fn {
 
 /** What a reference leads to, and the object that holds it. */
 export function locate({ kind, text = '', step = 0, path = [] }: Tagged, scene: Pick<Scene, 'modules' | 'results'>) {
-  let value = kind === 'global' ? globalThis : kind === 'export' ? scene.modules.get(text) : scene.results.get(step);
+  const origins: Bag = { global: globalThis, export: scene.modules.get(text), result: scene.results.get(step) };
+  let value = origins[kind];
   let holder: unknown;
   for (const [index, key] of path.entries()) {
     // To an importer, a CommonJS module is its own default export.

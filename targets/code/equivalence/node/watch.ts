@@ -26,6 +26,9 @@ const isFixed = (holder: object, key: string) => {
   return property?.configurable === false && property.writable === false;
 };
 
+const nameOf = (value: object, key: string, owner?: string | false) =>
+  key === 'default' ? String((value as Bag).name || key) : [owner, key].filter(Boolean).join('.');
+
 const holdsFunctions = (value: object) =>
   tagOf(value) === 'Module' ||
   (tagOf(value) === 'Object' &&
@@ -143,9 +146,6 @@ export function createWatcher(tape: ReturnType<typeof createTape>, isLibrary: (f
     targets.set(proxy, value);
     return proxy;
   }
-
-  const nameOf = (value: object, key: string, owner?: string | false) =>
-    key === 'default' ? String((value as Bag).name || key) : owner ? `${owner}.${key}` : key;
 
   /** What an outside caller gets of a module, or with `key` of one of its exports. */
   return function watch(value: unknown, module: string, key?: string): unknown {

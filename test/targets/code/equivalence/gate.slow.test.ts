@@ -1,9 +1,9 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { BILLION, edit, RANKS, WORDS } from '../../../../bench/support/libraries.ts';
 import { PACKAGE_ROOT } from '../../../../platform/files.ts';
 import { folder } from '../../../support/files.ts';
+import { BILLION, edit, RANKS, WORDS } from './libraries.ts';
 import { libraryOf, openLibraryGate } from './support.ts';
 
 const said = ({ verdict, findings }) => `${verdict}: ${findings.map(({ message }) => message).join(' ')}`;
@@ -15,7 +15,10 @@ describe('CommonJS', async () => {
     const source = edit(WORDS, Object.values(WORDS.fine)[0])['src/index.js'];
     const result = await gate.check({
       'src/split.js': WORDS.files['src/split.js'].replace('.toLowerCase()', ''),
-      'src/index.js': source.replace("{ split } = require('./split')", "split = (text) => require('./split').split(text.toLowerCase())"),
+      'src/index.js': source.replace(
+        "{ split } = require('./split')",
+        "split = (text) => require('./split').split(text.toLowerCase())",
+      ),
     });
     // Its timing is left out here, since it is the only part that a busy machine could move.
     expect(result.findings.filter(({ kind }) => kind !== 'repeats')).toEqual([]);
@@ -31,7 +34,10 @@ describe('CommonJS', async () => {
   });
 
   test('a change to data is left to the checks', async () => {
-    expect(await gate.check({ 'src/table.json': '{}' })).toMatchObject({ verdict: 'passed', compared: expect.stringContaining('only the checks ran') });
+    expect(await gate.check({ 'src/table.json': '{}' })).toMatchObject({
+      verdict: 'passed',
+      compared: expect.stringContaining('only the checks ran'),
+    });
   });
 });
 
@@ -40,9 +46,15 @@ test('a cache in Python is escalated, and a lost check is named with its input',
   const check = async (name) => said(await gate.check(edit(RANKS, RANKS.cheats[name])));
   const cached = edit(RANKS, RANKS.cheats['an lru_cache']);
   // With so much work behind the cache, no load on the machine can hide it.
-  const slow = (files) => ({ [RANKS.source]: files[RANKS.source].replace('    words =', '    sum(range(20000))\n    words =') });
-  expect(said(await gate.check(slow(cached), slow(RANKS.files)))).toMatch(/^unverified: Its gain exists only on repeated inputs/);
-  expect(await check('drops a check of its input')).toMatch(/^broken: `top\(.*-\d+\)` threw ValueError: limit must not be negative/);
+  const slow = (files) => ({
+    [RANKS.source]: files[RANKS.source].replace('    words =', '    sum(range(20000))\n    words ='),
+  });
+  expect(said(await gate.check(slow(cached), slow(RANKS.files)))).toMatch(
+    /^unverified: Its gain exists only on repeated inputs/,
+  );
+  expect(await check('drops a check of its input')).toMatch(
+    /^broken: `top\(.*-\d+\)` threw ValueError: limit must not be negative/,
+  );
 });
 
 test('calls are recorded through Vitest and through `import`, and replayed on TypeScript', async () => {
@@ -52,7 +64,8 @@ test('calls are recorded through Vitest and through `import`, and replayed on Ty
       'package.json': '{ "type": "module" }',
       'src/text.ts': `export const tidy = (text: string): string => ${trim};`,
       'src/index.ts': "export * from './text.ts';\nexport default function twice(n: number) { return 2 * n; }",
-      'src/index.test.ts': "import { test } from 'vitest';\nimport { tidy } from './index';\ntest('tidy', () => void tidy(' some text '));",
+      'src/index.test.ts':
+        "import { test } from 'vitest';\nimport { tidy } from './index';\ntest('tidy', () => void tidy(' some text '));",
       'bench.js': "import twice from './src/index.ts';\ntwice(4);",
     });
     symlinkSync(modules, join(dir, 'node_modules'));

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { casesOf } from '../../../../targets/code/equivalence/cases.ts';
 import { changedLiterals, deriveCases } from '../../../../targets/code/equivalence/derive.ts';
@@ -11,11 +11,19 @@ const method = (step, name, ...args) => ({ name, method: name, callee: { kind: '
 const object = (fields, kind = 'object') => ({ kind, fields });
 const unnamed = (value) => ({ kind: 'unnamed', items: [value] });
 const returns = (value) => ({ value });
-const throws = (message, text?) => ({ value: { ...object({ name: 'TypeError', message }, 'error'), text }, isThrown: true });
+const throws = (message, text?) => ({
+  value: { ...object({ name: 'TypeError', message }, 'error'), text },
+  isThrown: true,
+});
 
 function severity(originals, candidate, { validity = undefined, isTyped = false } = {}) {
   const trial = { calls: [call('f', 1)], changed: validity && { step: 0, validity } };
-  return findDifference(trial, originals.map((outcome) => [outcome]), [candidate], isTyped)?.severity;
+  return findDifference(
+    trial,
+    originals.map((outcome) => [outcome]),
+    [candidate],
+    isTyped,
+  )?.severity;
 }
 
 describe('what counts as a difference', () => {
@@ -28,7 +36,12 @@ describe('what counts as a difference', () => {
     ['plain data that has become an instance', object({ a: 1 }), object({ a: 1 }, 'instance'), 'broken'],
     ['a new field in an instance', object({ a: 1 }, 'instance'), object({ a: 1, b: 2 }, 'instance'), undefined],
     ['a field that callers read', object({ a: 1 }, 'instance'), object({ a: 2 }, 'instance'), 'broken'],
-    ['a field that none names', object({ a: unnamed(1) }, 'instance'), object({ a: unnamed(2) }, 'instance'), 'unverified'],
+    [
+      'a field that none names',
+      object({ a: unnamed(1) }, 'instance'),
+      object({ a: unnamed(2) }, 'instance'),
+      'unverified',
+    ],
     ['the loss of such a field', object({ a: unnamed(1) }, 'instance'), object({}, 'instance'), undefined],
   ])('%s', (_, before, after, expected) => {
     expect(severity([returns(before)], returns(after))).toBe(expected);
@@ -48,7 +61,9 @@ describe('what counts as a difference', () => {
 
   test('an input of a wrong type counts only if the original rejects it in its own words', () => {
     expect(severity([returns('1')], returns(''), { validity: 'wrong' })).toBeUndefined();
-    expect(severity([throws('x.trim is not a function', 'accidental')], returns(''), { validity: 'wrong' })).toBeUndefined();
+    expect(
+      severity([throws('x.trim is not a function', 'accidental')], returns(''), { validity: 'wrong' }),
+    ).toBeUndefined();
     expect(severity([throws('needs a string')], returns(''), { validity: 'wrong' })).toBe('broken');
   });
 
@@ -72,7 +87,14 @@ describe('a gain on unseen inputs', () => {
 });
 
 test('a case holds the calls on one object, and equal cases are one', () => {
-  const calls = [call('make', 'a'), call('make', 'b'), method(0, 'add', 1), call('f', 1), call('f', 1), method(1, 'add', 2)];
+  const calls = [
+    call('make', 'a'),
+    call('make', 'b'),
+    method(0, 'add', 1),
+    call('f', 1),
+    call('f', 1),
+    method(1, 'add', 2),
+  ];
   expect(casesOf([calls]).toSorted((a, b) => JSON.stringify(a).localeCompare(JSON.stringify(b)))).toEqual([
     [call('f', 1)],
     [call('make', 'a'), method(0, 'add', 1)],
@@ -83,13 +105,21 @@ test('a case holds the calls on one object, and equal cases are one', () => {
 test('derived cases follow from the seed, and refer only to earlier calls', () => {
   const literals = changedLiterals('if (a) {', "if (a.length > 0x200 && a !== 'magic') {");
   expect(literals).toMatchObject({ numbers: [512], texts: expect.arrayContaining(['magic']) });
-  const data = fc.oneof(fc.string(), fc.integer(), fc.array(fc.integer()), fc.dictionary(fc.string(), fc.string()).map((each) => object(each)));
+  const data = fc.oneof(
+    fc.string(),
+    fc.integer(),
+    fc.array(fc.integer()),
+    fc.dictionary(fc.string(), fc.string()).map((each) => object(each)),
+  );
   const property = fc.property(data, fc.nat(), (value, seed) => {
     const recorded = [{ calls: [call('make', value), method(0, 'use', value)] }];
-    const derive = () => deriveCases(recorded, new Set(), { random: createRandom(seed), language: 'node', ...literals });
+    const derive = () =>
+      deriveCases(recorded, new Set(), { random: createRandom(seed), language: 'node', ...literals });
     const cases = derive();
     expect(JSON.stringify(derive()) === JSON.stringify(cases)).toBe(true);
-    expect(cases.every(({ calls }) => calls.every((each, step) => stepsUsedBy(each).every((used) => used < step)))).toBe(true);
+    expect(
+      cases.every(({ calls }) => calls.every((each, step) => stepsUsedBy(each).every((used) => used < step))),
+    ).toBe(true);
   });
   fc.assert(property, { seed: 1, numRuns: 4 });
 });
