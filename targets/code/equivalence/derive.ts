@@ -63,15 +63,15 @@ function vary(call: Call, other: Call, material: Material) {
   return { args, name: names.includes('huge') ? 'huge' : names.at(-1), validity: WORST_LAST[rank] as Validity };
 }
 
-/** New cases from the recorded ones. Half of them vary what the benchmark calls, since that is what got faster. */
-export function deriveCases(recorded: Case[], benchmarked: Set<string>, material: Material): Trial[] {
+/** New cases from the recorded ones. Half of them vary the calls of the functions with these names. */
+export function deriveCases(recorded: Case[], names: Set<string>, material: Material): Trial[] {
   const { pick, below } = material.random;
   const sources = recorded.flatMap(({ calls, isPinned }) =>
     calls.flatMap(({ args }, step): Source[] => (args.length > 0 ? [{ calls, step, isPinned }] : [])),
   );
   const callOf = ({ calls, step }: Source) => calls[step] as Call;
   const all = [...Map.groupBy(sources, (source) => callOf(source).name)];
-  const favoured = all.filter(([name]) => benchmarked.has(name));
+  const favoured = all.filter(([name]) => names.has(name));
   const derived = new Map<string, Trial>();
   let room = MOST.characters;
   for (let tries = 0; all.length > 0 && tries < 2 * MOST.cases && derived.size < MOST.cases && room > 0; tries++) {

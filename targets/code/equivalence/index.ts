@@ -3,45 +3,19 @@ import { count, firstLine, printable } from '../../../domain/text.ts';
 import type { Comparing } from '../../../platform/plugins/target.ts';
 import { scopeMatcher } from '../../../platform/protected.ts';
 import type { Run } from '../../../platform/runs/run.ts';
-import { lastOf } from './cases.ts';
 import { type Answered, compareCases } from './compare.ts';
-import { changedLiterals, deriveCases, interleave } from './derive.ts';
 import { isCode } from './library.ts';
-import type { Material } from './mutate.ts';
-import type { Call, Language } from './protocol.ts';
-import { type Recorded, recordCalls } from './record.ts';
+import { planCases } from './plan.ts';
+import type { Language } from './protocol.ts';
+import { recordCalls } from './record.ts';
 import { createReplay } from './replay.ts';
 import { timeUnseen } from './timing.ts';
-import { planUnseen } from './unseen.ts';
-import { createRandom, inTurn } from './values.ts';
+import { createRandom } from './values.ts';
 
 const MOST_FILES_READ = 20;
-const MOST_GUESSED = 6;
 const NAMES = { node: 'JavaScript', python: 'Python' };
 
 const languageOf = (path: string): Language => (path.endsWith('.py') ? 'python' : 'node');
-const namesIn = (cases: Call[][]) => new Set(cases.flat().map(({ name }) => name));
-
-function modulesIn(cases: Call[][]): string[] {
-  const names = JSON.stringify(cases).match(/(?<="kind":"export","text":)"(\\.|[^"\\])*"/g) ?? [];
-  return [...new Set(names)].map((name) => JSON.parse(name));
-}
-
-/** What to replay in one language. Undefined if nothing was recorded in it. */
-function planCases({ benchmark, checks }: Recorded, material: Material) {
-  const [measured, tested] = [benchmark, checks].map((all) => all.find((each) => each.language === material.language));
-  const process = measured ?? tested;
-  if (!process) return undefined;
-  const benchmarked = namesIn(measured?.cases ?? []);
-  const toCase = (calls: Call[]) => ({ calls, isPinned: benchmarked.has(calls[0]?.name ?? '') });
-  const recorded = [...inTurn([measured?.cases ?? [], tested?.cases ?? []])].map(toCase);
-  // What the benchmark would have called later is most likely among what the tests call.
-  const unknown =
-    measured?.isCut === false ? [] : (tested?.cases ?? []).filter((calls) => !benchmarked.has(lastOf(calls).name));
-  const unseen = planUnseen([...(measured?.hot ?? []), ...unknown.slice(0, MOST_GUESSED)].map(toCase), material.random);
-  const trials = [...unseen.probes, ...interleave(recorded, deriveCases(recorded, benchmarked, material))];
-  return { process, trials, unseen, modules: modulesIn(recorded.map(({ calls }) => calls)) };
-}
 
 function describeAgreement(answered: Answered[]): string {
   const made = answered.flatMap(({ trial: { calls, changed }, runs: [outcomes = []] }) =>
@@ -56,10 +30,10 @@ function describeAgreement(answered: Answered[]): string {
   return `${recordedCalls} recorded and ${derivedCalls} derived calls of ${functions}`;
 }
 
-async function literalsOf(run: Run, { original, candidate }: Comparing['commits'], paths: string[]) {
+async function sourcesOf(run: Run, { original, candidate }: Comparing['commits'], paths: string[]) {
   const textOf = async (commit: string) =>
     (await Promise.all(paths.slice(0, MOST_FILES_READ).map((path) => run.readFile(commit, path)))).join('\n');
-  return changedLiterals(await textOf(original), await textOf(candidate));
+  return { before: await textOf(original), after: await textOf(candidate) };
 }
 
 /** The equivalence gate: replays recorded and derived calls on both sides, and times them on unseen inputs. */
@@ -80,7 +54,7 @@ export async function compareCode(run: Run, { commits, seed, signal }: Comparing
   const began = performance.now();
   const random = createRandom(seed);
   for (const [language, paths] of byLanguage) {
-    const plan = planCases(recorded, { random, language, ...(await literalsOf(run, commits, paths)) });
+    const plan = planCases(recorded, language, await sourcesOf(run, commits, paths), random);
     if (!plan) {
       compared.push(`No call into the ${NAMES[language]} code could be recorded, so none was compared.`);
       continue;

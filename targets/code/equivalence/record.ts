@@ -13,7 +13,7 @@ import { type Library, surveyLibrary } from './library.ts';
 import type { Call, Language, Process, RecorderSetup } from './protocol.ts';
 
 /** A benchmark is ended this long after its first call. Most end sooner, since their clock runs fast. */
-const BENCHMARK = { ms: 1500, timeoutMs: 30_000 };
+const BENCHMARK = { ms: 1800, timeoutMs: 30_000 };
 const MOST = { processes: 2000, characters: 24e6 };
 
 /** The calls that the checks or the benchmark made in one language. Paths in the checkout are relative. */
