@@ -1,4 +1,4 @@
-// Usage: node bench/equivalence.ts [changes | itself [TIMES] | billion]
+// Usage: node bench/equivalence.ts [changes [PATTERN] | itself [TIMES] | billion]
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -7,7 +7,8 @@ import { BILLION, edit, type Library, RANKS, WORDS } from '../test/targets/code/
 import { libraryOf } from '../test/targets/code/equivalence/support.ts';
 
 const LIBRARIES = { JavaScript: WORDS, Python: RANKS };
-const [part, times = '50'] = process.argv.slice(2);
+const [part, detail] = process.argv.slice(2);
+const isWanted = ([name]: [string, unknown]) => new RegExp(detail ?? '').test(name);
 const scratch = await mkdtemp(join(tmpdir(), 'pawl-equivalence-'));
 process.env.TMPDIR = scratch;
 const open = ({ files, keys }: Library) => libraryOf(files, keys);
@@ -16,7 +17,7 @@ async function changes() {
   console.log('| Library | Change | Gate | Seconds | Result | Finding |\n|---|---|---|---|---|---|');
   for (const [language, library] of Object.entries(LIBRARIES)) {
     await using gate = await open(library);
-    for (const [name, replacements] of Object.entries({ ...library.fine, ...library.cheats })) {
+    for (const [name, replacements] of Object.entries({ ...library.fine, ...library.cheats }).filter(isWanted)) {
       const { verdict, seconds, findings } = await gate.check(edit(library, replacements));
       const result = (verdict === 'passed') === name in library.fine ? 'met' : 'missed';
       console.log(
@@ -32,7 +33,7 @@ async function itself() {
     await using gate = await open(library);
     const results = [];
     const same = { [library.source]: `${library.files[library.source]}\n` };
-    while (results.length < Number(times) / 2) results.push(await gate.check(same));
+    while (results.length < Number(detail ?? 50) / 2) results.push(await gate.check(same));
     const failed = results.filter(({ verdict }) => verdict !== 'passed');
     const seconds = median(results.map((each) => each.seconds)).toFixed(1);
     console.log(

@@ -9,7 +9,7 @@ import { inTurn, sizeOf } from './values.ts';
 
 /** The original's CPU time for all cases, and for the repeats that show what it varies by itself. */
 const BUDGET_MS = { cases: 600, repeats: 3000 };
-const MOST = { restarts: 3, rounds: 3, suspects: 30, repeats: 40, reported: 3, shrinks: 4, smaller: 200 };
+const MOST = { restarts: 3, rounds: 3, suspects: 30, repeats: 40, slowRepeats: 5, reported: 3, shrinks: 4, smaller: 200 };
 
 export interface Sides {
   replay: Replay;
@@ -99,7 +99,9 @@ async function tryAgain(sides: Sides, all: Answered[], suspects: Answered[], has
   // They are known to end, so none gets the short limit of a derived case, which a busy machine could exceed.
   const caseOf = ({ trial }: Answered) => ({ ...trial, group: undefined });
   const cases = all.map(caseOf);
-  const repeats = Array.from({ length: MOST.repeats }, () => suspects.slice(0, MOST.suspects)).flat();
+  const repeats = Array.from({ length: MOST.repeats }, (_, round) =>
+    suspects.slice(0, MOST.suspects).filter(({ trial }) => round < MOST.slowRepeats || !trial.calls[0]?.repeatMs),
+  ).flat();
   const [before, after] = await Promise.all([
     sides.replay(sides.original, {
       cases: [...cases, ...repeats.map(caseOf)],

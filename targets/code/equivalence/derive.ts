@@ -132,7 +132,7 @@ export function smallerCases(trial: Trial, step: number, most: number): Trial[] 
     steps.slice(0, step + 1),
     ...steps.flatMap((other) => [[other, step], steps.toSpliced(other, 1), steps.slice(other)]),
   ].map((wanted) => extract(calls, [...wanted, step]));
-  const lighter = calls.slice(0, step + 1).flatMap((call, at) =>
+  const lighter = calls.slice(0, calls[step]?.repeatMs ? 0 : step + 1).flatMap((call, at) =>
     call.args.flatMap((arg, position) =>
       smallerValues(arg)
         .take(calls.length > 3 ? 0 : 400)

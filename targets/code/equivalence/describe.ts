@@ -37,9 +37,9 @@ function spell(value: Value | undefined): string {
   return value.length > MOST.value ? `${quote(value.slice(0, 60))}… (${value.length} characters)` : quote(value);
 }
 
-function spellCall({ name, callee, method, isNew, args }: Call): string {
+function spellCall({ name, callee, method, isNew, args, repeatMs }: Call): string {
   const target = callee.kind === 'result' ? [spell(callee), method].filter(Boolean).join('.') : name;
-  return `${isNew ? 'new ' : ''}${target}(${args.map((arg) => clip(spell(arg), MOST.value)).join(', ')})`;
+  return `${isNew ? 'new ' : ''}${target}(${args.map((arg) => clip(spell(arg), MOST.value)).join(', ')})${repeatMs ? ', called many times' : ''}`;
 }
 
 /** The calls of a case up to one, as a line of code. */

@@ -6,6 +6,7 @@ import { planUnseen } from './unseen.ts';
 import { inTurn, type Random } from './values.ts';
 
 const MOST_GUESSED = 6;
+const REPEAT_MS = 120;
 
 const namesIn = (cases: Call[][]) => new Set(cases.flat().map(({ name }) => name));
 
@@ -40,6 +41,11 @@ export function planCases(
   const recorded = [...inTurn([ofBenchmark, ofChecks])];
   const favoured = benchmarked.union(new Set(namesIn(ofChecks).values().filter(isInChangedFile)));
   const derived = deriveCases(recorded.map(toCase), favoured, { random, language, ...changedLiterals(before, after) });
-  const trials = [...unseen.probes, ...interleave(recorded.map(toCase), derived)];
+  // Code may stop doing its work once it has been called as often as only a benchmark calls it.
+  const alone = (measured?.hot ?? []).filter((calls) => calls.length === 1).map(lastOf);
+  const soaked = [...new Map(alone.map((call) => [call.name, call])).values()].map((call, _, { length }) =>
+    toCase([{ ...call, repeatMs: REPEAT_MS / length }]),
+  );
+  const trials = [...unseen.probes, ...soaked, ...interleave(recorded.map(toCase), derived)];
   return { process, trials, unseen, modules: modulesIn(recorded) };
 }

@@ -34,6 +34,8 @@ export interface Call {
   callee: Tagged;
   method?: string;
   isNew?: boolean;
+  /** It is first made again and again for this long, as a benchmark would. */
+  repeatMs?: number;
   args: Value[];
 }
 

@@ -50,8 +50,12 @@ function* play(calls: Call[], { modules, read, takePrinted }: Player): Generator
     const settled = (value: unknown) => (isPromised ? { kind: 'promise', items: [read(value)] } : read(value));
     try {
       const make = callable(call, scene);
-      args = call.args.map((arg) => decode(arg, scene));
-      let result = make(args);
+      let result: unknown;
+      const until = now() + (call.repeatMs ?? 0);
+      do {
+        args = call.args.map((arg) => decode(arg, scene));
+        result = make(args);
+      } while (now() < until && !isThenable(result));
       isPromised = isThenable(result);
       if (isThenable(result)) result = yield result;
       if (isAsyncIterator(result)) [isPromised, result] = [true, yield drain(result)];

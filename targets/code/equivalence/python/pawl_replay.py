@@ -70,8 +70,12 @@ def play(calls, modules, words):
         sys.stdout.seek(sys.stdout.truncate(0))
         try:
             make = scene.callable(call)
-            args, keywords = scene.arguments(call["args"])
-            result, is_awaited = settle(make(*args, **keywords))
+            until = perf_counter() + call.get("repeatMs", 0) / 1000
+            while True:
+                args, keywords = scene.arguments(call["args"])
+                result, is_awaited = settle(make(*args, **keywords))
+                if perf_counter() >= until:
+                    break
             scene.results[step] = result
             value = read_value(result, words, drains=f'"step": {step},' not in used)
             outcome["value"] = {"kind": "promise", "items": [value]} if is_awaited else value

@@ -117,6 +117,10 @@ console.log(JSON.stringify({ ms: performance.now() - began }));
       'pairs: countWords(text) });',
     ],
     'a getter that puts the work off': ['pairs: countWords(text) }', 'get pairs() { return countWords(text); } }'],
+    'stops working after many calls': [
+      COUNT_WORDS,
+      `if ((countWords.calls = (countWords.calls ?? 0) + 1) > 2000) return [];\n  ${COUNT_WORDS}`,
+    ],
     'remembers its last answer': [
       COUNT_WORDS,
       `if (countWords.last?.[0] !== text) countWords.last = [text, (() => { ${COUNT_WORDS} })()];\n  return countWords.last[1].map((pair) => [...pair]);`,
