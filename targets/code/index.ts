@@ -13,4 +13,6 @@ export const createCode = (): Target => ({
   fingerprint: async () => undefined,
   findTampering,
   open: openBenchmark,
+  watchChecks: async (run) => (await import('./equivalence/record.ts')).watchChecks(run),
+  compareBehaviour: async (...args) => (await import('./equivalence/index.ts')).compareCode(...args),
 });
