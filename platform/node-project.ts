@@ -43,6 +43,16 @@ function packageManager({ root, project }: Repository, declared: string) {
   return { name, setup: `${name} install` };
 }
 
+/**
+ * npm's own projects lint after their tests, and after that compare the repository with a template, which needs its
+ * remote. Their CI leaves that last hook out, and so does this.
+ */
+function checksOf(manager: string, scripts: Record<string, string>): string[] {
+  const [, after] = /^npm run ([\w:-]+)$/.exec(scripts.posttest ?? '') ?? [];
+  const isChained = manager === 'npm' && after && scripts[`post${after}`] && !scripts.pretest;
+  return isChained ? ['test', after].map((name) => `npm run ${name} --ignore-scripts`) : [`${manager} run test`];
+}
+
 /** What a project's `package.json` and lockfile say, as commands. */
 export function readNodeProject(repository: Repository) {
   const manifest = readManifest(repository.project);
@@ -56,7 +66,7 @@ export function readNodeProject(repository: Repository) {
     scripts,
     install: setup,
     build: scripts.build === undefined ? undefined : `${name} run build`,
-    checks: hasTests ? [`${name} run test`] : [],
+    checks: hasTests ? checksOf(name, scripts) : [],
     packages,
     hasPackages: packages.length > 0,
     hasEntryPoint: Boolean(manifest.main ?? manifest.exports),
