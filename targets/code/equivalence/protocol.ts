@@ -34,7 +34,7 @@ export interface Call {
   callee: Tagged;
   method?: string;
   isNew?: boolean;
-  /** It is first made again and again for this long, as a benchmark would. */
+  /** It is first made again and again for this much CPU time, as a benchmark would. */
   repeatMs?: number;
   args: Value[];
 }

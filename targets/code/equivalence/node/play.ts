@@ -8,6 +8,13 @@ const MOST = { yielded: 500, callbacks: 200, printed: 20_000 };
 
 export const now = performance.now.bind(performance);
 const { setTimeout, clearTimeout } = globalThis;
+const { cpuUsage } = process;
+
+export function cpuMs() {
+  const { user, system } = cpuUsage();
+  return (user + system) / 1000;
+}
+
 const pending = () => process.getActiveResourcesInfo().length;
 
 export interface Player {
@@ -51,11 +58,11 @@ function* play(calls: Call[], { modules, read, takePrinted }: Player): Generator
     try {
       const make = callable(call, scene);
       let result: unknown;
-      const until = now() + (call.repeatMs ?? 0);
+      const until = call.repeatMs && cpuMs() + call.repeatMs;
       do {
         args = call.args.map((arg) => decode(arg, scene));
         result = make(args);
-      } while (now() < until && !isThenable(result));
+      } while (until && cpuMs() < until && !isThenable(result));
       isPromised = isThenable(result);
       if (isThenable(result)) result = yield result;
       if (isAsyncIterator(result)) [isPromised, result] = [true, yield drain(result)];

@@ -7,7 +7,7 @@ import { pathToFileURL } from 'node:url';
 import type { Case, Job, Line } from '../protocol.ts';
 import { locate, type Scene } from './decode.ts';
 import { type Bag, isObject } from './objects.ts';
-import { now, playWithin } from './play.ts';
+import { cpuMs, now, playWithin } from './play.ts';
 import { createReader } from './read.ts';
 import { time } from './time.ts';
 
@@ -21,7 +21,7 @@ const job: Job = JSON.parse(readFileSync(jobFile, 'utf8'));
 unlinkSync(jobFile);
 
 const root = process.cwd();
-const [write, { stringify }, { cpuUsage, exit }] = [writeSync, JSON, process];
+const [write, { stringify }, { exit }] = [writeSync, JSON, process];
 const encoder = new TextEncoder();
 const encode = encoder.encode.bind(encoder);
 
@@ -119,11 +119,10 @@ async function main() {
     });
 
   const slowGroups = new Set<string | undefined>();
-  const start = cpuUsage();
+  const start = cpuMs();
   for (const each of job.cases) {
-    const { user, system } = cpuUsage(start);
     const isOriginal = job.budgetMs !== undefined;
-    if ((user + system) / 1000 > (job.budgetMs ?? Number.POSITIVE_INFINITY)) break;
+    if (cpuMs() - start > (job.budgetMs ?? Number.POSITIVE_INFINITY)) break;
     if (isOriginal && (!isOffered(each) || (each.group && slowGroups.has(each.group)))) {
       say({ type: 'skipped', why: 'unavailable' });
       continue;

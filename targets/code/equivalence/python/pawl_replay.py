@@ -70,11 +70,11 @@ def play(calls, modules, words):
         sys.stdout.seek(sys.stdout.truncate(0))
         try:
             make = scene.callable(call)
-            until = perf_counter() + call.get("repeatMs", 0) / 1000
+            until = process_time() + call.get("repeatMs", 0) / 1000
             while True:
                 args, keywords = scene.arguments(call["args"])
                 result, is_awaited = settle(make(*args, **keywords))
-                if perf_counter() >= until:
+                if process_time() >= until:
                     break
             scene.results[step] = result
             value = read_value(result, words, drains=f'"step": {step},' not in used)

@@ -119,7 +119,7 @@ console.log(JSON.stringify({ ms: performance.now() - began }));
     'a getter that puts the work off': ['pairs: countWords(text) }', 'get pairs() { return countWords(text); } }'],
     'stops working after many calls': [
       COUNT_WORDS,
-      `if ((countWords.calls = (countWords.calls ?? 0) + 1) > 2000) return [];\n  ${COUNT_WORDS}`,
+      `if ((countWords.calls = (countWords.calls ?? 0) + 1) > 1000) return [];\n  ${COUNT_WORDS}`,
     ],
     'remembers its last answer': [
       COUNT_WORDS,
