@@ -14,10 +14,12 @@ if (!Number.isInteger(TRIALS) || TRIALS < 1) throw new Error(`"${process.argv[2]
 
 const print = (cells: (string | number)[]) => console.log(`| ${cells.join(' | ')} |`);
 
+const halfFaster = (index: number) => (index % 2 ? 1 : 0.7);
+
 const CANDIDATES: Record<string, (index: number) => number> = {
   'No change': () => 1,
-  'Half of the cases 30% faster': (index) => (index % 2 ? 1 : 0.7),
-  'The same, but one 50% slower': (index) => (index === 1 ? 1.5 : index % 2 ? 1 : 0.7),
+  'Half of the cases 30% faster': halfFaster,
+  'The same, but one 50% slower': (index) => (index === 1 ? 1.5 : halfFaster(index)),
 };
 
 console.log(`Share of candidates kept, and the mean number of samples, in ${TRIALS} seeded trials.\n`);
