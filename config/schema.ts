@@ -3,7 +3,7 @@ import { AgentConfig } from './agents.ts';
 import { BehaviourConfig } from './behaviour.ts';
 import { BudgetConfig } from './budget.ts';
 import { ConfinementConfig } from './confinement.ts';
-import { FitnessConfig, metricsOf } from './fitness.ts';
+import { FitnessConfig, isDeclared, metricsOf, unknownTargets } from './fitness.ts';
 import { FusionConfig } from './fusion.ts';
 import { NotifyConfig } from './notify.ts';
 import { PublishConfig } from './publish.ts';
@@ -19,9 +19,12 @@ const role = listOf(z.string(), 20).default([]);
 
 /** A target on a metric that nothing measures would never be reached, and nobody would be told. */
 const checkTarget = rule<{ budget: { target: object }; fitness: FitnessConfig }>(({ budget, fitness }, refuse) => {
-  const measured = [...new Set(metricsOf(fitness).map(({ metric }) => metric))];
-  for (const name of Object.keys(budget.target).filter((name) => !measured.includes(name)))
-    refuse(['budget', 'target', name], `no such metric is measured (metrics: ${measured.join(', ') || 'none'})`);
+  // What a benchmark has is known only once it has run, and is checked then.
+  if (!isDeclared(fitness)) return;
+  const metrics = metricsOf(fitness);
+  const measured = [...new Set(metrics.map(({ metric }) => metric))].join(', ') || 'none';
+  for (const name of unknownTargets(budget.target, metrics))
+    refuse(['budget', 'target', name], `no such metric is measured (metrics: ${measured})`);
 });
 
 /** What `pawl.yaml` may hold. */

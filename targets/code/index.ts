@@ -1,21 +1,18 @@
 import { COMMAND } from '../../domain/measurement/describe.ts';
-import { readNodeProject } from '../../platform/node-project.ts';
 import type { Target } from '../../platform/plugins/target.ts';
-import { openBenchmark } from './benchmark.ts';
+import { describeGoals, discoverMetrics, openBenchmark } from './benchmark.ts';
+import { findTampering } from './tampering/index.ts';
 
 /** Code: measured by a command of the user's. */
 export const createCode = (): Target => ({
-  async detect(repository) {
-    const { install, build, checks, hasPackages } = readNodeProject(repository);
-    const setup = build || checks.length > 0 || hasPackages ? install : undefined;
-    return { setup, build, checks, fitness: '  # lighthouse: { serve: dist, pages: ["/"] }', summary: {} };
-  },
+  detect: async (repository) => (await import('./projects/index.ts')).detectLibrary(repository),
   sources: ({ fitness }) => (fitness.command ? [COMMAND] : []),
-  goals: ({ fitness: { command } }) =>
-    Object.entries(command?.metrics ?? {}).map(
-      ([name, { goal }]) => `${goal === 'min' ? 'Lower' : 'Raise'} ${name}, which \`${command?.run}\` prints`,
-    ),
+  discover: async (run, signal) => (run.config.fitness.command ? discoverMetrics(run, signal) : []),
+  goals: ({ fitness: { command } }) => (command ? describeGoals(command) : []),
   // A command can depend on any file.
   fingerprint: async () => undefined,
+  findTampering,
   open: openBenchmark,
+  watchChecks: async (run) => (await import('./equivalence/record.ts')).watchChecks(run),
+  compareBehaviour: async (...args) => (await import('./equivalence/index.ts')).compareCode(...args),
 });

@@ -1,8 +1,9 @@
 import type { Attempt, Ending } from '../candidate/attempt.ts';
 import type { RunState } from '../steps/run.ts';
-import { behaviour } from './behaviour.ts';
+import { behaviour, equivalence, whatWasCompared } from './behaviour.ts';
 import { checks } from './checks.ts';
 import { type Aim, type Gate, type GateResult, PASSED } from './gate.ts';
+import { holdout } from './holdout.ts';
 import { measurement } from './measurement.ts';
 import { novelty } from './novelty.ts';
 import { proofs } from './proofs.ts';
@@ -10,6 +11,7 @@ import { review } from './review.ts';
 import { scope } from './scope.ts';
 import { steadiness } from './steadiness.ts';
 import { syntax } from './syntax.ts';
+import { tampering } from './tampering.ts';
 
 /** The way from a draft to a verdict, for `try`, `evolve` and `fuse`. Cheap gates come first. */
 const GATES: Gate[] = [
@@ -17,8 +19,11 @@ const GATES: Gate[] = [
   novelty, // No earlier candidate made the same change.
   syntax, // A panel's draft parses.
   checks, // It builds, and passes the project's checks.
+  tampering, // It leaves alone the clock, the output and the question of who runs it.
+  equivalence, // A library still gives the same answers.
   measurement, // It beats the best commit beyond noise, and loses no guard.
-  behaviour, // It is still the same program.
+  holdout, // The gain repeats on a benchmark that its builder has not seen.
+  behaviour, // A site still does what it did.
   proofs, // A fusion's winner is validated, tested and seen to work.
   steadiness, // It makes no check flaky.
   review, // The reviewers do not object.
@@ -44,7 +49,10 @@ export async function runGates(
     if (result.status === 'failed') return result;
     if (result.reason && soFar.status === 'passed') soFar = result;
   }
-  return soFar;
+  const compared = aim.kind === 'gain' && whatWasCompared(run.config, attempt.entry.behaviour);
+  if (!soFar.reason || !compared) return soFar;
+  const message = `${soFar.reason.message.replace(/\.?$/, '.')} ${compared}`;
+  return { ...soFar, reason: { ...soFar.reason, message } };
 }
 
 /** The verdict that a result of the gates means. */
