@@ -1,6 +1,6 @@
 import type { ScanConfig } from '../config/scan.ts';
 import type { Finding } from '../domain/proposals/proposal.ts';
-import type { Service } from './compose/service.ts';
+import type { Service } from './readers/compose/service.ts';
 import type { DecisionRecord } from './decisions/record.ts';
 import type { Snapshot } from './drift/snapshot.ts';
 import type { Files } from './read/files.ts';

@@ -1,4 +1,4 @@
-import { coverage } from './coverage.ts';
+import { coverage } from './docs/coverage.ts';
 import { records } from './decisions/index.ts';
 import type { Detector } from './detector.ts';
 import { drift } from './drift/index.ts';

@@ -1,5 +1,5 @@
-import { parseImage } from './compose/image.ts';
-import type { Service } from './compose/service.ts';
+import { parseImage } from './readers/image.ts';
+import type { Service } from './readers/compose/service.ts';
 
 const ALIASES = new Map([
   ['postgresql', 'postgres'],

@@ -10,7 +10,7 @@ import { maskSecrets } from '../domain/secrets.ts';
 import { clip } from '../domain/text.ts';
 import type { Repository } from '../platform/git/repository.ts';
 import type { Store } from '../platform/store/store.ts';
-import { readCompose } from './compose/index.ts';
+import { readCompose } from './readers/compose/index.ts';
 import { readRecords } from './decisions/record.ts';
 import type { Knowledge } from './detector.ts';
 import { observe } from './drift/observe.ts';

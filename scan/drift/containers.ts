@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { describeIssues } from '../../domain/inputs.ts';
 import { parseJson } from '../../platform/json.ts';
-import { type Port, parsePort } from '../compose/ports.ts';
+import { type Port, parsePort } from '../readers/ports.ts';
 import { Unreadable } from '../read/files.ts';
 
 /** All that is kept of a container. Commands and other labels may hold secrets. */

@@ -1,7 +1,7 @@
 import type { Citation } from '../../domain/proposals/proposal.ts';
-import { isOtherImage } from '../compose/image.ts';
-import { samePort, showPort } from '../compose/ports.ts';
-import type { Service } from '../compose/service.ts';
+import { isOtherImage } from '../readers/image.ts';
+import { samePort, showPort } from '../readers/ports.ts';
+import type { Service } from '../readers/compose/service.ts';
 import type { Detected } from '../detector.ts';
 import type { Snapshot } from './snapshot.ts';
 

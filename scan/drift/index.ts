@@ -1,4 +1,4 @@
-import type { Service } from '../compose/service.ts';
+import type { Service } from '../readers/compose/service.ts';
 import { showDay } from '../decisions/dates.ts';
 import type { Detected, Detector, Knowledge } from '../detector.ts';
 import { placement } from '../placement.ts';

@@ -1,5 +1,5 @@
-import { parseImage } from '../compose/image.ts';
-import type { Service } from '../compose/service.ts';
+import { parseImage } from '../readers/image.ts';
+import type { Service } from '../readers/compose/service.ts';
 import type { Container } from './containers.ts';
 
 /** Finds the declared services that a container may be, by the surest sign that gives any. */

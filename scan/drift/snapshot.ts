@@ -1,6 +1,6 @@
 import type { Citation } from '../../domain/proposals/proposal.ts';
 import { printable } from '../../domain/text.ts';
-import { showPort } from '../compose/ports.ts';
+import { showPort } from '../readers/ports.ts';
 import type { Container } from './containers.ts';
 
 /** What one host was seen to run. */

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { parseImage } from '../compose/image.ts';
-import type { Cited } from '../compose/layers.ts';
-import { overlap } from '../compose/ports.ts';
-import type { Service } from '../compose/service.ts';
+import { parseImage } from '../readers/image.ts';
+import type { Cited } from '../readers/compose/layers.ts';
+import { overlap } from '../readers/ports.ts';
+import type { Service } from '../readers/compose/service.ts';
 import type { Knowledge } from '../detector.ts';
 import { nameKey, namesOf } from '../names.ts';
 import { placement } from '../placement.ts';

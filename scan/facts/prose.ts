@@ -1,4 +1,4 @@
-import { parseImage } from '../compose/image.ts';
+import { parseImage } from '../readers/image.ts';
 import { type NameFinder, nameKey } from '../names.ts';
 import { cite } from '../read/files.ts';
 import { type Block, type Doc, lineIn } from '../read/markdown.ts';

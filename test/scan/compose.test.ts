@@ -1,9 +1,9 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: Compose's variables look like JavaScript's.
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isOtherImage } from '../../scan/compose/image.ts';
-import { showPort } from '../../scan/compose/ports.ts';
-import { interpolate, readVariables } from '../../scan/compose/variables.ts';
+import { isOtherImage } from '../../scan/readers/image.ts';
+import { showPort } from '../../scan/readers/ports.ts';
+import { interpolate, readVariables } from '../../scan/readers/compose/variables.ts';
 import { fileOf } from '../../scan/read/files.ts';
 import { composed } from './support.ts';
 

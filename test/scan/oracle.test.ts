@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findTool } from '../../platform/tools.ts';
-import { showPort } from '../../scan/compose/ports.ts';
+import { showPort } from '../../scan/readers/ports.ts';
 import { folder, writeFiles } from '../support/files.ts';
 import { composed } from './support.ts';
 

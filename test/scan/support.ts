@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ScanConfig } from '../../config/scan.ts';
 import { findRepository } from '../../platform/git/repository.ts';
 import { folderStore } from '../../platform/store/folder.ts';
-import { readCompose } from '../../scan/compose/index.ts';
+import { readCompose } from '../../scan/readers/compose/index.ts';
 import { fileOf } from '../../scan/read/files.ts';
 import { scan } from '../../scan/scan.ts';
 import { folder, writeFiles } from '../support/files.ts';

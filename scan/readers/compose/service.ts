@@ -1,9 +1,9 @@
-import { distinct } from '../../domain/lists.ts';
-import type { Citation } from '../../domain/proposals/proposal.ts';
-import type { File } from '../read/files.ts';
-import { child, entriesOf, textOf } from '../read/yaml.ts';
+import { distinct } from '../../../domain/lists.ts';
+import type { Citation } from '../../../domain/proposals/proposal.ts';
+import type { File } from '../../read/files.ts';
+import { child, entriesOf, textOf } from '../../read/yaml.ts';
 import { type Cited, descend, items, type Layer, scalar, setting } from './layers.ts';
-import { type Port, parsePort, showPort } from './ports.ts';
+import { type Port, parsePort, showPort } from '../ports.ts';
 
 export interface Project {
   name: string;

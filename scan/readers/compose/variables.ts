@@ -1,5 +1,5 @@
-import type { Citation } from '../../domain/proposals/proposal.ts';
-import { breaksIn, cite, type File } from '../read/files.ts';
+import type { Citation } from '../../../domain/proposals/proposal.ts';
+import { breaksIn, cite, type File } from '../../read/files.ts';
 
 export type Variables = Map<string, { value: string | undefined; citation?: Citation }>;
 

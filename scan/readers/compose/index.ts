@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { attempt, type Files, Unreadable } from '../read/files.ts';
-import { child, entriesOf, parseYaml, type Yaml } from '../read/yaml.ts';
+import { attempt, type Files, Unreadable } from '../../read/files.ts';
+import { child, entriesOf, parseYaml, type Yaml } from '../../read/yaml.ts';
 import { envFiles, type Loaded, loadProject, type Sources } from './project.ts';
 import type { Service } from './service.ts';
 import { readVariables } from './variables.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { attempt, cite, type Files, Unreadable } from '../read/files.ts';
-import { child, entriesOf, textOf, type Yaml } from '../read/yaml.ts';
+import { attempt, cite, type Files, Unreadable } from '../../read/files.ts';
+import { child, entriesOf, textOf, type Yaml } from '../../read/yaml.ts';
 import { descend, items, type Layer, scalar, setting } from './layers.ts';
 import { awaitedJobs, type Project, readService, type Service } from './service.ts';
 import { readVariables, type Variables } from './variables.ts';

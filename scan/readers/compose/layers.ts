@@ -1,6 +1,6 @@
-import type { Citation } from '../../domain/proposals/proposal.ts';
-import { cite } from '../read/files.ts';
-import { child, itemsOf, textOf, type Yaml } from '../read/yaml.ts';
+import type { Citation } from '../../../domain/proposals/proposal.ts';
+import { cite } from '../../read/files.ts';
+import { child, itemsOf, textOf, type Yaml } from '../../read/yaml.ts';
 import { interpolate, type Variables } from './variables.ts';
 
 /** One definition of a service. `include`, `extends` and override files stack several, the last on top. */

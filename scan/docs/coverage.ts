@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import type { Service } from './compose/service.ts';
-import type { Detected, Detector, Knowledge } from './detector.ts';
-import { nameFinder, nameKey, namesOf } from './names.ts';
-import { MARKDOWN } from './read/docs.ts';
-import { foldersAbove } from './read/files.ts';
-import type { Doc } from './read/markdown.ts';
+import type { Service } from '../readers/compose/service.ts';
+import type { Detected, Detector, Knowledge } from '../detector.ts';
+import { nameFinder, nameKey, namesOf } from '../names.ts';
+import { MARKDOWN } from '../read/docs.ts';
+import { foldersAbove } from '../read/files.ts';
+import type { Doc } from '../read/markdown.ts';
 
 /** Compose files here run tests or show a use. Nobody operates their services. */
 const NOT_OPERATED =
