@@ -8,10 +8,11 @@ import type { Services } from '../platform/runs/run.ts';
 import { getJson, putJson } from '../platform/store/store.ts';
 import { ANALYST_QUESTION, analystFindings } from '../scan/analyst.ts';
 import { readFindings } from '../scan/handed-in.ts';
-import type { ScanJob } from '../scan/scan.ts';
+import type { Decided } from '../scan/earlier.ts';
+import { recall } from '../scan/proposals/recall.ts';
 import type { OnRun } from './step.ts';
 
-type ScanRequest = { run: string } & Pick<ScanInput, 'observed' | 'findings'> & Pick<ScanJob, 'rejected'>;
+type ScanRequest = { run: string; rejected: Decided[] } & Pick<ScanInput, 'observed' | 'findings'>;
 
 const analystKey = (run: string) => `runs/${run}/analyst/findings.json`;
 
@@ -38,7 +39,7 @@ export const createScanActivities = ({ store }: Services, onRun: OnRun) => ({
       snapshots: `runs/${run}/snapshots`,
       observed: observed.map((file) => ({ ...file, path: resolve(repository.project, file.path) })),
       offered: { ...(analysed && { analyst: analysed }), ...(findings.length > 0 && { 'handed-in': handedIn }) },
-      rejected,
+      earlier: await recall(store, repository, config.scan, rejected),
       signal: cancellationSignal(),
     });
   },

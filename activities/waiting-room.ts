@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { cancellationSignal, getClient } from '@temporalio/activity';
-import { WorkflowNotFoundError } from '@temporalio/client';
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { correctionId, needsCorrection, WITHDRAW } from '../domain/proposals/queued.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
@@ -16,8 +15,8 @@ const LONGEST_WAIT_MS = 120_000;
 const unlessClosed = <Value>(call: Promise<Value>) =>
   call.catch((error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)));
 
-export function waitingRoom(store: Store): WaitingRoom {
-  const { workflow } = getClient();
+export function waitingRoom({ store, client, signal }: { store: Store; client: Client; signal: AbortSignal }): WaitingRoom {
+  const { workflow } = client;
 
   /** Temporal is asked first, since the record of a closed workflow is final. */
   async function look(id: string): Promise<Standing> {
@@ -30,7 +29,7 @@ export function waitingRoom(store: Store): WaitingRoom {
     for (const deadline = Date.now() + LONGEST_WAIT_MS; Date.now() < deadline; ) {
       const standing = await look(id);
       if (!standing.open || isReady(standing)) return standing;
-      await sleep(POLL_MS, undefined, { signal: cancellationSignal() });
+      await sleep(POLL_MS, undefined, { signal });
     }
     throw new Error(`The proposal ${id} does not answer. Does a worker serve the queue ${QUEUES.main}?`);
   }
@@ -59,10 +58,11 @@ export function waitingRoom(store: Store): WaitingRoom {
       const { record, queued } = await withdraw(id, 'Its evidence has changed.');
       // Before the new round exists, since a retry that finds it does nothing more.
       if (queued && needsCorrection(queued))
-        await withdraw(correctionId(id), 'The evidence for the contradiction has changed.');
+        await withdraw(correctionId(id), 'The contradiction waits anew.');
       const round = (queued?.round ?? 0) + 1;
-      // A round takes its commit and config from its own scan.
-      await putJson(store, contextKey(id), { ...(await readContext(store, question.corrects ?? question.scan)), id });
+      // A round takes its commit and config from its own scan, which `gc` may have removed by the time of an undo.
+      const from = question.undoes ? id : (question.corrects ?? question.scan);
+      await putJson(store, contextKey(id), { ...(await readContext(store, from)), id });
       const args = [{ ...question, round }, ...(record ? [await journalOf(record)] : [])];
       await workflow.start('proposal', { taskQueue: QUEUES.main, workflowId: id, args });
       const begun = await closedOr(id, (standing) => standing.queued?.round === round && isWaiting(standing));

@@ -4,8 +4,10 @@ import { approvalOf, sendDecision, signed } from '../client/decisions.ts';
 import { applyWithoutTemporal } from '../client/late.ts';
 import { heldBecause, outagesOf, untilIdle } from '../client/progress.ts';
 import { lookUp } from '../client/terminated.ts';
+import { undoDecision } from '../client/undo.ts';
 import { pawlHome } from '../config/home.ts';
 import type { Action, DecisionInput } from '../domain/approval.ts';
+import { subjectsOf } from '../domain/proposals/proposal.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
 import type { RunRecord } from '../domain/record.ts';
@@ -20,6 +22,7 @@ import { openSession, type Session } from './session.ts';
 import { print, printEvent, printJson } from './terminal.ts';
 
 const LOOK_MS = 2000;
+const INTERRUPTED = 'Interrupted.';
 
 /** Waits for something that a run must do, and says what keeps it. It gives up if the run is held, or the user does. */
 async function waitFor(session: Session, id: string, work: Promise<unknown>) {
@@ -28,7 +31,7 @@ async function waitFor(session: Session, id: string, work: Promise<unknown>) {
     work.then(() => done),
     session.stopRequested.then(() => {
       session.interrupt();
-      throw new PawlError('refused', 'Interrupted.');
+      throw new PawlError('refused', INTERRUPTED);
     }),
   ]);
   const shown = new Set<string>();
@@ -61,10 +64,10 @@ async function applyDespite(failure: unknown, store: Store, id: string, input: D
   return approvalOf(answer, { action: 'approve', id, input });
 }
 
-async function carryOut(store: Store, action: Action, id: string, input: DecisionInput) {
+async function carryOut(opening: Promise<Session>, store: Store, action: Action, id: string, input: DecisionInput) {
   let isConnected = false;
   try {
-    await using session = await openSession();
+    const session = await opening;
     isConnected = true;
     const ensureWorker = () => session.ensureWorker([QUEUES.main]);
     const sent = sendDecision({ ...session, ensureWorker }, action, id, input);
@@ -76,14 +79,50 @@ async function carryOut(store: Store, action: Action, id: string, input: Decisio
   }
 }
 
-export async function decide(action: Action, id: string, { json, ...options }: DecisionInput & { json?: boolean }) {
+/** A mute is kept in pawl's store. In the config it also reaches other machines. */
+function printMutes(records: RunRecord[]) {
+  const byType = Map.groupBy(records.flatMap(({ proposal }) => proposal ?? []), ({ type }) => type);
+  const lines = [...byType].map(([type, all]) => `    ${type}: ${JSON.stringify(all.flatMap(subjectsOf))}`);
+  if (lines.length > 0) print(['', 'To mute this on other machines too, add to pawl.yaml:', 'scan:', '  mute:', ...lines].join('\n'));
+}
+
+/** Of several decisions, one that is refused does not stop the others. */
+export async function decide(action: Action, ids: string[], { json, ...options }: DecisionInput & { json?: boolean }) {
   const began = new Date().toISOString();
   const store = await openStore(pawlHome());
-  const approval = await carryOut(store, action, id, signed({ ...options, cwd: process.cwd() }));
-  const record = { ...(await requireRecord(store, id)), approval };
-  for (const event of record.events)
+  const input = signed({ ...options, cwd: process.cwd() });
+  const isSeveral = ids.length > 1;
+  // A misspelt id is caught before anything is decided.
+  if (isSeveral) for (const id of ids) await requireRecord(store, id);
+  const records: RunRecord[] = [];
+  const opening = openSession();
+  await using _session = await opening.catch(() => undefined);
+  for (const id of new Set(ids)) {
+    try {
+      const approval = await carryOut(opening, store, action, id, input);
+      records.push({ ...(await requireRecord(store, id)), approval });
+    } catch (error) {
+      if (!isSeveral || !(error instanceof PawlError) || error.message === INTERRUPTED) throw error;
+      print(`pawl: ${error.message}`, process.stderr);
+      process.exitCode = 1;
+    }
+  }
+  for (const event of records.flatMap(({ events }) => events))
     if (event.code === 'fallback' && event.at >= began) printEvent(event, process.stderr);
-  show(record, store, json);
+  if (json) return printJson(isSeveral ? records : records[0]);
+  for (const record of records) printResult(record, store);
+  if (input.mute) printMutes(records);
+}
+
+export async function undo(id: string, { json }: { json?: boolean }) {
+  const began = new Date().toISOString();
+  await using session = await openSession();
+  await waitFor(session, id, undoDecision({ ...session, ensureWorker: () => session.ensureWorker([QUEUES.main]) }, id));
+  const record = await requireRecord(session.store, id);
+  const failures = record.events.filter(({ code, at }) => code === 'failed' && at >= began);
+  for (const event of failures) printEvent(event, process.stderr);
+  if (failures.length > 0) process.exitCode = 1;
+  show(record, session.store, json);
 }
 
 export async function cancel(id: string, { json }: { json?: boolean }) {

@@ -12,7 +12,9 @@ const LONGEST_ID = 200;
 
 /** Commander's own refusal of an argument would repeat all of it. */
 function refuseLongId(used: Command) {
-  if (used.registeredArguments[0]?.name() === 'id' && (used.args[0]?.length ?? 0) > LONGEST_ID)
+  const [first] = used.registeredArguments;
+  const ids = first?.name() === 'id' ? used.args.slice(0, first.variadic ? undefined : 1) : [];
+  if (ids.some((id) => id.length > LONGEST_ID))
     used.error(`error: the id is longer than the limit of ${LONGEST_ID} characters`);
 }
 

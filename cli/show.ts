@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import { pawlHome } from '../config/home.ts';
+import type { RunStatus } from '../domain/record.ts';
 import { describeStatus } from '../domain/status.ts';
-import { inboxOf, listRuns, requireRecord } from '../platform/runs/records.ts';
+import { dailyRound, inboxOf, listRuns, requireRecord } from '../platform/runs/records.ts';
 import { openStore } from '../platform/store/index.ts';
 import { PAWL, printResult } from './result.ts';
 import { print, printDamage, printEvent, printJson, printRow, printTable } from './terminal.ts';
@@ -36,16 +37,13 @@ export async function showInbox({ json }: { json?: boolean }) {
   const { waiting, running } = inboxOf(await listRuns(await openStore(home), printDamage));
   if (json) return printJson(waiting);
   if (waiting.length === 0) print(running.some(({ failure }) => failure) ? 'A run is held.' : 'Nothing waits for you.');
-  else
-    printTable([
-      ['WAITING', 'PROJECT', 'UNTIL', 'WHAT'],
-      ...waiting.map(({ id, repo, approval }) => [
-        id,
-        basename(repo),
-        approval?.expiresAt.slice(0, 10) ?? '',
-        approval?.title ?? '',
-      ]),
-    ]);
+  const { first, later } = dailyRound(waiting);
+  const rowOf = ({ id, repo, approval }: RunStatus) => [id, basename(repo), approval?.expiresAt.slice(0, 10) ?? '', approval?.title ?? ''];
+  if (first.length > 0) printTable([['WAITING', 'PROJECT', 'UNTIL', 'WHAT'], ...first.map(rowOf)]);
+  if (later.length > 0) {
+    print();
+    printTable([['LATER', 'PROJECT', 'UNTIL', 'WHAT'], ...later.map(rowOf)]);
+  }
   if (running.length > 0) {
     print();
     printTable([
@@ -55,7 +53,7 @@ export async function showInbox({ json }: { json?: boolean }) {
   }
   print();
   if (waiting.length > 0)
-    printRow('decide', `${PAWL} report ID\n${PAWL} approve ID --apply\n${PAWL} reject ID --reason TEXT`, 'cyan');
+    printRow('decide', `${PAWL} report ID\n${PAWL} approve ID... --apply\n${PAWL} reject ID... [--mute] --reason TEXT\n${PAWL} undo ID`, 'cyan');
   const { inboxAddress } = await import('../web/address.ts');
   printRow('in a browser', (await inboxAddress(home)) ?? `${PAWL} up`, 'cyan');
 }

@@ -28,6 +28,8 @@ export interface Pawl extends AsyncDisposable {
   /** With `apply`, it resolves once the branch exists. */
   approve(id: string, input?: DecisionInput): Promise<Approval>;
   reject(id: string, input?: Omit<DecisionInput, 'apply' | 'repo' | 'cwd'>): Promise<Approval>;
+  /** Takes back the decision on a scan's proposal, which then waits again. */
+  undo(id: string): Promise<void>;
   pause(id: string): Promise<void>;
   resume(id: string): Promise<void>;
   hint(id: string, text: string): Promise<void>;

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { WorkflowExecutionAlreadyStartedError, type WorkflowHandle, WorkflowNotFoundError } from '@temporalio/client';
 import { undecidedWork } from '../domain/claims.ts';
 import { Hint, parseInput, runIdOf } from '../domain/inputs.ts';
+import { isDecided } from '../domain/proposals/queued.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { describeStatus } from '../domain/status.ts';
@@ -40,7 +41,8 @@ export async function hasEnded(store: Store, id: string): Promise<PawlError> {
   const why = isLost ? 'its workflow is gone from Temporal' : describeStatus(record);
   const take = undecidedWork(record) && `\`pawl approve ${id} --apply\` still takes its work.`;
   const close = isLost && `\`pawl cancel ${id}\` closes its record.`;
-  return new PawlError('refused', [`The run ${id} has ended: ${why}.`, take, close].filter(Boolean).join(' '));
+  const undo = record.workflow === 'proposal' && isDecided(record.approval) && `\`pawl undo ${id}\` takes that back.`;
+  return new PawlError('refused', [`The run ${id} has ended: ${why}.`, take, close, undo].filter(Boolean).join(' '));
 }
 
 /** The workflow of a run that has not ended. It need not have a record yet. */

@@ -16,7 +16,7 @@ import { parseInput } from '../domain/inputs.ts';
 import { QUEUES } from '../domain/queues.ts';
 import { PawlError } from '../domain/reasons.ts';
 import type { RunRecord } from '../domain/record.ts';
-import { readRecord } from '../platform/runs/records.ts';
+import { readRecord, requireRecord } from '../platform/runs/records.ts';
 import { hasOtherWorker } from '../workers/presence.ts';
 import type { Connected } from './connected.ts';
 import { hasEnded } from './control.ts';
@@ -137,6 +137,8 @@ export function approvalOf(answer: Decided, { action, id, input }: Decision): Ap
 /** Resolves once the decision is carried out. That takes a worker, which `ensureWorker` sees to. */
 export async function sendDecision(sender: Sender, action: Action, id: string, input: DecisionInput) {
   const decision = { action, id, input: signed(input) };
+  if (input.mute && (await requireRecord(sender.store, id)).workflow !== 'proposal')
+    throw new PawlError('refused', `${id} is no proposal of a scan, so it cannot be muted.`);
   // Asked first, since a command that starts its own worker would get the run going again.
   const isDeserted = wantsBranch(decision) && !(await hasOtherWorker(sender.client));
   for (; ; await sleep(POLL_MS)) {

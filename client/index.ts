@@ -13,6 +13,7 @@ import { cancelRun, idFor, openWorkflow, startRun, steer } from './control.ts';
 import { sendDecision } from './decisions.ts';
 import { INPUTS } from './inputs.ts';
 import { heldBecause } from './progress.ts';
+import { undoDecision } from './undo.ts';
 
 export { PawlError };
 
@@ -56,6 +57,7 @@ export const connect: typeof api.connect = async ({ home = pawlHome() } = {}) =>
     inbox: async () => inboxOf(await listRuns(store)),
     approve: (id, input = {}) => sendDecision(connected, 'approve', id, { cwd: process.cwd(), ...input }),
     reject: (id, input = {}) => sendDecision(connected, 'reject', id, input),
+    undo: (id) => undoDecision(connected, id),
     pause: (id) => steer(connected, id, 'pause'),
     resume: (id) => steer(connected, id, 'resume'),
     hint: (id, text) => steer(connected, id, 'hint', text),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { HostName } from '../domain/proposals/input.ts';
+import { ProposalType } from '../domain/proposals/proposal.ts';
 import { duration, globOf, listOf, projectPath } from './values.ts';
 
 const MOST_HOSTS = 1000;
@@ -38,6 +39,11 @@ export const ScanConfig = z.strictObject({
     .refine((hosts) => Object.keys(hosts).length <= MOST_HOSTS, `has more than the limit of ${MOST_HOSTS} hosts`)
     .default({}),
   openFor: duration.prefault('180d').describe('How long a record may stay open'),
+  remindAfter: duration.optional().describe('How long an approved task may stay undone before it is asked again; by default 30d'),
+  mute: z
+    .partialRecord(ProposalType, listOf(z.string().min(1).max(300), 1000))
+    .optional()
+    .describe('Subjects that are never proposed, by type'),
   snapshotAge: duration.prefault('7d').describe('The age at which a snapshot is stale'),
 });
 export type ScanConfig = z.infer<typeof ScanConfig>;

@@ -18,6 +18,8 @@ export const repoLocationIn = (payload: unknown): RepoLocation => RepoLocation.s
 /** What comes with `approve` or `reject`. All of it is optional, and so is the payload itself. */
 export const DecisionInput = z.strictObject({
   apply: z.boolean().optional(),
+  /** With the rejection of a proposal: its subjects are not proposed again, whatever the evidence. */
+  mute: z.boolean().optional(),
   by: z.string().max(200).optional(),
   reason: z.string().max(2000).optional(),
   /** What the sender looked at: a commit, or the start of its id. The decision counts for nothing else. */
@@ -37,6 +39,7 @@ export const Approval = z.object({
   at: z.iso.datetime().optional(),
   reason: z.string().optional(),
   apply: z.boolean().optional(),
+  mute: z.boolean().optional(),
   /** The branch in the user's repository, once it is written. */
   branch: z.string().optional(),
 });
@@ -53,11 +56,12 @@ export function decide(approval: Approval | undefined, action: Action, payload: 
   if (approval.state !== 'waiting') return refuse(`this is already ${approval.state}`);
   // A workflow that had no worker at its deadline hears of a decision before it hears of the time.
   if (at > approval.expiresAt) return refuse(`the wait ended at ${approval.expiresAt}`);
-  const { apply = false, by = 'unknown', reason, subject } = parsed.data;
+  const { apply = false, by = 'unknown', reason, subject, mute } = parsed.data;
   if (subject && !approval.subject.startsWith(subject)) return refuse(`it is for ${subject}, not ${approval.subject}`);
   if (action === 'reject' && apply) return refuse('a rejection cannot be applied');
+  if (action === 'approve' && mute) return refuse('an approval mutes nothing');
   const state = action === 'approve' ? 'approved' : 'rejected';
-  return { accepted: true, approval: { ...approval, state, by, at, reason, apply } };
+  return { accepted: true, approval: { ...approval, state, by, at, reason, apply, ...(mute && { mute }) } };
 }
 
 /** Whether a decision asks for just what was decided. */
@@ -67,7 +71,7 @@ export function repeats(decided: Approval, action: Action, payload: unknown): bo
 }
 
 /** The event of an approval or a rejection. */
-export const describeDecision = ({ state, by, reason }: Approval): Notice => ({
+export const describeDecision = ({ state, by, reason, mute }: Approval): Notice => ({
   code: state === 'approved' ? 'approved' : 'rejected',
-  message: `By ${by}${reason ? `: ${reason}` : '.'}`,
+  message: `By ${by}${mute ? ', and muted' : ''}${reason ? `: ${reason}` : '.'}`,
 });

@@ -14,7 +14,7 @@ export interface PullRequestFacts {
 
 /** The Markdown of a pull request. */
 export interface PullRequestTexts {
-  proposalDocument(queued: Queued, record: RunRecord): string;
+  proposalDocument(queued: Queued, record: RunRecord, folder: string): string;
   resultBody(record: RunRecord, facts: PullRequestFacts): string;
   withWarning(body: string, warning?: string): string;
 }

@@ -32,6 +32,7 @@ export const RunStatus = z.object({
     'escalated',
     'proposed',
     'clean',
+    'incomplete',
     'published',
     'failed',
     'cancelled',
@@ -45,6 +46,8 @@ export const RunStatus = z.object({
   /** By agent. */
   spend: z.record(z.string(), Spend),
   approval: Approval.optional(),
+  /** Of a proposal, from 0 to 100. */
+  importance: z.number().optional(),
   /** Why it failed; or, while its outcome is still `running`, why it is held. */
   failure: Reason.optional(),
 });
@@ -69,9 +72,10 @@ const Reviewed = z.object({
   reviewedPatch: z.string().optional(),
 });
 
-const Asked = Queued.extend({
+const Asked = Queued.omit({ undoes: true }).extend({
   /** The id under which the correction of a contradiction waits. */
   correction: z.string().nullish(),
+  undoneSince: z.string().nullish(),
 });
 
 const Published = z.object({
@@ -122,6 +126,6 @@ export const scanOf = (record: RunRecord) => (record.proposals === undefined ? u
 
 export function queuedOf(record: RunRecord | undefined): Queued | undefined {
   if (record?.proposal === undefined) return undefined;
-  const { proposal, scan, round, corrects } = record;
-  return { proposal, scan, round, corrects };
+  const { proposal, scan, round, corrects, undoneSince } = record;
+  return { proposal, scan, round, corrects, undoneSince: undoneSince ?? undefined };
 }

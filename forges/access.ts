@@ -56,6 +56,7 @@ async function accessTo(context: Project, api: JsonApi, hide: (secrets: string[]
   return {
     remote: place.remote,
     base: config.base,
+    files: `${place.root}/${place.path}/${forge.filesAt}`,
     draftPrefix: forge.draftPrefix,
     git: { url: `${place.root}/${place.path}.git`, authorization: `Basic ${Buffer.from(login).toString('base64')}` },
     pullRequests: forge.connect(place, token, api),

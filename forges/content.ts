@@ -16,6 +16,8 @@ export interface Publication {
   texts: PullRequestTexts;
   clone: Clone;
   remote: string;
+  /** The address under which the forge shows each commit's files. */
+  files: string;
   branch: string;
   base: { name: string; tip: string };
   /** The tip of `branch`, if an earlier attempt or a person has pushed it. */
@@ -32,7 +34,7 @@ interface Content {
 
 /** One commit on the base, which adds one Markdown file. */
 export async function proposalContent(
-  { run, record, texts, clone, base, pushed }: Publication,
+  { run, record, texts, clone, base, pushed, files }: Publication,
   queued: Queued,
 ): Promise<Content> {
   const path = posix.join(run.repository.subdir, '.pawl', 'proposals', `${nameOf(queued)}.md`);
@@ -42,7 +44,10 @@ export async function proposalContent(
   const earlier = pushed && (await clone.git.resolve(`${pushed}^`));
   const parent = earlier && (await clone.distance(earlier, base.tip)) !== undefined ? earlier : base.tip;
   const date = `${Math.floor(Date.parse(record.approval.at ?? record.startedAt) / 1000)} +0000`;
-  const body = texts.proposalDocument(queued, record);
+  // The scanned commit may never have been pushed.
+  const cited = (await clone.distance(run.start, parent)) === undefined ? parent : run.start;
+  const folder = posix.join(cited, run.repository.subdir).split('/').map(encodeURIComponent).join('/');
+  const body = texts.proposalDocument(queued, record, `${files}/${folder}/`);
   const commit = await commitFile(clone.git.with({ GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date }), {
     parent,
     path,

@@ -37,6 +37,8 @@ export interface Forge {
   tokenVariables(host: string): string[];
   /** The user name that goes with a token in git's HTTP protocol. */
   gitUser: string;
+  /** What stands between a repository's address and a commit, in the address of a file. */
+  filesAt: string;
   /** What makes a draft, where that is a matter of the title. */
   draftPrefix?: string;
   connect(place: Place, token: string, api: JsonApi): PullRequests;

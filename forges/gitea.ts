@@ -9,6 +9,7 @@ export const gitea: Forge = {
   hosts: /^(gitea|forgejo)\.|^codeberg\.org$/,
   tokenVariables: () => ['GITEA_TOKEN', 'FORGEJO_TOKEN'],
   gitUser: 'oauth2',
+  filesAt: 'src/commit',
   draftPrefix,
   connect({ root, path }, token, api) {
     const call = api(`${root}/api/v1/repos/${path}/pulls`, { authorization: `token ${token}` });

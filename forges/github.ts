@@ -17,6 +17,7 @@ export const github: Forge = {
   tokenVariables: (host) =>
     isCloud(host) ? ['GH_TOKEN', 'GITHUB_TOKEN'] : ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'],
   gitUser: 'x-access-token',
+  filesAt: 'blob',
   connect({ root, path }, token, api) {
     const [owner] = path.split('/');
     const headers = { authorization: `token ${token}`, accept: 'application/vnd.github+json' };

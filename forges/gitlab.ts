@@ -28,6 +28,7 @@ export const gitlab: Forge = {
   hosts: /^gitlab\./,
   tokenVariables: () => ['GITLAB_TOKEN'],
   gitUser: 'oauth2',
+  filesAt: '-/blob',
   draftPrefix,
   connect({ root, path }, token, api) {
     const project = `${root}/api/v4/projects/${encodeURIComponent(path)}`;

@@ -1,9 +1,8 @@
 import { headlineOf } from '../domain/proposals/describe.ts';
-import { placeOf } from '../domain/proposals/proposal.ts';
 import { correctionId, kindOfTask, nameOf, needsCorrection, type Queued } from '../domain/proposals/queued.ts';
 import type { RunRecord } from '../domain/record.ts';
 import { queuedOf } from '../domain/record.ts';
-import { proposalSection } from './scan.ts';
+import { placeLink, proposalSection } from './scan.ts';
 import { plain, section } from './text.ts';
 
 /** Tells a list that holds this task from one that does not, however a person has reworded or ticked it. */
@@ -16,10 +15,11 @@ export function taskItem(queued: Queued): string {
   const [what, more] = needsCorrection(queued)
     ? [headline, `Its correction is the proposal ${correctionId(proposal.id)}.`]
     : [proposal.task, headline];
-  const notes = [more, ...proposal.citations.map((citation) => `${placeOf(citation)}: ${citation.quote}`)];
+  // The list is in `.pawl/`, one below the project's folder.
+  const notes = [plain(more), ...proposal.citations.map((citation) => `${placeLink(citation, '../')}: ${plain(citation.quote)}`)];
   return [
     `- [ ] **${kindOfTask(queued)}** \`${proposal.id}\`: ${plain(what)} ${taskMark(queued)}`,
-    ...notes.map((note) => `  - ${plain(note)}`),
+    ...notes.map((note) => `  - ${note}`),
   ].join('\n');
 }
 

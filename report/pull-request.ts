@@ -12,10 +12,10 @@ import { blocks, fenced, plain, section, table } from './text.ts';
 
 const approvedBy = ({ approval }: RunRecord) => plain(`approved by ${approval?.by} on ${approval?.at?.slice(0, 10)}`);
 
-/** The one file that a published proposal adds, and the body of its pull request. */
-export const proposalDocument = (queued: Queued, record: RunRecord) =>
+/** The one file that a published proposal adds, and the body of its pull request. `folder` is where the forge shows the cited files. */
+export const proposalDocument = (queued: Queued, record: RunRecord, folder: string) =>
   blocks(
-    proposalSection(queued.proposal).replace(/^#+/, '#'),
+    proposalSection(queued.proposal, folder).replace(/^#+/, '#'),
     `${kindOfTask(queued)} task, proposed by pawl and ${approvedBy(record)}. The quotes are from the commit ${record.startCommit}. Nothing that they cite has been changed.`,
   );
 

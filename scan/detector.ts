@@ -1,8 +1,10 @@
 import type { ScanConfig } from '../config/scan.ts';
 import type { Finding } from '../domain/proposals/proposal.ts';
-import type { Service } from './readers/compose/service.ts';
+import type { Service } from './readers/reader.ts';
 import type { DecisionRecord } from './decisions/record.ts';
 import type { Snapshot } from './drift/snapshot.ts';
+import type { Presence } from './presence.ts';
+import type { History } from './read/history.ts';
 import type { Files } from './read/files.ts';
 import type { Doc } from './read/markdown.ts';
 
@@ -17,20 +19,23 @@ export interface Knowledge {
   services: Service[];
   snapshots: Snapshot[];
   history: History;
+  /** The text of every file that was read or skimmed, by its path. */
+  texts: Map<string, string | undefined>;
+  /** Submodules and symbolic links. */
+  opaque: Set<string>;
+  presence: Presence;
   /** Tells the user of something that could not be judged. */
   notice(message: string): void;
   /** Says that a source narrower than the detector was asked, and answered. */
   answered(source: string): void;
 }
 
-export interface History {
-  lastChanged(path: string): Promise<number | undefined>;
-  /** The compose files that some commit deleted. */
-  deletedComposeFiles(): Promise<string[]>;
-}
-
-/** A finding's `source` is the detector's name, unless it names a narrower one. */
-export type Detected = Finding & { source?: string };
+export type Detected = Finding & {
+  /** The detector's name, unless it names a narrower one. */
+  source?: string;
+  /** Where there are many proposals of one batch, they become one chore, in these words. */
+  batch?: Finding['cause'];
+};
 
 export interface Detector {
   name: string;

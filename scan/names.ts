@@ -1,10 +1,17 @@
 import { parseImage } from './readers/image.ts';
-import type { Service } from './readers/compose/service.ts';
+import type { Service } from './readers/reader.ts';
 
 const ALIASES = new Map([
   ['postgresql', 'postgres'],
   ['mongodb', 'mongo'],
 ]);
+const GENERIC = new Set(
+  `app apps application service services server client web webui webserver www api frontend backend main core base common default
+  system stack cluster kube k8s kubernetes docker podman systemd container chart helm operator controller agent manager worker
+  runner proxy gateway ingress database data storage config configs secrets network networking monitoring metrics logs media home
+  dashboard dashboards admin tools backup backups test dev prod production staging internal external local public private the and
+  ngx community instance namespace resources templates files setup install infra infrastructure security auth dns vpn`.split(/\s+/),
+);
 /** In words. */
 const LONGEST_NAME = 5;
 /** In letters. */
@@ -16,11 +23,22 @@ export function nameKey(name: string): string {
   return ALIASES.get(key) ?? key;
 }
 
+const writtenNames = ({ name, containerName, image, aliases = [] }: Service) =>
+  [name, containerName, image && parseImage(image.value).name, ...aliases].filter((each) => each !== undefined);
+
 /** What a doc may call a service. */
-export const namesOf = ({ name, containerName, image }: Service) =>
-  [...new Set([name, containerName, image && parseImage(image.value).name].map((each) => nameKey(each ?? '')))].filter(
-    Boolean,
-  );
+export const namesOf = (service: Service) => [...new Set(writtenNames(service).map(nameKey))].filter(Boolean);
+
+export const wordsOf = (name: string) => name.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
+
+export const isGeneric = (word: string) => GENERIC.has(word) || word.length < 3;
+
+/** The words of a name that tell it from others: `paperless` of `paperless-ngx-server`. */
+export const distinctiveWords = (name: string) => wordsOf(name).filter((word) => !isGeneric(word));
+
+/** A service's names as people shorten them. */
+export const coreNames = (service: Service) =>
+  writtenNames(service).map((name) => nameKey(distinctiveWords(name).join(''))).filter(Boolean);
 
 interface Mention {
   key: string;

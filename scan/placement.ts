@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Service } from './readers/compose/service.ts';
+import type { Service } from './readers/reader.ts';
 import type { Knowledge } from './detector.ts';
 import { foldersAbove, matcher } from './read/files.ts';
 

@@ -1,33 +1,30 @@
-import { distinct } from '../domain/lists.ts';
+import { distinct, sum } from '../domain/lists.ts';
 import { type Citation, type Finding, type Proposal, placeOf, type ScanResult } from '../domain/proposals/proposal.ts';
 import { maskSecrets } from '../domain/secrets.ts';
+import { type Decided, type Earlier, keyOf } from './earlier.ts';
+import { byImportance, evidenceOf, groupByCause, idOf, merge, type Naming, oneLine, quotesOf, type SourcedFinding } from './merge.ts';
 
 const MOST_PROPOSALS = 25;
-/** These keep a proposal readable, and 25 of them far below Temporal's limit on a payload. */
-const MOST_CITATIONS = 60;
 const LONGEST_QUOTE = 300;
+/** More proposals of one batch than this become one. */
+const MOST_APART = 5;
 
-export type SourcedFinding = Finding & { source: string };
-
-export interface Evidence {
-  /** What was scanned. An id names a workflow, so no two projects may share one. */
-  project: string;
+export interface Evidence extends Naming {
   /** The line that a citation points to, if there is one. */
   lineAt(citation: Citation): string | undefined;
-  /** A hash, in hex. */
-  digest(text: string): string;
 }
 
-export interface Proposed extends Pick<ScanResult, 'proposals' | 'overLimit' | 'leftOut' | 'current'> {
+interface Grouped {
+  group: SourcedFinding[];
+  proposal: Proposal;
+}
+
+export interface Proposed extends Pick<ScanResult, 'proposals' | 'overLimit' | 'leftOut' | 'current' | 'muted'> {
   blocked: { finding: SourcedFinding; why: string }[];
 }
 
 /** The rule from findings to proposals. The order in which findings come does not matter. */
-export function propose(
-  findings: SourcedFinding[],
-  evidence: Evidence,
-  rejected: Pick<Proposal, 'id' | 'fingerprint'>[] = [],
-): Proposed {
+export function propose(findings: SourcedFinding[], evidence: Evidence, earlier: Earlier = {}): Proposed {
   const blocked: Proposed['blocked'] = [];
   const cited: SourcedFinding[] = [];
   for (const finding of findings) {
@@ -37,16 +34,54 @@ export function propose(
   }
   // One line may be read in several ways, and is still one finding.
   const sorted = distinct(cited, JSON.stringify).sort(byImportance);
-  const all = [...groupByCause(sorted)].map(([key, group]) => merge(key, group, evidence));
-  const refused = new Set(rejected.map(({ id, fingerprint }) => id + fingerprint));
-  const open = all.filter(({ id, fingerprint }) => !refused.has(id + fingerprint)).sort(byImportance);
+  const mutes = new Set(earlier.muted?.map(({ type, subject }) => keyOf(type, subject)));
+  const isHeard = (finding: SourcedFinding) =>
+    ![finding, finding.cause, finding.batch].some((each) => each && mutes.has(keyOf(finding.type, each.subject)));
+  const heard = sorted.filter(isHeard);
+
+  const groups = [...groupByCause(heard)].map(([key, group]) => ({ group, proposal: merge(key, group, evidence) }));
+  const decided = new Map(earlier.decided?.map((each) => [each.id, each]));
+  const undecided = groups.filter((each) => !isSettled(each, decided.get(each.proposal.id)));
+  const batches = Map.groupBy(undecided, ({ group: [first] }) => first?.batch && keyOf(first.type, first.batch.subject));
+  const offers = [...batches].map(([key, members]) =>
+    key ? batched(key, members, evidence, earlier) : { open: members.map(({ proposal }) => proposal), leftOut: 0 },
+  );
+  const open = offers.flatMap((offer) => offer.open).sort(byImportance);
+
+  // A task is not done while any of its findings is left, under whatever id.
+  const left = new Set(sorted.map(({ type, subject }) => keyOf(type, subject)));
+  const unfinished = [...decided.values()].filter(({ type = '', subjects }) => subjects?.some((subject) => left.has(keyOf(type, subject))));
+  const current = [
+    ...[...groups.map(({ proposal }) => proposal), ...unfinished].map(({ id }) => id),
+    ...distinct(heard.flatMap(({ type, batch }) => (batch ? keyOf(type, batch.subject) : []))).map((key) => idOf(key, evidence)),
+  ];
   return {
     proposals: open.slice(0, MOST_PROPOSALS),
     overLimit: Math.max(0, open.length - MOST_PROPOSALS),
-    leftOut: all.length - open.length,
-    current: all.map(({ id }) => id).sort(),
+    leftOut: groups.length - undecided.length + sum(offers.map(({ leftOut }) => leftOut)),
+    muted: sorted.length - heard.length,
+    current: distinct(current).sort(),
     blocked,
   };
+}
+
+/** A decision holds until there is new evidence. That a part of it is mended is none. */
+function isSettled({ group, proposal }: Grouped, decided: Decided | undefined): boolean {
+  if (!decided) return false;
+  const seen = new Set(decided.citations?.map(evidenceOf));
+  return decided.fingerprint === proposal.fingerprint || quotesOf(group).every((quote) => seen.has(quote));
+}
+
+/** Many small tasks of one kind are one chore. Once it has been asked as one, it stays one. */
+function batched(key: string, members: Grouped[], evidence: Evidence, { decided = [], undecided = [] }: Earlier) {
+  const group = members.flatMap((member) => member.group).map((finding) => ({ ...finding, cause: finding.batch }));
+  const proposal = merge(key, group, evidence);
+  const decision = decided.find(({ id }) => id === proposal.id);
+  const covered = new Set(decision?.subjects);
+  const fresh = members.filter((member) => member.group.some(({ subject }) => !covered.has(subject)));
+  if (fresh.length === 0 || isSettled({ group, proposal }, decision)) return { open: [], leftOut: 1 };
+  if (fresh.length > MOST_APART || undecided.includes(proposal.id)) return { open: [proposal], leftOut: 0 };
+  return { open: fresh.map((member) => member.proposal), leftOut: Number(fresh.length < members.length) };
 }
 
 function flawIn({ type, citations }: Finding, { lineAt }: Evidence): string | undefined {
@@ -56,8 +91,6 @@ function flawIn({ type, citations }: Finding, { lineAt }: Evidence): string | un
   const oneSided = type === 'fact-reconciliation' && new Set(citations.map(placeOf)).size < 2;
   return oneSided ? 'it cites only one side of a contradiction' : undefined;
 }
-
-const oneLine = (text: string) => maskSecrets(text).replace(/[\s\p{Cc}]+/gu, ' ');
 
 const maskedWords = ({ subject, title, task }: NonNullable<Finding['cause']>) => ({
   subject: oneLine(subject),
@@ -75,57 +108,3 @@ function masked(finding: SourcedFinding, { lineAt }: Evidence): SourcedFinding {
   return { ...finding, ...maskedWords(finding), citations, cause: finding.cause && maskedWords(finding.cause) };
 }
 
-const compare = (a: string, b: string) => Number(a > b) - Number(a < b);
-
-const byImportance = (a: Finding, b: Finding) =>
-  b.importance - a.importance ||
-  compare(a.subject, b.subject) ||
-  compare(a.type, b.type) ||
-  compare(a.title, b.title) ||
-  compare(JSON.stringify(a), JSON.stringify(b));
-
-const keyOf = (type: string, subject: string) => `${type} ${subject.toLowerCase()}`;
-
-/** Gives each subject one home: itself if it is a cause, else the cause of its most important finding that has one. */
-function groupByCause(sorted: SourcedFinding[]) {
-  const homes = new Map<string, string>();
-  const caused = sorted.flatMap(({ type, subject, cause }) =>
-    cause ? [[keyOf(type, subject), keyOf(type, cause.subject)] as const] : [],
-  );
-  for (const [subject, cause] of caused.toReversed()) homes.set(subject, cause);
-  for (const [, cause] of caused) homes.set(cause, cause);
-  return Map.groupBy(sorted, ({ type, subject }) => homes.get(keyOf(type, subject)) ?? keyOf(type, subject));
-}
-
-function merge(key: string, group: SourcedFinding[], { project, digest }: Evidence): Proposal {
-  const [first] = group as [SourcedFinding];
-  const subjects = new Set(group.map(({ subject }) => subject.toLowerCase())).size;
-  const cause = group.find(({ type, cause }) => cause && keyOf(type, cause.subject) === key)?.cause;
-  const { subject, title, task } = (subjects > 1 && cause) || first;
-  // Whole findings are shown, so that no contradiction loses a side.
-  let room = MOST_CITATIONS;
-  const shown = group.filter((finding) => {
-    room -= finding.citations.length;
-    return room >= 0 || finding === first;
-  });
-  const quotes = group.flatMap(({ citations }) =>
-    citations.map((each) => `${each.snapshot ?? each.path} ${oneLine(each.quote)}`),
-  );
-  return {
-    id: `p-${digest(`${project}\n${key}`).slice(0, 10)}`,
-    type: first.type,
-    subject,
-    title,
-    task,
-    // Each doubling of what one task mends counts for a little.
-    importance: Math.min(100, Math.round(first.importance + 3 * Math.log2(subjects))),
-    fingerprint: digest(distinct(quotes).sort().join('\n')).slice(0, 16),
-    citations: distinct(
-      shown.flatMap(({ citations }) => citations),
-      placeOf,
-    ),
-    details: distinct(shown.map(({ title }) => title)),
-    findings: group.length,
-    sources: distinct(group.map(({ source }) => source)).sort(),
-  };
-}

@@ -1,31 +1,27 @@
 import { hash } from 'node:crypto';
-import { basename } from 'node:path';
-
 import type { ScanConfig } from '../config/scan.ts';
 import type { Notice } from '../domain/events.ts';
 import { distinct } from '../domain/lists.ts';
 import type { ObservedFile } from '../domain/proposals/input.ts';
-import type { Finding, Proposal, ScanResult } from '../domain/proposals/proposal.ts';
+import type { Finding, ScanResult } from '../domain/proposals/proposal.ts';
 import { maskSecrets } from '../domain/secrets.ts';
 import { clip } from '../domain/text.ts';
 import type { Repository } from '../platform/git/repository.ts';
 import type { Store } from '../platform/store/store.ts';
-import { readCompose } from './readers/compose/index.ts';
-import { readRecords } from './decisions/record.ts';
 import type { Knowledge } from './detector.ts';
 import { observe } from './drift/observe.ts';
 import { snapshotOf } from './drift/snapshot.ts';
+import type { Earlier } from './earlier.ts';
 import { DETECTORS } from './index.ts';
-import { propose, type SourcedFinding } from './propose.ts';
-import { openCommit } from './read/commit.ts';
-import { MARKDOWN, readDocs } from './read/docs.ts';
+import type { SourcedFinding } from './merge.ts';
+import { ABSENCE, presenceIn } from './presence.ts';
+import { propose } from './propose.ts';
 import { matcher } from './read/files.ts';
+import { historyOf } from './read/history.ts';
+import { readRepository } from './read/repository.ts';
+import { skippedIn } from './readers/skipped.ts';
+import { countRead } from './summary.ts';
 
-const CONFIGURATION = /\.ya?ml$|(^|[/.])env$|(^|\/)\.env\.(?!example|sample|template)[^/]+$/i;
-/** Other people's files, files that are wrong on purpose, and pawl's own, which quote wrong lines. */
-const ALWAYS_IGNORED = ['node_modules', 'vendor', 'third_party', 'fixtures', '__fixtures__', 'testdata', '.pawl'].map(
-  (name) => `**/${name}`,
-);
 const MOST_NOTICES = 20;
 const MOST_UNREADABLE = 500;
 
@@ -38,7 +34,7 @@ export interface ScanJob {
   observed?: ObservedFile[];
   /** Findings from a model or another tool, by their source. */
   offered?: Record<string, Finding[]>;
-  rejected?: Pick<Proposal, 'id' | 'fingerprint'>[];
+  earlier?: Earlier;
   now?: number;
   signal?: AbortSignal;
 }
@@ -48,6 +44,14 @@ const bounded = (code: Notice['code'], messages: string[]): Notice[] =>
     ...messages.slice(0, MOST_NOTICES),
     ...(messages.length > MOST_NOTICES ? [`And ${messages.length - MOST_NOTICES} more like these.`] : []),
   ].map((message) => ({ code, message: clip(maskSecrets(message), 500) }));
+
+/** A glob that matches nothing is most likely misspelt. */
+const idleGlobs = (config: ScanConfig, paths: string[]) =>
+  (['ignore', 'records'] as const).flatMap((key) =>
+    config[key]
+      .filter((glob) => !paths.some(matcher([glob])))
+      .map((glob) => `scan.${key} has "${glob}", which matches no file. A glob starts in the project's folder; write **/NAME for any depth.`),
+  );
 
 async function takeSnapshots({ observed = [], config, repository, store, snapshots, signal }: ScanJob) {
   const observations = await observe(observed, config, repository.project, signal);
@@ -64,33 +68,20 @@ async function takeSnapshots({ observed = [], config, repository, store, snapsho
 /** Reads HEAD and the hosts, asks every detector, and proposes. It writes only snapshots, to the store. */
 export async function scan(job: ScanJob): Promise<{ result: ScanResult; notices: Notice[] }> {
   const { repository, config, offered = {}, now = Date.now() } = job;
-  const [{ files, load, history, submodules }, snapshots] = await Promise.all([
-    openCommit(repository),
+  const [{ load, filePaths, ...read }, snapshots] = await Promise.all([
+    readRepository(repository, config, job.signal),
     takeSnapshots(job),
   ]);
-  const ignored = matcher([...ALWAYS_IGNORED, ...config.ignore]);
-  await load((path) => path === config.facts || ((MARKDOWN.test(path) || CONFIGURATION.test(path)) && !ignored(path)));
-  files.unreadable.push(
-    ...submodules
-      .filter((path) => !ignored(path))
-      .map((path) => ({ path, reason: 'it is a submodule; scan it by itself' })),
-  );
-
-  const docs = await readDocs(files, job.signal);
-  const notices = new Set<string>();
+  const { files } = read;
+  const notices = new Set(idleGlobs(config, filePaths));
+  const notice = (message: string) => void notices.add(message);
+  const history = historyOf(repository, notice);
+  const presence = presenceIn({ ...read, filePaths, history });
   const sources = new Set([...DETECTORS.map(({ name }) => name), ...Object.keys(offered)]);
-  const knowledge: Knowledge = {
-    config,
-    now,
-    files,
-    docs,
-    records: readRecords(docs, files, config.records),
-    services: readCompose(files, basename(repository.project)),
-    snapshots,
-    history,
-    notice: (message) => notices.add(message),
-    answered: (source) => sources.add(source),
-  };
+  if (!presence.unseen) sources.add(ABSENCE);
+  else if (read.services.length > 0) notice(`${presence.unseen} was not read and may declare anything, so no service is called gone. If it declares none, add it to scan.ignore.`);
+  const answered = (source: string) => void sources.add(source);
+  const knowledge: Knowledge = { ...read, config, now, snapshots, history, presence, notice, answered };
 
   let findings: SourcedFinding[] = Object.entries(offered).flatMap(([source, all]) =>
     all.map((each) => ({ ...each, source })),
@@ -110,7 +101,7 @@ export async function scan(job: ScanJob): Promise<{ result: ScanResult; notices:
         (snapshot ? stored.get(snapshot) : files.texts.get(path)?.lines)?.[line - 1],
       digest: (text) => hash('sha256', text),
     },
-    job.rejected,
+    job.earlier,
   );
   const unreadable = distinct(files.unreadable, ({ path }) => path).map(({ path, reason }) => ({
     path,
@@ -125,12 +116,8 @@ export async function scan(job: ScanJob): Promise<{ result: ScanResult; notices:
       blocked: blocked.length,
       sources: [...sources].sort(),
       unreadable: unreadable.slice(0, MOST_UNREADABLE),
-      read: {
-        documents: docs.length,
-        records: knowledge.records.length,
-        services: new Set(knowledge.services.map(({ label }) => label)).size,
-        hosts: snapshots.length,
-      },
+      skipped: skippedIn(read.texts),
+      read: countRead(read, snapshots.length),
     },
     notices: [
       ...bounded('notice', [...notices]),

@@ -8,11 +8,13 @@ import { z } from 'zod';
 import type { Connected } from '../client/connected.ts';
 import { steer } from '../client/control.ts';
 import { sendDecision } from '../client/decisions.ts';
+import { undoDecision } from '../client/undo.ts';
 import { type Action, DecisionInput } from '../domain/approval.ts';
 import { parseInput, runIdOf } from '../domain/inputs.ts';
 import { PawlError } from '../domain/reasons.ts';
 import type { RunRecord, RunStatus } from '../domain/record.ts';
-import { inboxOf, listRuns, noSuchRun, readAll, readRecord, requireRecord } from '../platform/runs/records.ts';
+import { count } from '../domain/text.ts';
+import { dailyRound, inboxOf, listRuns, noSuchRun, readAll, readRecord, requireRecord } from '../platform/runs/records.ts';
 import { readEvidence } from '../records/evidence.ts';
 import { isOffered, type View } from '../report/html/evidence.ts';
 import { inboxPage, liveRuns, type Places, refusalPage, runPage } from './pages.ts';
@@ -47,12 +49,23 @@ const FILE_POLICY =
 const Decision = z.object({
   subject: DecisionInput.shape.subject.unwrap(),
   apply: z.literal('yes').optional(),
+  mute: z.literal('yes').optional(),
   reason: DecisionInput.shape.reason,
+});
+
+const Several = z.object({
+  action: z.enum(['apply', 'reject', 'mute']),
+  /** Each is an id and what its reader saw. */
+  chosen: z.preprocess(
+    (value) => [value ?? []].flat(),
+    z.array(z.string().regex(/^\S+ \S+$/)).min(1, 'select at least one proposal'),
+  ),
 });
 
 const SENT = new Map([
   ['pause', 'finishes the steps under way, then pauses'],
   ['resume', 'goes on'],
+  ['undo', 'waits again'],
   ['hint', 'gives your hint to its next candidates'],
 ]);
 
@@ -61,7 +74,7 @@ function describeAnswer(run: RunStatus | undefined, sent = ''): string | undefin
   if (!run) return undefined;
   const { id, approval } = run;
   if (SENT.has(sent)) return `${id} ${SENT.get(sent)}.`;
-  return approval && `${id} is ${approval.state}${approval.branch ? `, and on the branch ${approval.branch}` : ''}.`;
+  return approval && `${id} is ${approval.mute ? 'muted' : approval.state}${approval.branch ? `, and on the branch ${approval.branch}` : ''}.`;
 }
 
 function idOf(id: string): string {
@@ -71,6 +84,8 @@ function idOf(id: string): string {
 
 function routes(inbox: Inbox, places: Places) {
   const { store, home } = inbox;
+  // The worker is in this very process.
+  const sender = { ...inbox, ensureWorker() {} };
   const link = (key: string) => `${places.base}files/${encodeURI(key)}`;
   const viewOf = async (record: RunRecord, shown = record): Promise<View> => {
     const [evidence, passages] = await Promise.all([readEvidence(store, shown), readPassages(home, store, record)]);
@@ -83,22 +98,19 @@ function routes(inbox: Inbox, places: Places) {
       const damages = new Set<string>();
       const onDamage = ({ message }: Error) => void damages.add(message);
       const runs = await listRuns(store, onDamage);
-      const views = await readAll(inboxOf(runs).waiting.slice(0, SHOWN_WAITING), async ({ id }) => {
+      const views = await readAll(dailyRound(inboxOf(runs).waiting).first.slice(0, SHOWN_WAITING), async ({ id }) => {
         const record = await readRecord(store, id, undefined, onDamage);
         if (record?.approval?.state !== 'waiting') return undefined;
         return viewOf(record, { ...record, candidates: record.candidates.filter(isOffered) });
       });
-      const { run, sent } = c.req.query();
+      const { run = '', sent } = c.req.query();
       return c.html(
         inboxPage(
           places,
           runs,
           views,
           [...damages],
-          describeAnswer(
-            runs.find(({ id }) => id === run),
-            sent,
-          ),
+          run.split(',').flatMap((answered) => describeAnswer(runs.find(({ id }) => id === answered), sent) ?? []).join(' '),
         ),
       );
     })
@@ -118,11 +130,29 @@ function routes(inbox: Inbox, places: Places) {
     })
     .post('/runs/:id/:action{approve|reject}', async (c) => {
       const [id, action] = [idOf(c.req.param('id')), c.req.param('action') as Action];
-      const { subject, apply, reason } = parseInput(Decision, await c.req.parseBody());
-      const input = { subject, apply: Boolean(apply), reason: reason?.trim() || undefined };
-      // The worker is in this very process.
-      await sendDecision({ ...inbox, ensureWorker() {} }, action, id, input);
+      const { subject, apply, mute, reason } = parseInput(Decision, await c.req.parseBody());
+      const input = { subject, apply: Boolean(apply), mute: mute && true, reason: reason?.trim() || undefined };
+      await sendDecision(sender, action, id, input);
       return done(c, id, action);
+    })
+    .post('/decisions', async (c) => {
+      const { action, chosen } = parseInput(Several, await c.req.parseBody({ all: true }));
+      const decisions = chosen.map((each) => each.split(' ')).map(([id = '', subject]) => ({ id: idOf(id), subject }));
+      const refusals: string[] = [];
+      for (const { id, subject } of decisions) {
+        const input = { subject, apply: action === 'apply', mute: action === 'mute' || undefined };
+        await sendDecision(sender, input.apply ? 'approve' : 'reject', id, input).catch((error) =>
+          error instanceof PawlError ? refusals.push(error.message) : Promise.reject(error),
+        );
+      }
+      const others = decisions.length - refusals.length;
+      if (refusals.length > 0) throw new PawlError('refused', `${refusals.join(' ')} ${count(others, 'other is', 'others are')} decided.`);
+      return done(c, decisions.map(({ id }) => id).join(), action);
+    })
+    .post('/runs/:id/undo', async (c) => {
+      const id = idOf(c.req.param('id'));
+      await undoDecision(sender, id);
+      return done(c, id, 'undo');
     })
     .post('/runs/:id/:signal{pause|resume|hint}', async (c) => {
       const [id, signal] = [idOf(c.req.param('id')), c.req.param('signal') as 'pause' | 'resume' | 'hint'];

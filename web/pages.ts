@@ -4,7 +4,7 @@ import type { RunStatus } from '../domain/record.ts';
 import { fusionOf, queuedOf } from '../domain/record.ts';
 import { describeCounts, describePhase } from '../domain/status.ts';
 import { count, firstLine, shortCommit } from '../domain/text.ts';
-import { inboxOf } from '../platform/runs/records.ts';
+import { dailyRound, inboxOf } from '../platform/runs/records.ts';
 import { candidateRows, patchOf } from '../report/html/candidates.ts';
 import { proposalEvidence } from '../report/html/citations.ts';
 import { offeredCandidate, type View } from '../report/html/evidence.ts';
@@ -14,6 +14,7 @@ import { badge, type Content, facts, html, section } from '../report/html/markup
 import { page } from '../report/html/page.ts';
 import { htmlReport, kindOf } from '../report/html/report.ts';
 import { timeOf } from '../report/html/time.ts';
+import { laterProposals, severalForm, tickBox, undoForm } from './proposals.ts';
 
 /** Where the inbox's pages are, and Temporal's. */
 export interface Places {
@@ -56,7 +57,7 @@ const historyLink = ({ histories }: Places, { workflowId }: RunStatus) =>
 function decisionForms(places: Places, run: RunStatus) {
   if (run.approval?.state !== 'waiting') return undefined;
   const subject = html`<input type="hidden" name="subject" value="${run.approval.subject}">`;
-  return html`<div class="controls"><form method="post" action="${addressOf(places, run, 'approve')}">${subject}<button class="primary" name="apply" value="yes">Approve and apply</button><button>Approve only</button></form><form method="post" action="${addressOf(places, run, 'reject')}">${subject}<input type="text" name="reason" maxlength="2000" placeholder="Reason to reject" aria-label="Reason to reject ${run.id}"><button class="bad">Reject</button></form></div>`;
+  return html`<div class="controls"><form method="post" action="${addressOf(places, run, 'approve')}">${subject}<button class="primary" name="apply" value="yes">Approve and apply</button><button>Approve only</button></form><form method="post" action="${addressOf(places, run, 'reject')}">${subject}<input type="text" name="reason" maxlength="2000" placeholder="Reason to reject" aria-label="Reason to reject ${run.id}"><button class="bad">Reject</button>${run.workflow === 'proposal' && html`<button class="bad" name="mute" value="yes" title="Reject, and never raise this again">Mute</button>`}</form></div>`;
 }
 
 function steeringForms(places: Places, run: RunStatus) {
@@ -68,7 +69,7 @@ function steeringForms(places: Places, run: RunStatus) {
   }</div>`;
 }
 
-function waitingCard(places: Places, view: View) {
+function waitingCard(places: Places, view: View, canSelect: boolean) {
   const { record } = view;
   const { id, repo, approval, candidates } = record;
   const { headline, lead, figures } = gistOf(record);
@@ -78,6 +79,7 @@ function waitingCard(places: Places, view: View) {
   const changes = candidates.filter((one) => one.verdict === 'kept' || one === offered);
   const applied = queued ? 'adds a task to pawl/tasks' : `writes ${shortCommit(approval?.subject ?? '')} to pawl/${id}`;
   return html`<article class="card stack" aria-label="${id}">${facts(
+    queued && canSelect && tickBox(record),
     badge(record.outcome),
     html`<b>${basename(repo)}</b>`,
     kindOf(record),
@@ -99,14 +101,16 @@ function waitingCard(places: Places, view: View) {
 function runRow(places: Places, run: RunStatus) {
   const { id, repo, outcome, approval, counts, failure, updatedAt } = run;
   return html`<div class="stack">${facts(
-    badge(outcome === 'running' ? describePhase(run) : (approval?.state ?? outcome)),
+    badge(outcome === 'running' ? describePhase(run) : (approval?.mute ? 'muted' : (approval?.state ?? outcome))),
     html`<a href="${addressOf(places, run)}"><b>${id}</b></a>`,
+    run.workflow === 'proposal' && approval?.title,
     basename(repo),
     describeCounts(counts),
     timeOf(updatedAt),
     approval?.branch && html`<code>${approval.branch}</code>`,
     outcome === 'running' && historyLink(places, run),
     failure && firstLine(failure.message),
+    undoForm(places.base, run),
   )}${steeringForms(places, run)}</div>`;
 }
 
@@ -133,7 +137,9 @@ export function inboxPage(places: Places, runs: RunStatus[], views: View[], dama
     runs.length === 0
       ? html`There are no runs yet. <code>pawl demo</code> makes one.`
       : atWork > 0 && html`<a href="#live">${count(atWork, 'run is', 'runs are')} at work.</a>`;
-  const more = waiting.length - views.length;
+  const { first, later } = dailyRound(waiting);
+  const more = first.length - views.length;
+  const canSelect = waiting.filter(({ workflow }) => workflow === 'proposal').length > 1;
   return page({
     title: headline,
     trail: 'Inbox',
@@ -144,10 +150,10 @@ export function inboxPage(places: Places, runs: RunStatus[], views: View[], dama
       }${damages.map((damage) => html`<p class="callout bad">${damage}</p>`)}</div>`,
       html`<div class="toasts" role="status"><p class="callout ask" id="changed" data-waiting="${digestOf(runs)}" hidden>What waits has changed. <a href="${places.base}">Reload</a></p><p class="callout bad" id="gone" hidden>pawl does not answer. Open the address that pawl up prints.</p></div>`,
       views.length > 0 &&
-        html`<div class="waiting"><h2 class="unseen">Waiting</h2>${views.map((view) => waitingCard(places, view))}${
+        html`<div class="waiting"><h2 class="unseen">Waiting</h2>${views.map((view) => waitingCard(places, view, canSelect))}${
           more > 0 &&
           html`<p class="note">And ${more} more, which move up as you decide. <code>pawl inbox</code> lists them all.</p>`
-        }</div>`,
+        }${laterProposals(places.base, later)}${canSelect && severalForm(places.base)}</div>`,
       liveRuns(places, runs),
     ],
   });
@@ -158,7 +164,7 @@ const back = ({ base }: Places) => html`<a href="${base}">Back to the inbox</a>`
 export const runPage = (places: Places, view: View) =>
   htmlReport(view, {
     trail: [back(places), historyLink(places, view.record)],
-    controls: decisionForms(places, view.record) ?? steeringForms(places, view.record),
+    controls: decisionForms(places, view.record) ?? steeringForms(places, view.record) ?? undoForm(places.base, view.record),
   });
 
 /** Without `places`, the page gives no address away. */

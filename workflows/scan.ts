@@ -1,5 +1,5 @@
 import { ScanInput } from '../domain/proposals/input.ts';
-import type { ScanResult } from '../domain/proposals/proposal.ts';
+import { outcomeOf, type ScanResult } from '../domain/proposals/proposal.ts';
 import { agentWork, lightWork } from './steps/activities.ts';
 import { withRun } from './steps/frame.ts';
 import { askRole } from './steps/roles.ts';
@@ -37,6 +37,6 @@ export const scan = (input: unknown) =>
       });
       run.journal.noteAll(notices);
       run.journal.found(queue ? await enqueue(run, result) : result);
-      run.journal.update({ outcome: result.proposals.length > 0 ? 'proposed' : 'clean', phase: 'finished' });
+      run.journal.update({ outcome: outcomeOf(result), phase: 'finished' });
     },
   );

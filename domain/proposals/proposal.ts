@@ -51,6 +51,10 @@ export const Proposal = Wording.extend({
   findings: z.int(),
   /** Who noticed: a detector's name, `host:NAME`, `analyst` or `handed-in`. */
   sources: z.array(z.string()),
+  /** The subjects of its findings, unless they are very many. */
+  subjects: z.array(z.string()).optional(),
+  /** A contradiction that one line's correction settles. */
+  isOneLine: z.boolean().optional(),
 });
 export type Proposal = z.infer<typeof Proposal>;
 
@@ -69,9 +73,32 @@ export const ScanResult = z.object({
   /** The sources that were asked, and answered. */
   sources: z.array(z.string()),
   unreadable: z.array(z.object({ path: z.string(), reason: z.string() })),
-  read: z.object({ documents: z.int(), records: z.int(), services: z.int(), hosts: z.int() }),
+  /** Ways of declaring or documenting services that the repository uses, and that no reader understands. */
+  skipped: z.array(z.object({ kind: z.string(), files: z.int(), example: z.string() })).optional(),
+  /** Findings on subjects that a person has muted. */
+  muted: z.int().optional(),
+  read: z.object({
+    documents: z.int(),
+    records: z.int(),
+    services: z.int(),
+    hosts: z.int(),
+    /** The services, by how they are declared. */
+    formats: z.record(z.string(), z.int()).optional(),
+  }),
 });
 export type ScanResult = z.infer<typeof ScanResult>;
+
+/** How many proposals a person is shown in full. */
+export const DAILY_PROPOSALS = 5;
+
+/** What a mute of this proposal covers. */
+export const subjectsOf = ({ subject, subjects }: Pick<Proposal, 'subject' | 'subjects'>) => subjects ?? [subject];
+
+/** A scan that has nothing to propose is clean only if it understood all that it saw. */
+export function outcomeOf({ proposals, unreadable, skipped = [] }: ScanResult) {
+  if (proposals.length > 0) return 'proposed';
+  return unreadable.length + skipped.length > 0 ? 'incomplete' : 'clean';
+}
 
 /** Where a citation points, for a reader who may not have pawl's store. */
 export const placeOf = ({ path, line, snapshot }: Citation) =>

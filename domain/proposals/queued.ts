@@ -11,6 +11,10 @@ export const Queued = z.object({
   round: z.int().positive(),
   /** For a correction: the proposal that reported the contradiction. */
   corrects: z.string().optional(),
+  /** For a task that was never done: when it was approved. */
+  undoneSince: z.string().optional(),
+  /** The round whose decision a person has taken back. */
+  undoes: z.object({ round: z.int(), hasTask: z.boolean() }).optional(),
 });
 export type Queued = z.infer<typeof Queued>;
 
@@ -23,8 +27,14 @@ export const nameOf = ({ proposal, round }: Queued) => (round === 1 ? proposal.i
 /** Whether a person has answered. What expired or was withdrawn may be asked again. */
 export const isDecided = (approval?: Approval) => approval?.state === 'approved' || approval?.state === 'rejected';
 
-/** Approving a contradiction agrees that there is one. What to do about it is a second question. */
-export const needsCorrection = ({ proposal, corrects }: Queued) => proposal.type === 'fact-reconciliation' && !corrects;
+const REMIND_AFTER_MS = 30 * 86_400_000;
+
+/** Whether an approval is so old that its task, if the cause is still there, is put before a person again. */
+export const isOverdue = (approval: Approval | undefined, now: number, remindAfter = REMIND_AFTER_MS) =>
+  approval?.state === 'approved' && Date.parse(approval.at ?? '') + remindAfter < now;
+
+/** Approving a contradiction agrees that there is one. Unless one line settles it, what to do is a second question. */
+export const needsCorrection = ({ proposal, corrects }: Queued) => proposal.type === 'fact-reconciliation' && !proposal.isOneLine && !corrects;
 
 export const correctionId = (id: string) => `${id}-fix`;
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Notice, RunEvent } from '../../domain/events.ts';
 import { readable } from '../../domain/formats.ts';
 import { type JournalPage, recordOf } from '../../domain/journal.ts';
+import { DAILY_PROPOSALS } from '../../domain/proposals/proposal.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import type { RunRecord, RunStatus } from '../../domain/record.ts';
 import { DamagedFile, getJson, putJson, type Store } from '../store/store.ts';
@@ -150,10 +151,17 @@ export const noSuchRun = (id: string) =>
 export const requireRecord = async (store: Store, id: string) =>
   (await readRecord(store, id)) ?? Promise.reject(noSuchRun(id));
 
-const isProposal = ({ workflow }: RunStatus) => Number(workflow === 'proposal');
+/** Results come before any proposal. One that was queued without an importance counts as middling. */
+const rankOf = ({ workflow, importance = 50 }: RunStatus) => (workflow === 'proposal' ? importance : 101);
+
+/** What waits, in its order: all results and the day's proposals first, and the other proposals for later. */
+export function dailyRound(waiting: RunStatus[]) {
+  const end = waiting.filter(({ workflow }) => workflow !== 'proposal').length + DAILY_PROPOSALS;
+  return { first: waiting.slice(0, end), later: waiting.slice(end) };
+}
 
 /** What waits for a person, and what is still at work. A scan's many proposals do not bury a night's result. */
 export const inboxOf = (runs: RunStatus[]) => ({
-  waiting: runs.filter(({ approval }) => approval?.state === 'waiting').sort((a, b) => isProposal(a) - isProposal(b)),
+  waiting: runs.filter(({ approval }) => approval?.state === 'waiting').sort((a, b) => rankOf(b) - rankOf(a)),
   running: runs.filter(({ outcome }) => outcome === 'running'),
 });

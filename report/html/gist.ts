@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { describeAmount } from '../../domain/measurement/describe.ts';
 import type { MetricChange } from '../../domain/measurement/results.ts';
-import { describeScan, headlineOf } from '../../domain/proposals/describe.ts';
+import { describeScan, questionOf } from '../../domain/proposals/describe.ts';
 import { REASONS } from '../../domain/reasons.ts';
 import { fusionOf, queuedOf, type RunRecord, scanOf } from '../../domain/record.ts';
 import { describeCounts, lostGuards } from '../../domain/status.ts';
@@ -75,11 +75,11 @@ export function gistOf(record: RunRecord): Gist {
       lead: firstLine(failure.message, 400),
     };
   const queued = queuedOf(record);
-  if (queued) return { headline: headlineOf(queued.proposal), lead: queued.proposal.task };
+  if (queued) return { headline: questionOf(queued), lead: queued.proposal.task };
   const scan = scanOf(record);
   if (scan) {
     const found = scan.proposals.length;
-    return { headline: found > 0 ? count(found, 'proposal') : 'Nothing to propose', lead: describeScan(scan) };
+    return { headline: found > 0 ? count(found, 'proposal') : `Nothing to propose${outcome === 'incomplete' ? ' from what was read' : ''}`, lead: describeScan(scan) };
   }
   const { review } = record;
   if (review) return { headline: REVIEWED[review.outcome], lead: review.message };

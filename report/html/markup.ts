@@ -33,7 +33,7 @@ export const facts = (...items: Content[]) => list('facts', items);
 const TONES = {
   good: 'kept improved succeeded accepted accept approved applied published passed clean measured',
   ask: 'escalated waiting proposed unverified doubtful paused',
-  warn: 'dropped fallback retry exhausted gate-failed ignored',
+  warn: 'dropped fallback retry exhausted gate-failed ignored incomplete',
   bad: 'failed regressed rejected reject broken expired',
 };
 

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { notRead } from '../../domain/proposals/describe.ts';
 import { fusionOf, queuedOf, type RunRecord, type RunStatus, scanOf } from '../../domain/record.ts';
 import { count } from '../../domain/text.ts';
 import { describeSpend } from '../../domain/usage.ts';
@@ -94,7 +95,7 @@ export function htmlReport(view: View, served?: Served): string {
   const behaviour = offeredCandidate(record)?.behaviour;
   const [fusion, review] = [fusionOf(record), record.review];
   const [scan, queued] = [scanOf(record), queuedOf(record)];
-  const unread = scan?.unreadable.map(({ path, reason }) => html`<code>${path}</code> ${reason}`) ?? [];
+  const unread = (scan ? notRead(scan) : []).map(({ path, reason }) => html`<code>${path}</code> ${reason}`);
   const context = facts(
     badge(outcome === 'running' ? record.phase : outcome),
     html`<b>${basename(repo)}</b>`,

@@ -62,18 +62,18 @@ export function dateIn(written: string): When | undefined {
   return quarter ? months(year, 3 * quarter - 2, 3 * quarter) : months(year, month ?? 1, month ?? 12);
 }
 
-const DAYS: Record<string, number> = { d: 1, t: 1, w: 7, m: 30.5, q: 91.5, y: 365, j: 365 };
+const DAYS: Record<string, number> = { d: 1, t: 1, w: 7, m: 30.5, q: 91.5, y: 365, j: 365, a: 365, jour: 1, sem: 7 };
 const CYCLES: [RegExp, number][] = [
   [/^(semi|bi|half)[ -]?(annual|year)|^halbjahrlich/, 183],
-  [/^(annual|yearly|jahrlich|every year)/, 365],
-  [/^quarterly/, 92],
-  [/^(monthly|monatlich)/, 31],
+  [/^(annual|yearly|jahrlich|annuel|every year)/, 365],
+  [/^(quarterly|trimestriel|vierteljahrlich)/, 92],
+  [/^(monthly|monatlich|mensuel)/, 31],
 ];
 
 /** `180d`, `6 months`, `P1Y` or `quarterly`, in milliseconds. A bare number is days. */
 export function cycleIn(written: string): number | undefined {
   const text = fold(written);
-  const [, count, unit = 'd'] = /^(?:every |alle |p)?(\d+(?:\.\d+)?)(?:[ -]?([dtwmqyj])|$)/.exec(text) ?? [];
+  const [, count, unit = 'd'] = /^(?:every |in |alle |dans |tous les |cada |p)?(\d+(?:\.\d+)?)(?:[ -]?(jour|sem|[dtwmqyja])|$)/.exec(text) ?? [];
   const days = count ? Number(count) * (DAYS[unit] ?? 1) : CYCLES.find(([word]) => word.test(text))?.[1];
   return days && days * DAY_MS;
 }

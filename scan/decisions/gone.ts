@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
 import type { Detected, Knowledge } from '../detector.ts';
 import { nameFinder, nameKey, namesOf } from '../names.ts';
-import { cite } from '../read/files.ts';
+import { ABSENCE } from '../presence.ts';
+import { cite, linkTarget } from '../read/files.ts';
+import { isTestData } from '../read/places.ts';
 import { lineIn } from '../read/markdown.ts';
 import { fold } from './fields.ts';
-import { DECISION, type DecisionRecord, linkTarget, stale } from './record.ts';
+import { DECISION, type DecisionRecord, stale } from './record.ts';
 
 /** A record that does away with something is right to name what is gone. */
 const REMOVAL =
@@ -15,16 +17,14 @@ const NAMED_SERVICE =
 const COMPOSE_FILE = /(^|\/)(docker-)?compose[\w.-]*\.ya?ml$/;
 
 /** Accepted records about a service or stack that the repository no longer has. */
-export async function subjectGone({ records, services, files, history }: Knowledge): Promise<Detected[]> {
+export async function subjectGone({ records, services, files, history, presence }: Knowledge): Promise<Detected[]> {
   const accepted = records.filter(({ status, title }) => status?.is === 'accepted' && !REMOVAL.test(title?.text ?? ''));
-  // What a file that could not be read declares is not gone.
-  if (accepted.length === 0 || services.length === 0 || files.unreadable.some(({ path }) => /\.ya?ml$/.test(path)))
-    return [];
+  if (accepted.length === 0 || services.length === 0 || presence.unseen) return [];
   const present = new Set([
     ...services.flatMap((service) => [...namesOf(service), nameKey(service.project.name)]),
     ...[...files.paths].map((path) => nameKey(posix.basename(path))),
   ]);
-  const deleted = (await history.deletedComposeFiles()).map((path) => posix.basename(posix.dirname(path)));
+  const deleted = (await history.deletedDeclarations()).filter((path) => COMPOSE_FILE.test(path) && !isTestData(path)).map((path) => posix.basename(posix.dirname(path)));
   const goneStacks = new Map(
     deleted.map((name) => [nameKey(name), name] as const).filter(([key]) => key && !present.has(key)),
   );
@@ -52,7 +52,7 @@ export async function subjectGone({ records, services, files, history }: Knowled
           .filter(({ name }) => absent(name)),
         ...block.links
           .map(({ url, text }) => ({
-            name: linkTarget(record, url) ?? '',
+            name: linkTarget(record.path, url) ?? '',
             line: lineIn(block, block.text.indexOf(text)),
           }))
           .filter(
@@ -66,11 +66,14 @@ export async function subjectGone({ records, services, files, history }: Knowled
     ];
   }
 
-  return accepted.flatMap((record) => {
-    const [gone] = goneFrom(record);
+  const suspects = accepted.map((record) => ({ record, named: goneFrom(record) }));
+  // What a file that was not understood may declare is not gone.
+  const mayBeDeclared = presence.inSkipped(suspects.flatMap(({ named }) => named.map(({ name }) => name)));
+  return suspects.flatMap(({ record, named }) => {
+    const gone = named.find(({ name }) => !mayBeDeclared(name));
     if (!gone || !record.status) return [];
     const title = `${record.path} is accepted, but the repository no longer declares ${gone.name}`;
     const task = `Draft a record that supersedes ${record.path}, or declare ${gone.name} again.`;
-    return [stale(record, 55, [cite(record.doc.file, gone.line), record.status.citation], title, task)];
+    return [{ ...stale(record, 55, [cite(record.doc.file, gone.line), record.status.citation], title, task), source: ABSENCE }];
   });
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { unescape as unescapeUrl } from 'node:querystring';
+import { MARKDOWN } from '../read/docs.ts';
 import type { Citation } from '../../domain/proposals/proposal.ts';
 import { cite, type Files, matcher } from '../read/files.ts';
 import type { Doc, Passage } from '../read/markdown.ts';
@@ -14,12 +14,18 @@ export interface DecisionRecord {
   title?: Passage;
   fields: Field[];
   status?: { is: Status; written: string; citation: Citation };
+  /** What it gives as its status, if that is no known word. */
+  unknownStatus?: Passage;
 }
 
 const FOLDER = /(^|\/)([\w.]+[-_])?(adrs?|decisions?|decision[-_ ]?(records?|logs?)|entscheidungen)\//i;
-const NAME = /^(adr|madr|decision)[-_ ]?\d/i;
+const NAME = /^(\d{4}-?\d\d-?\d\d[-_ ])?(adr|madr|decision)[-_ ]?\d/i;
+const NUMBER = /^(?:[a-z]+[-_ ]?)?(?!\d{4}-\d\d-\d\d)(\d{1,5})\b/i;
+/** These have a status and end in a decision too, but nobody accepts or supersedes them. */
+const OTHER_TYPE = /\b(report|runbook|plan|post-?mortem|incident|meeting|minutes|guide|how-?to|audit|research|journal|notes?|checklist|task|evidence)\b/i;
+const OTHER_FOLDER = /(^|\/)([\w.]+[-_])?(reports?|runbooks?|plans?|post-?mortems?|incidents?|meetings?|guides?|audits?|research|journals?|tasks|evidence)\//i;
 const NOT_A_RECORD =
-  /^(readme|_?index|toc|changelog|contributing)\b|^(\w*\d+[-_ ])?(m?adr[-_ ]?)?(template|vorlage)\b|[-_.]template\.\w+$/i;
+  /^(readme|_?index|toc|changelog|contributing)\b|^(\w*\d+[-_ ])?(m?adr[-_ ]?)?(template|vorlage)\b|[-_.]template(\.\w+)?$/i;
 const TEMPLATE_FOLDER = /(^|\/)[._]?templates?\//i;
 export const DECISION = /^(\d+\.? )?(the )?(decision|entscheidung|decisao|decisione)\b/;
 const STATUS_KEY = /^((adr|decision|current) )?(status|statut|estado|stato|state)$/;
@@ -41,28 +47,35 @@ function statusOf(doc: Doc, fields: Field[]): DecisionRecord['status'] {
   return found;
 }
 
+/** A record's file name without its ending; or its folder's name, where each record has a folder. */
+export const stemOf = (path: string) => posix.basename(path.replace(/\/(readme|index)\.\w+$/i, '')).replace(MARKDOWN, '');
+
+function numberOf(path: string, title: Passage | undefined, fields: Field[]): number | undefined {
+  const undated = stemOf(path).replaceAll('_', '-').replace(/^(\d{4}-\d\d-\d\d|20\d{6})\W*/, '');
+  const id = fields.find(({ key }) => /^(id|adr|number|adr (id|number))$/.test(key))?.text.trim();
+  const [digits] = [undated, title?.text, id].flatMap((text = '') => NUMBER.exec(text)?.[1] ?? []);
+  return digits ? Number(digits) : undefined;
+}
+
 export function readRecords(docs: Doc[], files: Files, globs: string[]): DecisionRecord[] {
   const configured = matcher(globs);
   return docs.flatMap((doc) => {
     const { path } = doc.file;
-    const name = posix.basename(path);
+    const name = /\d/.test(stemOf(path)) ? stemOf(path) : posix.basename(path);
     if (NOT_A_RECORD.test(name) || TEMPLATE_FOLDER.test(path)) return [];
     const headings = doc.blocks.filter(({ kind }) => kind === 'heading');
     const [title] = headings;
-    const placed = configured(path) || FOLDER.test(path) || NAME.test(name) || NAME.test(title?.text ?? '');
-    if (!placed && !headings.some(({ text }) => DECISION.test(fold(text)))) return [];
+    const named = configured(path) || NAME.test(name) || NAME.test(title?.text ?? '');
+    const placed = named || FOLDER.test(path);
+    if (!placed && (OTHER_FOLDER.test(path) || !headings.some(({ text }) => DECISION.test(fold(text))))) return [];
     const fields = fieldsOf(doc, files);
+    const type = fields.find(({ key, line }) => /^(doc(ument)? )?(type|kind)$/.test(key) && line < (title?.line ?? 0));
+    if (!named && (OTHER_TYPE.test(type?.text ?? '') || (!placed && OTHER_TYPE.test(title?.text ?? '')))) return [];
     const status = statusOf(doc, fields);
-    const digits = /^(?:[a-z]+[-_ ]?)?(?!\d{4}-\d\d-\d\d)(\d{1,5})\b/i.exec(name.replaceAll('_', '-'))?.[1];
-    return placed || status ? [{ doc, path, number: digits ? Number(digits) : undefined, title, fields, status }] : [];
+    const unknownStatus = status ? undefined : fields.find(({ key }) => STATUS_KEY.test(key));
+    const number = numberOf(path, title, fields);
+    return placed || status ? [{ doc, path, number, title, fields, status, unknownStatus }] : [];
   });
-}
-
-/** The path that a link in a record leads to, unless it leaves the repository. */
-export function linkTarget({ path }: DecisionRecord, url: string): string | undefined {
-  const target = URL.parse(url, `repository:/top/${path.split('/').map(encodeURIComponent).join('/')}`);
-  if (target?.protocol !== 'repository:' || !target.pathname.startsWith('/top/')) return undefined;
-  return unescapeUrl(target.pathname.slice('/top/'.length)).replace(/\/$/, '');
 }
 
 export const stale = (

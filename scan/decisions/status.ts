@@ -6,19 +6,19 @@ export type Status = 'open' | 'accepted' | 'retired';
 const WORDS: [Status, string][] = [
   [
     'retired',
-    'super[sc]ee?ded|replaced|deprecated|obsolete|rejected|declined|withdrawn|abandoned|retired|reverted|cancell?ed|archived|' +
+    'super[sc]ee?ded|replaced|deprecated|obsolete|rejected|declined|withdrawn|abandoned|retired|reverted|cancell?ed|archived|deferred|postponed|parked|abandonnee?|annulee?|' +
       'ersetzt durch|ersetzt$|abgelost|abgelehnt|veraltet|uberholt|verworfen|remplacee? par|rejetee?|depreciee?|' +
       '(?:reemplazad|rechazad|obsolet|substituid|rejeitad|sostituit|rifiutat)[oa]|vervangen|afgewezen',
   ],
   [
     'accepted',
-    'accepted|approved|adopted|decided|agreed|active|implemented|done|final|akzeptiert|angenommen|beschlossen|entschieden|' +
-      'acceptee?|approuvee?|(?:aceptad|aprobad|aceit|aprovad|accettat)[oa]|geaccepteerd',
+    'accepted|approved|adopted|decided|agreed|active|implemented|deployed|completed?|amended|done|final|umgesetzt|akzeptiert|angenommen|beschlossen|entschieden|' +
+      'acceptee?|adoptee?|validee?|decidee?|actee?|implementee?|en vigueur|approuvee?|(?:aceptad|aprobad|aceit|aprovad|accettat)[oa]|geaccepteerd',
   ],
   [
     'open',
-    'proposed|proposal|pending|draft|open|on[ -]hold|(?:in|under) (?:review|discussion|consideration)|undecided|wip|' +
-      'vorgeschlagen|vorschlag|entwurf|offen|proposee?|brouillon|en attente|(?:propuest|propost)[oa]|pendiente|borrador|voorgesteld',
+    'proposed|proposal|planned|pending|draft|open|on[ -]hold|(?:in|under) (?:review|discussion|consideration)|undecided|wip|' +
+      'vorgeschlagen|geplant|planifiee?|prevue?|en discussion|a l.etude|vorschlag|entwurf|offen|proposee?|brouillon|en attente|(?:propuest|propost)[oa]|pendiente|borrador|voorgesteld',
   ],
 ];
 

@@ -1,22 +1,42 @@
 import { posix } from 'node:path';
-import type { Service } from '../readers/compose/service.ts';
+import { distinct } from '../../domain/lists.ts';
 import type { Detected, Detector, Knowledge } from '../detector.ts';
-import { nameFinder, nameKey, namesOf } from '../names.ts';
+import { coreNames, isGeneric, nameFinder, nameKey, namesOf } from '../names.ts';
+import { isBacking } from '../products.ts';
 import { MARKDOWN } from '../read/docs.ts';
 import { foldersAbove } from '../read/files.ts';
-import type { Doc } from '../read/markdown.ts';
+import { type Doc, uncommented } from '../read/markdown.ts';
+import { isArchived, isSample } from '../read/places.ts';
+import type { Service } from '../readers/reader.ts';
+import { OTHER_DOC } from '../readers/skipped.ts';
+import { mainServices } from './stacks.ts';
 
-/** Compose files here run tests or show a use. Nobody operates their services. */
-const NOT_OPERATED =
-  /(^|[/._-])(tests?|testing|e2e|ci|examples?|samples?|demos?|templates?|devcontainer|github|archived?|deprecated)[/._-]/i;
+/** To be named here is to have been added once, or to be wished for. */
+const NO_DOCUMENTATION = /change-?log|^\W*(changes|history|news|ideas|backlog)\W*$|release[-_ ]notes|road-?map|\bto-?dos?\b|wish-?list|^\W*(planned|future)\b/i;
+const OPEN_ITEM = /^\s*[-*+] \[ \]/;
 
-const folderOf = ({ citation }: Service) => posix.dirname(citation.path);
-const stackNames = (service: Service) =>
-  [service.project.name, posix.basename(folderOf(service))].map(nameKey).filter(Boolean);
+const stackNames = ({ project, folder }: Service) => [project.name, posix.basename(folder)].map(nameKey).filter(Boolean);
+
+const isDocumentation = ({ file: { path } }: Doc) =>
+  !isArchived(path) && !path.split('/').some((name) => NO_DOCUMENTATION.test(name.replace(MARKDOWN, '')));
+
+/** A doc's text, HTML and code too, without its roadmap and its changelog. */
+function documentingText({ file, blocks }: Doc): string {
+  const headings = new Map(blocks.filter(({ kind }) => kind === 'heading').map((heading) => [heading.line, heading]));
+  let counts = true;
+  const lines = uncommented(file.text)
+    .split('\n')
+    .filter((text, index) => {
+      const heading = headings.get(index + 1);
+      if (heading) counts = ![...heading.under, heading.text].some((title) => NO_DOCUMENTATION.test(title));
+      return counts && !OPEN_ITEM.test(text);
+    });
+  return [file.path, ...lines].join('\n');
+}
 
 function undocumented(service: Service): Detected {
-  const { label, citation } = service;
-  const stack = folderOf(service) === '.' ? citation.path : folderOf(service);
+  const { label, citation, folder, format } = service;
+  const stack = folder === '.' || format === 'Quadlet' ? citation.path : folder;
   return {
     type: 'documentation',
     subject: label,
@@ -29,74 +49,54 @@ function undocumented(service: Service): Detected {
       title: `No doc covers several services of ${stack}`,
       task: `Document the cited services of ${stack}: what each is for, and how to operate it.`,
     },
+    batch: {
+      subject: 'undocumented services',
+      title: 'No doc covers several services',
+      task: 'Add the cited services to a list of what runs, each with a line on what it is for.',
+    },
   };
 }
 
-function detect({ services, docs, files }: Knowledge): Detected[] {
-  const stacks = Map.groupBy(services, ({ citation }) => citation.path);
+function detect({ services, docs, files, texts }: Knowledge): Detected[] {
+  const mains = mainServices(services.filter(({ runs, citation }) => runs === 'always' && !isSample(citation.path)));
+  const ownNames = (service: Service) => distinct([...namesOf(service), ...coreNames(service)]);
   const owners = Map.groupBy(
-    services.flatMap((service) => namesOf(service).map((name) => ({ name, service }))),
+    services.flatMap((service) => namesOf(service).map((name) => ({ name, folder: service.folder }))),
     ({ name }) => name,
   );
-  const shared = new Set(
-    [...owners]
-      .filter(([, all]) => new Set(all.map(({ service }) => folderOf(service))).size > 1)
-      .map(([name]) => name),
-  );
-  const mentionsIn = nameFinder([...owners.keys(), ...services.flatMap(stackNames)]);
-  const mentioned = (doc: Doc) =>
-    new Set(
-      [doc.file.path, doc.frontMatter ?? '', ...doc.blocks.map(({ text }) => text)].flatMap((text) =>
-        mentionsIn(text).map(({ key }) => key),
-      ),
-    );
-  const mentions = docs.map((doc) => ({ folders: foldersAbove(doc.file.path), names: mentioned(doc) }));
+  const shared = new Set([...owners].flatMap(([name, all]) => (all.some(({ folder }) => folder !== all[0]?.folder) ? [name] : [])));
+  const mentionsIn = nameFinder(mains.flatMap(({ service }) => [...ownNames(service), ...stackNames(service)]));
+  const mentions = [
+    ...docs.filter(isDocumentation).map((doc) => [doc.file.path, documentingText(doc)] as const),
+    ...[...texts].filter(([path]) => OTHER_DOC.test(path)),
+  ].map(([path, text = '']) => ({ folder: foldersAbove(path)[0], names: new Set(mentionsIn(text).map(({ key }) => key)) }));
   const naming = Map.groupBy(
     mentions.flatMap((doc) => [...doc.names].map((name) => ({ name, doc }))),
     ({ name }) => name,
   );
-  const beside = Map.groupBy(mentions, ({ folders }) => folders[0]);
-  const unreadable = new Set(
-    files.unreadable.filter(({ path }) => MARKDOWN.test(path)).map(({ path }) => posix.dirname(path)),
-  );
-  const otherDocs = new Set(
-    [...files.paths]
-      .filter((path) => /(^|\/)readme(\.(rst|txt|adoc|org))?$/i.test(path))
-      .map((path) => posix.dirname(path)),
-  );
-
-  /** The docs in a stack's folder, and those that name the stack. */
-  const docsOn = (service: Service) => [
-    ...(beside.get(folderOf(service)) ?? []),
-    ...stackNames(service).flatMap((name) => naming.get(name)?.map(({ doc }) => doc) ?? []),
+  const beside = Map.groupBy(mentions, ({ folder }) => folder);
+  const unread = [
+    ...files.unreadable.map(({ path }) => path).filter((path) => MARKDOWN.test(path)),
+    ...[...files.paths].filter((path) => /(^|\/)readme(\.txt)?$/i.test(path)),
   ];
-  /** A doc on some other stack's `postgres` does not cover this one. */
+  const unknown = new Set(unread.map(posix.dirname));
+
+  const docsBeside = ({ folder, citation }: Service) => [folder, posix.dirname(citation.path)].flatMap((dir) => beside.get(dir) ?? []);
+  const docsNaming = (service: Service) => stackNames(service).flatMap((name) => naming.get(name)?.map(({ doc }) => doc) ?? []);
+  /** A doc on some other stack's `app` does not cover this one. */
   const isNamed = (service: Service) =>
-    namesOf(service).some((name) =>
-      shared.has(name) && folderOf(service) !== '.'
-        ? docsOn(service).some(({ names }) => names.has(name))
+    ownNames(service).some((name) =>
+      (isGeneric(name) || (shared.has(name) && isBacking(name))) && service.folder !== '.'
+        ? [...docsBeside(service), ...docsNaming(service)].some(({ names }) => names.has(name))
         : naming.has(name),
     );
+  const hasStackDoc = (service: Service) =>
+    service.folder !== '.' && docsBeside(service).length + docsNaming(service).length > 0;
 
-  return [...stacks].flatMap(([path, stack]) => {
-    const dir = posix.dirname(path);
-    const unknown = unreadable.has(dir) || otherDocs.has(dir);
-    const missed =
-      unknown || NOT_OPERATED.test(path)
-        ? []
-        : stack.filter((service) => service.runs === 'always' && !isNamed(service));
-    if (missed.length === 0) return [];
-    if (stack.length === 1)
-      return missed.filter((service) => dir === '.' || docsOn(service).length === 0).map(undocumented);
-    // The database or the worker of a documented stack in a folder of its own is a part of it, and needs no page.
-    const documented = dir !== '.' && beside.has(dir);
-    const needed = new Set(stack.flatMap(({ name, dependsOn }) => (dependsOn.length > 0 ? [name, ...dependsOn] : [])));
-    const isPart = (service: Service) =>
-      needed.has(service.name) ||
-      namesOf(service).some((name) => stackNames(service).some((whole) => name.startsWith(whole)));
-    return missed.filter((service) => !(documented && isPart(service))).map(undocumented);
-  });
+  return mains
+    .filter(({ service, isWhole }) => !unknown.has(service.folder) && !isNamed(service) && !(isWhole && hasStackDoc(service)))
+    .map(({ service }) => undocumented(service));
 }
 
-/** Services that no doc names. */
+/** Stacks whose main service no doc names. */
 export const coverage: Detector = { name: 'coverage', detect };

@@ -1,8 +1,9 @@
 import type { Citation } from '../../domain/proposals/proposal.ts';
 import { isOtherImage } from '../readers/image.ts';
 import { samePort, showPort } from '../readers/ports.ts';
-import type { Service } from '../readers/compose/service.ts';
-import type { Detected } from '../detector.ts';
+import type { Service } from '../readers/reader.ts';
+import { showDay } from '../decisions/dates.ts';
+import type { Detected, Knowledge } from '../detector.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export type Seen = Snapshot['containers'][number];
@@ -26,6 +27,16 @@ export function unusable(snapshot: Snapshot, title: string, citations: Citation[
   };
 }
 
+/** The one finding for a snapshot that failed, is stale or is empty. */
+export function faultIn(snapshot: Snapshot, host: string, expected: Service[], { now, config }: Knowledge) {
+  const { heading, date, failure, takenAt, containers } = snapshot;
+  if (failure) return unusable(snapshot, `${host} gave no list of containers: ${failure}`, [heading], expected);
+  if (now - takenAt > config.snapshotAge)
+    return unusable(snapshot, `The snapshot of ${host} dates from ${showDay(takenAt)}`, [heading, date], []);
+  const isEmpty = expected.length > 0 && containers.length === 0;
+  return isEmpty ? unusable(snapshot, `The snapshot of ${host} is empty`, [heading], expected) : undefined;
+}
+
 /** `where` is the place that is down as a whole, or else the service's stack. */
 export function missing(service: Service, snapshot: Snapshot, stopped: Seen | undefined, where: string): Detected {
   const { label, citation } = service;
@@ -40,7 +51,7 @@ export function missing(service: Service, snapshot: Snapshot, stopped: Seen | un
     cause: {
       subject: where,
       title: `Declared services do not run: ${where}`,
-      task: 'Start the cited services where they belong, or remove them from their compose files.',
+      task: 'Start the cited services where they belong, or remove them from the repository.',
     },
   };
 }
@@ -54,12 +65,12 @@ export function extra({ name, project, citation }: Seen, snapshot: Snapshot): De
     subject: `${name} on ${host}`,
     importance: 60,
     citations: [citation],
-    title: `${name} runs on ${host}, but no compose file declares it`,
-    task: `Declare ${name} in a compose file, or remove it from ${host}.`,
+    title: `${name} runs on ${host}, but the repository does not declare it`,
+    task: `Declare ${name}, or remove it from ${host}.`,
     cause: {
       subject: `undeclared containers in ${where}`,
-      title: `No compose file declares several containers in ${where}`,
-      task: `Declare the cited containers in a compose file, or remove them from ${host}.`,
+      title: `Nothing declares several containers in ${where}`,
+      task: `Declare the cited containers, or remove them from ${host}.`,
     },
   };
 }

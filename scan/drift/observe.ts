@@ -84,6 +84,7 @@ export async function observe(
       takenAt: Math.min(...parts.map(({ takenAt }) => takenAt)),
       containers: parts.flatMap(({ containers }) => containers),
       byCompose: parts.every(({ byCompose }) => byCompose),
+      isCluster: parts.some(({ isCluster }) => isCluster),
     }),
   );
   const unread = Object.entries(hosts).filter(([name, { run, ssh }]) => (run ?? ssh) && !read.has(name.toLowerCase()));

@@ -1,18 +1,39 @@
 import type { Citation } from '../../domain/proposals/proposal.ts';
 import { printable } from '../../domain/text.ts';
-import { showPort } from '../readers/ports.ts';
-import type { Container } from './containers.ts';
+import { type Port, showPort } from '../readers/ports.ts';
 
-/** What one host was seen to run. */
-export interface Observation {
+/** All that is kept of a container. Commands and other labels may hold secrets. */
+export interface Container {
+  name: string;
+  state: 'running' | 'finished' | 'stopped';
+  project?: string;
+  service?: string;
+  image?: string;
+  /** The published ones; undefined if the listing does not say. */
+  ports?: Port[];
+  /** The systemd unit that started it. */
+  unit?: string;
+  /** In a Swarm: its `STACK_SERVICE`, and whether the listing is of one node or of all. */
+  swarm?: { service: string; listing: 'node' | 'swarm' };
+  /** In Kubernetes: what holds it, the Helm releases that it may be of, and the kind of object that was listed. */
+  workload?: { kind: string; name: string; namespace?: string; container?: string; releases: string[]; listedAs: string };
+}
+
+export interface Listing {
+  containers: Container[];
+  /** `compose ps` and `stack ps` see a single project. */
+  byCompose: boolean;
+  isCluster?: boolean;
+}
+
+/** What one host or cluster was seen to run. */
+export interface Observation extends Listing {
   host: string;
   /** False if `host` is only a file's name, which may be anything. */
   named: boolean;
   takenAt: number;
   /** Why the host gave no list. */
   failure?: string;
-  containers: Container[];
-  byCompose: boolean;
 }
 
 export interface Snapshot extends Observation {

@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import { parseImage } from '../readers/image.ts';
-import type { Cited } from '../readers/compose/layers.ts';
+import type { Cited } from '../readers/reader.ts';
 import { overlap } from '../readers/ports.ts';
-import type { Service } from '../readers/compose/service.ts';
+import type { Service } from '../readers/reader.ts';
 import type { Knowledge } from '../detector.ts';
 import { nameKey, namesOf } from '../names.ts';
 import { placement } from '../placement.ts';
 import { type File, foldersAbove } from '../read/files.ts';
+import { isInUse } from '../readers/index.ts';
 import { agree, type Claim, isComparable, isFirm, versionIn } from './claim.ts';
 
 /** What one service's declaration says to a claim. `undefined` is that it cannot tell, as with the tag `latest`. */
@@ -24,20 +25,22 @@ function version(claim: Claim, { image }: Service): Answer {
   return { value: declared, citations: image.citations, agrees: agree('version', value, declared) };
 }
 
-function port({ value, form }: Claim, { ports, files }: Service, doc?: File): Answer {
+function port({ value, form }: Claim, { ports, files, workload }: Service, doc?: File): Answer {
   const published =
     ports?.flatMap((each) => (each.value.published ? [{ ...each, range: each.value.published }] : [])) ?? [];
-  if (published.length === 0) return undefined;
+  // `kubectl port-forward` gives a workload any port on localhost.
+  if (published.length === 0 || (workload && form === 'url')) return undefined;
   const claimed: [number, number] = [Number(value), Number(value)];
   const agrees = published.some(
     ({ range, value }) => overlap(range, claimed) || (form !== 'url' && overlap(value.target, claimed)),
   );
   // A service may have more ports than it publishes: the doc is wrong only if it lacks the real ones, and compose never has this one.
   const another =
+    !agrees &&
     doc &&
     (published.some(({ range }) => hasNumber(doc, range[0])) ||
       (form !== 'url' && files.some((file) => hasNumber(file, value))));
-  if (!agrees && another) return undefined;
+  if (another) return undefined;
   return {
     value: published.map(({ range }) => range[0]).join(', '),
     citations: published.flatMap(({ citations }) => citations),
@@ -49,7 +52,8 @@ export type Declarations = ReturnType<typeof declarations>;
 
 /** The compose files as a witness. */
 export function declarations(knowledge: Knowledge) {
-  const { services, files } = knowledge;
+  const { files } = knowledge;
+  const services = knowledge.services.filter(isInUse);
   const homeOf = placement(knowledge);
   const filed = services.flatMap((service) => {
     const folders = new Set([service.project.path, service.citation.path].flatMap(foldersAbove));
@@ -57,8 +61,9 @@ export function declarations(knowledge: Knowledge) {
     return [...folders].flatMap((folder) => [...keys].map((key) => ({ folder, key, service })));
   });
   const index = Map.groupBy(filed, ({ folder, key }) => `${key} ${folder}`);
+  const inFolder = Map.groupBy(services, ({ folder }) => folder);
   const populated = new Set(filed.map(({ folder }) => folder));
-  const stacks = Map.groupBy(new Set(services.map(({ citation }) => posix.dirname(citation.path))), (folder) =>
+  const stacks = Map.groupBy(new Set(services.map(({ folder }) => folder)), (folder) =>
     nameKey(posix.basename(folder)),
   );
 
@@ -79,7 +84,7 @@ export function declarations(knowledge: Knowledge) {
     if (attribute === 'version') return version(claim, service);
     if (attribute === 'port')
       return port(claim, service, /\.ya?ml$/.test(citation.path) ? undefined : files.texts.get(citation.path));
-    const home = attribute === 'host' && homeOf(service);
+    const home = attribute === 'host' && !service.workload && homeOf(service);
     return home
       ? { value: home, citations: service.host?.citations ?? [service.citation], agrees: home === value }
       : undefined;
@@ -90,7 +95,14 @@ export function declarations(knowledge: Knowledge) {
     names: filed.filter(({ folder }) => folder === '.').map(({ key }) => key),
     hosts: services.flatMap((service) => homeOf(service) ?? []),
     /** The services in a scope that have a claim's name. */
-    candidates: ({ key }: Claim, scope: string) => (index.get(`${key} ${scope}`) ?? []).map(({ service }) => service),
+    candidates: ({ key }: Pick<Claim, 'key'>, scope: string) => (index.get(`${key} ${scope}`) ?? []).map(({ service }) => service),
+    /** The services of a folder that is one stack, its main one first. */
+    stack(folder: string) {
+      const own = nameKey(posix.basename(folder));
+      const all = inFolder.get(folder) ?? [];
+      const main = all.find((service) => namesOf(service).includes(own)) ?? (all.length === 1 && own ? all[0] : undefined);
+      return main ? [main, ...all.filter((service) => service !== main)] : [];
+    },
     answer,
   };
 }

@@ -1,4 +1,4 @@
-import type { Cited } from '../readers/compose/layers.ts';
+import type { Cited } from '../readers/reader.ts';
 import type { Detected, Detector, Knowledge } from '../detector.ts';
 import { agree, type Claim, isComparable, isFirm } from './claim.ts';
 import { type Declarations, declarations } from './declared.ts';

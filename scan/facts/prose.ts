@@ -11,7 +11,7 @@ export const HEDGE =
 const ASIDE = /\(|\band (?:can|should|needs)\b/;
 
 const IMAGE = /(?<![\w./:@$-])[a-z\d][\w./-]{0,200}:v?\d[\w.-]{0,100}(?![\w/:])/gi;
-const SENTENCE = /(?:[^.!?;|]|[.!?](?!\s)|(?<=\b(?:e\.g|i\.e))\.)+/g;
+export const SENTENCE = /(?:[^.!?;|]|[.!?](?!\s)|(?<=\b(?:e\.g|i\.e))\.)+/g;
 const SERVES = String.raw`^(?:\s\w+){0,2}?\s(?:listens|runs|serves|is(?: (?:\w+ )?(?:available|reachable|exposed|published|served|running|listening|accessible))?)`;
 const HAS_PORT = String.raw`(?:${SERVES}\s(?:on|at)|^(?:\sservice)?\s(?:uses|publishes|exposes))\s(?:host\s)?port\s|^\s\(port\s|^(?:\sservice)?\slistens\son\s`;
 

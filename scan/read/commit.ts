@@ -1,47 +1,72 @@
 import { sum } from '../../domain/lists.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { readBlobs } from '../../platform/git/blobs.ts';
-import { complaint, missingObjects } from '../../platform/git/failures.ts';
 import { gitIn } from '../../platform/git/git.ts';
 import type { Repository } from '../../platform/git/repository.ts';
-import type { History } from '../detector.ts';
 import { attempt, decode, type Files, fileOf, foldersAbove, Unreadable } from './files.ts';
 
 const MOST_FILE_BYTES = 1_000_000;
 const MOST_BYTES = 100_000_000;
-const MOST_COMMITS = 10_000;
+const MOST_NAMED = 5;
 const SUBMODULE = '160000';
+const SYMLINK = '120000';
+
+type Wanted = (path: string) => boolean;
+
+function lacking(root: string, paths: string[]) {
+  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : '';
+  return new PawlError(
+    'unsupported-repository',
+    `${root} is a partial clone that lacks ${paths.slice(0, MOST_NAMED).join(', ')}${more}, which scan reads. Check that out, or leave it out with scan.ignore.`,
+  );
+}
 
 /** The project's folder at HEAD, read from git's objects: the work tree and the index are never opened. */
-export async function openCommit(repository: Repository) {
-  const git = gitIn(repository.project);
-  const entries = (await git.fields(['ls-tree', '-r', '-l', '-z', repository.head])).map((entry) => {
+export async function openCommit({ project, root, head }: Repository) {
+  const git = gitIn(project);
+  const [listing, gaps] = await Promise.all([
+    git.fields(['ls-tree', '-r', '-z', head]),
+    git.text(['rev-list', '--objects', '--no-walk', '--missing=print', '--quiet', head]),
+  ]);
+  const absent = new Set(gaps.split('\n').map((line) => line.slice(1)));
+  const entries = listing.map((entry) => {
     const tab = entry.indexOf('\t');
-    const [mode = '', , id = '', size] = entry.slice(0, tab).split(/ +/);
-    return { mode, id, size: Number(size), path: entry.slice(tab + 1) };
+    const [mode = '', , id = ''] = entry.slice(0, tab).split(' ');
+    return { mode, id, path: entry.slice(tab + 1) };
   });
-  // Newer gits print BAD for the size of a file that a partial clone lacks.
-  if (entries.some(({ mode, size }) => mode !== SUBMODULE && Number.isNaN(size))) throw missingObjects(repository.root);
+  const pathsOf = (...modes: string[]) => entries.filter(({ mode }) => modes.includes(mode)).map(({ path }) => path);
   const files: Files = {
     paths: new Set(entries.flatMap(({ path }) => [path, ...foldersAbove(path)])),
     texts: new Map(),
     unreadable: [],
   };
 
-  /** Reads more files into `files`, all with one process. Links are not followed: their targets are read as themselves. */
-  async function load(wanted: (path: string) => boolean) {
-    const chosen = entries.filter(({ mode, path }) => mode.startsWith('100') && wanted(path) && !files.texts.has(path));
-    const small = chosen.filter(({ path, size }) => {
-      if (size > MOST_FILE_BYTES)
-        files.unreadable.push({ path, reason: `it is larger than ${MOST_FILE_BYTES / 1e6} MB` });
-      return size <= MOST_FILE_BYTES;
-    });
+  /** Links are not followed: their targets are read as themselves. */
+  async function choose(wanted: Wanted) {
+    const chosen = entries.filter(({ mode, path }) => mode.startsWith('100') && !files.texts.has(path) && wanted(path));
+    const present = chosen.filter(({ id }) => !absent.has(id));
+    const input = present.map(({ id }) => `${id}\n`).join('');
+    const answer = input && (await git.text(['cat-file', '--batch-check=%(objectsize)', '--buffer'], { input }));
+    const sizes = answer.split('\n');
+    const sized = present.map((entry, index) => ({ ...entry, size: Number(sizes[index]) }));
+    return {
+      missing: chosen.filter(({ id }) => absent.has(id)).map(({ path }) => path),
+      large: sized.filter(({ size }) => size > MOST_FILE_BYTES).map(({ path }) => path),
+      small: sized.filter(({ size }) => size <= MOST_FILE_BYTES),
+    };
+  }
+
+  /** Reads more files into `files`. */
+  async function load(wanted: Wanted) {
+    const { missing, large, small } = await choose(wanted);
+    if (missing.length > 0) throw lacking(root, missing);
     if (sum(small.map(({ size }) => size)) > MOST_BYTES) {
       throw new PawlError(
         'unsupported-repository',
         `There is more than ${MOST_BYTES / 1e6} MB of Markdown and YAML. Leave some out with scan.ignore.`,
       );
     }
+    for (const path of large) files.unreadable.push({ path, reason: `it is larger than ${MOST_FILE_BYTES / 1e6} MB` });
     for (const { path, bytes } of await readBlobs(git, small)) {
       attempt(files, path, () => {
         const text = decode(bytes);
@@ -51,17 +76,27 @@ export async function openCommit(repository: Repository) {
     }
   }
 
-  const log = (options: string[], path: string) =>
-    git.text(['log', '--relative', ...options, repository.head, '--', path]).catch((error) => {
-      throw complaint(error).includes('unable to read tree') ? missingObjects(repository.root) : error;
+  /** The text of files that are only searched for names. One that is not at hand has none. */
+  async function skim(wanted: Wanted): Promise<Map<string, string | undefined>> {
+    const { missing, large, small } = await choose(wanted);
+    let room = MOST_BYTES;
+    const fitting = small.filter(({ size }) => {
+      room -= size;
+      return room >= 0;
     });
-  const history: History = {
-    lastChanged: async (path) => Number(await log(['-1', '--format=%ct'], `:(literal)${path}`)) * 1000 || undefined,
-    deletedComposeFiles: async () =>
-      (
-        await log([`-${MOST_COMMITS}`, '--format=', '--name-only', '--no-renames', '--diff-filter=D'], '*compose.y*ml')
-      ).split('\n'),
-  };
+    return new Map([
+      ...[...missing, ...large, ...small.map(({ path }) => path)].map((path) => [path, undefined] as const),
+      ...(await readBlobs(git, fitting)).map(({ path, bytes }) => [path, bytes.toString()] as const),
+    ]);
+  }
 
-  return { files, load, history, submodules: entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path) };
+  return {
+    files,
+    load,
+    skim,
+    filePaths: entries.map(({ path }) => path),
+    submodules: pathsOf(SUBMODULE),
+    /** What lies below these is not in the commit. */
+    opaque: new Set(pathsOf(SUBMODULE, SYMLINK)),
+  };
 }

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { unescape as unescapeUrl } from 'node:querystring';
 import picomatch from 'picomatch';
 import type { Citation, ScanResult } from '../../domain/proposals/proposal.ts';
 
@@ -40,7 +41,7 @@ export interface Files {
 }
 
 /** Does `work`, or lists `path` as unreadable. */
-export function attempt<Value>({ unreadable }: Files, path: string, work: () => Value): Value | undefined {
+export function attempt<Value>({ unreadable }: Pick<Files, 'unreadable'>, path: string, work: () => Value): Value | undefined {
   try {
     return work();
   } catch (error) {
@@ -57,9 +58,20 @@ export function foldersAbove(path: string): string[] {
   return [...parts.map((_, index) => parts.slice(0, parts.length - index).join('/')), '.'];
 }
 
+/** The path that a link in the file `from` leads to, unless it leaves the repository. */
+export function linkTarget(from: string, url: string): string | undefined {
+  const base = `repository:/top/${from.split('/').map(encodeURIComponent).join('/')}`;
+  const target = URL.parse(url.replace(/^\/(?!\/)/, '/top/'), base);
+  if (target?.protocol !== 'repository:' || !target.pathname.startsWith('/top/')) return undefined;
+  return unescapeUrl(target.pathname.slice('/top/'.length)).replace(/\/+/g, '/').replace(/\/$/, '');
+}
+
 /** Whether a path is one of these globs, or lies below one. */
-export const matcher = (globs: string[]): ((path: string) => boolean) =>
-  picomatch(
+export const matcher = (globs: string[]): ((path: string) => boolean) => {
+  const matches = picomatch(
     globs.flatMap((glob) => [glob, `${glob}/**`]),
     { dot: true },
   );
+  // With a second argument, as `some` passes one, picomatch returns an object.
+  return (path) => matches(path);
+};

@@ -13,12 +13,18 @@ export type Block = Passage & {
   under: string[];
   /** The paragraph that leads up to it, or to its list or table, with a colon. */
   intro?: string;
+  /** It opens an item of a list. */
+  isItem?: boolean;
 } & ({ kind: 'heading' | 'paragraph' | 'code' } | { kind: 'row'; cells: Passage[]; header: Passage[] });
 
 export interface Doc {
   file: File;
   frontMatter?: string;
   blocks: Block[];
+  /** Blocks of HTML, as they are written. */
+  html: Pick<Block, 'text' | 'line' | 'under'>[];
+  /** Where its links and images lead. */
+  targets: { url: string; line: number }[];
 }
 
 const FRONT_MATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(?=\n|$)/s;
@@ -48,7 +54,7 @@ parser.inline.State = class extends parser.inline.State {
 };
 
 /** The line of a place in a passage. */
-export const lineIn = ({ text, line }: Passage, offset: number) => line + breaksIn(text.slice(0, offset));
+export const lineIn = ({ text, line }: Pick<Passage, 'text' | 'line'>, offset: number) => line + breaksIn(text.slice(0, offset));
 
 /** A passage line by line, each with the links that are on it. */
 export const linesOf = ({ text, line, links }: Passage): Passage[] =>
@@ -82,10 +88,35 @@ function passage(inline: Token | undefined, line: number): Passage {
   return { text, line, links };
 }
 
+const HTML_TARGET = /<(?:a|img)\s[^<>]{0,500}?\b(?:href|src)=["']([^"'<>]+)["']/gi;
+
+/** HTML without its comments, on the same lines. */
+export const uncommented = (html: string) => html.replace(/<!--.*?(-->|$)/gs, (comment) => '\n'.repeat(breaksIn(comment)));
+
+function targetsIn(tokens: Token[]): Doc['targets'] {
+  let [start, struck] = [1, 0];
+  function targetsOf(token: Token, line: number): Doc['targets'] {
+    if (token.tag === 's') struck += token.nesting;
+    const url = struck === 0 && (token.attrGet('href') ?? token.attrGet('src'));
+    if (url) return [{ url: String(url), line }];
+    if (!token.type.startsWith('html')) return [];
+    const text = uncommented(token.content);
+    return [...text.matchAll(HTML_TARGET)].map((found) => ({
+      url: found[1] ?? '',
+      line: lineIn({ text, line }, found.index + found[0].length),
+    }));
+  }
+  return tokens.flatMap((token) => {
+    if (token.map) start = token.map[0] + 1;
+    return token.children?.flatMap((inner) => targetsOf(inner, start + (inner.map?.[0] ?? 0))) ?? targetsOf(token, start);
+  });
+}
+
 export function parseMarkdown(file: File): Doc {
   const [matter = '', frontMatter] = FRONT_MATTER.exec(file.text) ?? [];
   const tokens = parser.parse('\n'.repeat(breaksIn(matter)) + file.text.slice(matter.length), {});
   const blocks: Block[] = [];
+  const html: Doc['html'] = [];
   let outline: { tag: string; text: string }[] = [];
   let under: string[] = [];
   let header: Passage[] | undefined;
@@ -100,9 +131,10 @@ export function parseMarkdown(file: File): Doc {
     levels.splice(level, 2, { outer }, { outer: intro });
 
     if (type === 'fence' || type === 'code_block') blocks.push({ kind: 'code', text: content, line, links: [], under });
+    else if (type === 'html_block') html.push({ text: uncommented(content), line, under });
     else if (type === 'paragraph_open') {
       const paragraph = passage(tokens[index + 1], line);
-      blocks.push({ kind: 'paragraph', ...paragraph, under, intro });
+      blocks.push({ kind: 'paragraph', ...paragraph, under, intro, isItem: tokens[index - 1]?.type === 'list_item_open' });
       if (paragraph.text.trimEnd().endsWith(':')) levels[level] = { outer, before: paragraph.text.trimEnd() };
     } else if (type === 'heading_open') {
       const heading = passage(tokens[index + 1], line);
@@ -120,5 +152,5 @@ export function parseMarkdown(file: File): Doc {
       blocks.push({ kind: 'row', text, line, links: cells.flatMap(({ links }) => links), cells, header, under, intro });
     }
   }
-  return { file, frontMatter, blocks };
+  return { file, frontMatter, blocks, html, targets: targetsIn(tokens) };
 }

@@ -16,8 +16,15 @@ export const child = (node: Yaml | undefined, key: string) => entriesOf(node).ge
 /** A list, or a single value as a list of one. */
 export const itemsOf = (node?: Yaml): Yaml[] => (Array.isArray(node?.value) ? node.value : node?.value ? [node] : []);
 
-/** The documents in a file, or in `text`, a part of it that starts after `skipped` lines. */
-export function parseYaml(file: File, text = file.text, skipped = 0): Yaml[] {
+interface Reading {
+  /** What to parse in place of the file's own text. It starts after `skipped` lines. */
+  text?: string;
+  skipped?: number;
+  repeatedKeys?: 'refused' | 'last wins';
+}
+
+/** The documents in a file. */
+export function parseYaml(file: File, { text = file.text, skipped = 0, repeatedKeys = 'refused' }: Reading = {}): Yaml[] {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => lineCounter.linePos(offset).line + skipped;
   const fault = (offset: number, what: string) => new Unreadable(`line ${lineAt(offset)}: ${what}`);
@@ -41,7 +48,7 @@ export function parseYaml(file: File, text = file.text, skipped = 0): Yaml[] {
     const own = new Map<string, Yaml>();
     for (const { key, value } of node.items) {
       const name = textOf(convert(key)) ?? '';
-      if (own.has(name)) throw fault(key.range[0], `the key "${name}" appears twice`);
+      if (own.has(name) && repeatedKeys === 'refused') throw fault(key.range[0], `the key "${name}" appears twice`);
       const entry = value ? convert(value) : { value: null, file, line: 0 };
       own.set(name, typeof entry.value === 'string' ? entry : { ...entry, line: lineAt(key.range[0]) });
     }

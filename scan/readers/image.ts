@@ -8,6 +8,9 @@ export interface Image {
   digest?: string;
 }
 
+/** The tag of an image whose chart chooses it. */
+export const UNKNOWN_TAG = '?';
+
 export function parseImage(reference: string): Image {
   const [named = '', digest] = reference.split('@');
   const parts = named.toLowerCase().split('/');
@@ -24,6 +27,7 @@ export function isOtherImage(declared: string, shown: string): boolean {
   if (/^(sha256:)?[\da-f]{12,64}$|…$/.test(shown)) return false;
   const [a, b] = [parseImage(declared), parseImage(shown)];
   if (a.repository !== b.repository || differ(a.registry, b.registry)) return true;
+  if (a.tag === UNKNOWN_TAG) return false;
   if (a.digest && b.digest) return a.digest !== b.digest;
   return a.digest || b.digest ? differ(a.tag, b.tag) : (a.tag ?? 'latest') !== (b.tag ?? 'latest');
 }

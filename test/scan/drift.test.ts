@@ -95,7 +95,7 @@ test('another image, another port, a crash and an extra; citations point into th
   const result = await scanned(shop(), { observed: { 'nas.json': rows } });
   expect(titles(result)).toEqual([
     'db is declared, but has stopped on nas',
-    'miner runs on nas, but no compose file declares it',
+    'miner runs on nas, but the repository does not declare it',
     'web is declared with ghcr.io/acme/web:2@sha256:aa, but runs with acme/web:1 on nas',
     'web is declared with port 8080:80, 7000-7001:7000-7001/udp, but runs with port 8081:80, 7000-7001:7000-7001/udp on nas',
   ]);
@@ -128,7 +128,7 @@ test('uptime and order are no evidence', async () => {
   const before = await scanned(dir, { observed: { 'nas.json': [web, stray] } });
   const after = await scanned(dir, {
     observed: { 'nas.json': [{ ...stray, Status: 'Up 9 days' }, web] },
-    rejected: before.proposals,
+    earlier: { decided: before.proposals },
   });
   expect([before.ofType(TYPE).length, after.proposals]).toEqual([2, []]);
 });

@@ -58,7 +58,7 @@ test('a large group is one proposal, cut between findings, and its hidden eviden
 
 test('a rejection holds while the quote only moves, and ends when it changes', () => {
   const scan = (line, text, rejected) =>
-    propose([finding('x', { citations: [at(line, text)] })], { lineAt: () => text, digest }, rejected);
+    propose([finding('x', { citations: [at(line, text)] })], { lineAt: () => text, digest }, { decided: rejected });
   const { proposals } = scan(1, '| a | 16 |');
   expect(scan(9, '| a    | 16 |', proposals)).toMatchObject({ proposals: [], leftOut: 1, current: [proposals[0].id] });
   expect(scan(1, '| a | 17 |', proposals).proposals[0].id).toBe(proposals[0].id);

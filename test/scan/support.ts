@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ScanConfig } from '../../config/scan.ts';
 import { findRepository } from '../../platform/git/repository.ts';
 import { folderStore } from '../../platform/store/folder.ts';
-import { readCompose } from '../../scan/readers/compose/index.ts';
+import { readServices } from '../../scan/readers/index.ts';
 import { fileOf } from '../../scan/read/files.ts';
 import { scan } from '../../scan/scan.ts';
 import { folder, writeFiles } from '../support/files.ts';
@@ -47,14 +47,14 @@ export async function scanned(files, { config = {}, observed = {}, ...job } = {}
   };
 }
 
-/** The compose model of these files, by label. */
+/** The services of these files, by label. */
 export function composed(texts) {
   const files = {
     paths: new Set(Object.keys(texts)),
     texts: new Map(Object.entries(texts).map(([path, text]) => [path, fileOf(path, text)])),
     unreadable: [],
   };
-  const services = readCompose(files, 'repo');
+  const services = readServices(files, 'repo');
   return {
     services: Object.fromEntries(services.map((each) => [each.label, each])),
     all: services,

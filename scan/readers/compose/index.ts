@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
-import { attempt, type Files, Unreadable } from '../../read/files.ts';
+import { attempt, type File, type Files, Unreadable } from '../../read/files.ts';
 import { child, entriesOf, parseYaml, type Yaml } from '../../read/yaml.ts';
 import { envFiles, type Loaded, loadProject, type Sources } from './project.ts';
-import type { Service } from './service.ts';
+import type { Reader, Service } from '../reader.ts';
+import { TEMPLATE_ENDING } from '../../read/template.ts';
 import { readVariables } from './variables.ts';
 
 const { dirname, basename, join } = posix;
@@ -16,10 +17,20 @@ const OVERRIDE = [
   'docker-compose.override.yaml',
 ];
 
+const CONFIGURATION = /\.ya?ml$|(^|[/.])env$|(^|\/)\.env\.(?!example|sample|template)[^/]+$/i;
+export const COMPOSE_NAME = /^(docker-|podman-)?compose\b/i;
+
+/** Ansible fills in a template whatever its name. Swarm and many configs have `{{ }}` in valid YAML too. */
+export function isTemplate(file: File): boolean {
+  if (TEMPLATE_ENDING.test(file.path)) return true;
+  if (!/\{[{%]/.test(file.text)) return false;
+  return /(^|\/)templates\//.test(file.path) || !attempt({ unreadable: [] }, file.path, () => parseYaml(file));
+}
+
 const definitions = (documents: Yaml[] = []) => documents.flatMap((root) => [...entriesOf(child(root, 'services'))]);
 
 /** Other tools have a top-level `services` too, but none with images in a mapping. */
-const looksLikeCompose = (documents?: Yaml[]) =>
+export const looksLikeCompose = (documents?: Yaml[]) =>
   definitions(documents).some(([, service]) => ['image', 'build', 'extends'].some((key) => child(service, key)));
 
 function checked(documents: Yaml[]): Yaml[] {
@@ -43,7 +54,7 @@ function projectsIn(dir: string, candidates: string[], sources: Sources) {
   const firstOf = (names: string[]) =>
     names
       .map((name) => join(dir, name))
-      .filter((path) => sources.files.paths.has(path))
+      .filter((path) => sources.files.paths.has(path) && (candidates.includes(path) || !sources.files.texts.has(path)))
       .slice(0, 1);
   const listed = variables.get('COMPOSE_FILE')?.value?.split(variables.get('COMPOSE_PATH_SEPARATOR')?.value || ':');
   const found = firstOf(MAIN).flatMap((path) => [path, ...firstOf(OVERRIDE)]);
@@ -79,23 +90,7 @@ function projectsIn(dir: string, candidates: string[], sources: Sources) {
   ];
 }
 
-/** Gives each service the shortest label that tells it from the others. */
-function labelled(services: Service[]): Service[] {
-  const labels = [
-    ({ name }: Service) => name,
-    ({ name, project }: Service) => `${project.name}/${name}`,
-    ({ name, project }: Service) => `${name} (${project.path})`,
-  ].map((label) => ({ label, groups: Map.groupBy(services, label) }));
-  return services.map((service) => {
-    const unique = labels.find(({ label, groups }) =>
-      groups.get(label(service))?.every(({ project }) => project.path === service.project.path),
-    );
-    return { ...service, label: unique?.label(service) ?? service.name };
-  });
-}
-
-/** Every service that the repository declares. */
-export function readCompose(files: Files, rootName: string): Service[] {
+function read(files: Files, rootName: string): Service[] {
   const cache = new Map<string, Yaml[] | undefined>();
   const parse = (path: string, listIn: Files) => {
     const file = files.texts.get(path);
@@ -103,12 +98,15 @@ export function readCompose(files: Files, rootName: string): Service[] {
   };
   const parsed = (path: string) => (cache.has(path) ? cache : cache.set(path, parse(path, files))).get(path);
 
-  const candidates = [...files.texts.values()].filter(({ path, text }) => {
+  const candidates = [...files.texts.values()].filter((file) => {
+    const { path, text } = file;
     if (basename(path) === '.env') return text.includes('COMPOSE_FILE');
     if (!/\.ya?ml$/i.test(path)) return false;
-    if (/^(docker-)?compose\b/i.test(basename(path))) return true;
+    const declaresServices = /^[{ "']*services\b/m.test(text) && !/^apiVersion:/m.test(text);
+    if (declaresServices && isTemplate(file)) return false;
+    if (COMPOSE_NAME.test(basename(path))) return true;
     // A file of another name that does not parse is some other tool's template, and no loss.
-    const documents = text.includes('services') ? parse(path, { ...files, unreadable: [] }) : undefined;
+    const documents = declaresServices ? parse(path, { ...files, unreadable: [] }) : undefined;
     return looksLikeCompose(documents) && cache.set(path, documents);
   });
   const folders = Map.groupBy(
@@ -128,5 +126,8 @@ export function readCompose(files: Files, rootName: string): Service[] {
     const isPart = includers.get(path)?.some(({ by }) => !included.has(by) || by.length < path.length);
     return !isPart && (main || !extended.has(path));
   });
-  return labelled(own.flatMap(({ services }) => services));
+  return own.flatMap(({ services }) => services);
 }
+
+/** Compose files and Swarm stacks. */
+export const compose: Reader = { wants: (path) => CONFIGURATION.test(path), read };

@@ -1,6 +1,6 @@
-import type { Citation } from '../../../domain/proposals/proposal.ts';
 import { cite } from '../../read/files.ts';
 import { child, itemsOf, textOf, type Yaml } from '../../read/yaml.ts';
+import type { Cited } from '../reader.ts';
 import { interpolate, type Variables } from './variables.ts';
 
 /** One definition of a service. `include`, `extends` and override files stack several, the last on top. */
@@ -11,11 +11,6 @@ export interface Layer {
   dir: string;
   /** The `x-host` at the top of its files. */
   host?: Cited<string>;
-}
-
-export interface Cited<Value> {
-  value: Value;
-  citations: Citation[];
 }
 
 /** What still counts of an attribute: `!reset` clears the layers below, and `!override` replaces them. */
@@ -35,7 +30,8 @@ export function scalar(layer: Layer | undefined): Cited<string> | undefined {
   const template = textOf(layer?.node);
   if (!layer || template === undefined) return undefined;
   const { text, citations } = interpolate(template, layer.variables);
-  return text ? { value: text.trim(), citations: [cite(layer.node.file, layer.node.line), ...citations] } : undefined;
+  // Swarm fills in its own templates, such as `{{.Node.Hostname}}`.
+  return text && !text.includes('{{') ? { value: text.trim(), citations: [cite(layer.node.file, layer.node.line), ...citations] } : undefined;
 }
 
 /** The topmost value at a path of keys. A key without a value overrides nothing. */

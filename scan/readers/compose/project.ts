@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import { attempt, cite, type Files, Unreadable } from '../../read/files.ts';
 import { child, entriesOf, textOf, type Yaml } from '../../read/yaml.ts';
 import { descend, items, type Layer, scalar, setting } from './layers.ts';
-import { awaitedJobs, type Project, readService, type Service } from './service.ts';
+import { awaitedJobs, readService } from './service.ts';
+import type { Project, Service } from '../reader.ts';
 import { readVariables, type Variables } from './variables.ts';
 
 const { dirname, basename, join } = posix;
@@ -24,8 +25,8 @@ export interface Loaded {
 
 export const envFiles = ({ texts }: Files, paths: string[]) => paths.flatMap((path) => texts.get(path) ?? []);
 
-/** The services that `docker compose -f A -f B…` would see. */
-export function loadProject({ files, parsed, rootName }: Sources, paths: string[], fromEnv: Variables): Loaded {
+/** The services that `docker compose -f A -f B…` would see. The project is named after `folder`, unless it has a name. */
+export function loadProject({ files, parsed, rootName }: Sources, paths: string[], fromEnv: Variables, folder = dirname(paths[0] ?? '')): Loaded {
   const [path = ''] = paths;
   const project: Project = { name: '', path, partial: false };
   const included = new Set<string>();
@@ -97,7 +98,7 @@ export function loadProject({ files, parsed, rootName }: Sources, paths: string[
   const dir = dirname(path);
   const tops = paths.flatMap((file) => parsed(file) ?? []).map((node) => ({ node, variables: fromEnv, dir }));
   const declared = fromEnv.get('COMPOSE_PROJECT_NAME')?.value || setting(tops, 'name')?.value;
-  project.name = (declared || (dir === '.' ? rootName : basename(dir)))
+  project.name = (declared || (folder === '.' ? rootName : basename(folder)))
     .toLowerCase()
     .replace(/[^\w-]/g, '')
     .replace(/^[_-]+/, '');

@@ -1,37 +1,12 @@
+import { posix } from 'node:path';
 import { distinct } from '../../../domain/lists.ts';
-import type { Citation } from '../../../domain/proposals/proposal.ts';
-import type { File } from '../../read/files.ts';
 import { child, entriesOf, textOf } from '../../read/yaml.ts';
-import { type Cited, descend, items, type Layer, scalar, setting } from './layers.ts';
+import type { Cited, Service } from '../reader.ts';
+import { descend, items, type Layer, scalar, setting } from './layers.ts';
 import { type Port, parsePort, showPort } from '../ports.ts';
 
-export interface Project {
-  name: string;
-  /** Its first compose file. */
-  path: string;
-  /** Some of its files could not be read, so it may have more services. */
-  partial: boolean;
-}
-
-export interface Service {
-  name: string;
-  /** Its name, with its project's or folder's where other services share it. */
-  label: string;
-  project: Project;
-  /** The line that declares it. */
-  citation: Citation;
-  files: File[];
-  image?: Cited<string>;
-  containerName?: string;
-  /** Undefined if one of them needs a variable that only the host has, or if it uses the host's own network. */
-  ports?: Cited<Port>[];
-  host?: Cited<string>;
-  dependsOn: string[];
-  /** `always`: it should be running. `job`: it ends by itself. `optional`: behind a profile, scaled to 0, a provider's, or in a variant. */
-  runs: 'always' | 'job' | 'optional';
-  /** It publishes a port, or Docker restarts it even after a clean exit. */
-  staysUp: boolean;
-}
+/** The keys of `deploy` that Compose by itself has no use for. */
+const SWARM_KEYS = ['placement', 'mode', 'update_config', 'labels', 'endpoint_mode'];
 
 function portOf(layer: Layer): Cited<Port> | undefined {
   const long = (key: string) => setting([layer], key);
@@ -57,6 +32,15 @@ export const awaitedJobs = (layers: Layer[]) =>
       .map(([name]) => name),
   );
 
+/** The one node that a Swarm service is held to. */
+function nodeOf(layers: Layer[]): Cited<string> | undefined {
+  return items(['deploy', 'placement', 'constraints'].reduce(descend, layers)).flatMap((layer) => {
+    const constraint = scalar(layer);
+    const value = /^node\.hostname ?== ?(\S+)$/.exec(constraint?.value ?? '')?.[1];
+    return constraint && value ? [{ ...constraint, value }] : [];
+  })[0];
+}
+
 export function readService(
   layers: Layer[],
   known: Pick<Service, 'name' | 'project' | 'citation' | 'runs'>,
@@ -67,15 +51,19 @@ export function readService(
   const disabled = profiles.length > 0 && !active.some((name) => name === '*' || profiles.includes(name));
   const replicas = setting(layers, 'deploy', 'replicas') ?? setting(layers, 'scale');
   const restart = setting(layers, 'restart')?.value;
-  const runs = restart === 'no' && ports.length === 0 ? 'job' : known.runs;
+  const isSwarm = SWARM_KEYS.some((key) => descend(descend(layers, 'deploy'), key).length > 0);
+  const isJob = setting(layers, 'deploy', 'mode')?.value.endsWith('-job') || (restart === 'no' && ports.length === 0);
+  const runs = isJob ? 'job' : known.runs;
   return {
     ...known,
     label: known.name,
+    format: isSwarm ? 'Swarm' : 'Compose',
+    folder: posix.dirname(known.citation.path),
     files: [...new Set(layers.map(({ node }) => node.file))],
     image: setting(layers, 'image'),
     containerName: setting(layers, 'container_name')?.value,
     ports: publishedOf(ports, layers),
-    host: setting(layers, 'x-host') ?? layers.findLast(({ host }) => host)?.host,
+    host: setting(layers, 'x-host') ?? layers.findLast(({ host }) => host)?.host ?? nodeOf(layers),
     dependsOn: items(descend(layers, 'depends_on')).flatMap(({ node }) => textOf(node) ?? [...entriesOf(node).keys()]),
     runs: disabled || replicas?.value === '0' || descend(layers, 'provider').length > 0 ? 'optional' : runs,
     staysUp: ports.length > 0 || restart === 'always' || restart === 'unless-stopped',
