@@ -10,7 +10,8 @@ const GENERIC = new Set(
   system stack cluster kube k8s kubernetes docker podman systemd container chart helm operator controller agent manager worker
   runner proxy gateway ingress database data storage config configs secrets network networking monitoring metrics logs media home
   dashboard dashboards admin tools backup backups test dev prod production staging internal external local public private the and
-  ngx community instance namespace resources templates files setup install infra infrastructure security auth dns vpn`.split(/\s+/),
+  ngx community instance namespace resources templates files setup install infra infrastructure security auth dns vpn
+  quadlet quadlets compose stacks containers`.split(/\s+/),
 );
 /** In words. */
 const LONGEST_NAME = 5;

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { nameFinder, nameKey, namesOf } from './names.ts';
-import { signsOf } from './products.ts';
+import { nameFinder, nameKey, namesOf, wordsOf } from './names.ts';
+import { PRODUCTS, signsOf } from './products.ts';
 import { MARKDOWN } from './read/docs.ts';
 import type { Files } from './read/files.ts';
 import type { History } from './read/history.ts';
@@ -10,6 +10,7 @@ import type { Service } from './readers/reader.ts';
 import { OTHER_DOC, skippedKindOf } from './readers/skipped.ts';
 
 const COMMENT = /(^|\s)(#|\/\/ ).*/g;
+const DECLARES_NOTHING = /(^|\/)themes?\/|\.(py|ts|go|sh|bash)$|(^|[/.])env(\.|$)/;
 const NOT_CONFIGURATION = /\.(png|jpe?g|svg|gif|webp|ico|pdf|drawio|excalidraw)$/i;
 
 /** The source of findings that something is not there. A scan that could not look everywhere does not answer for it. */
@@ -49,7 +50,7 @@ export function presenceIn({ files, filePaths, texts, services, history }: Sourc
 
   return {
     /** A file that may declare anything, and whose text is not at hand. While there is one, nothing is called gone. */
-    unseen: [...broken, ...texts.keys()].find((path) => counts(path) && !isTestData(path) && texts.get(path) === undefined),
+    unseen: [...broken, ...texts.keys()].find((path) => counts(path) && !DECLARES_NOTHING.test(path) && texts.get(path) === undefined),
     isDeclared: (name: string) => declared.has(nameKey(name)),
 
     /** Whether any configuration or script has a name, in its path or its text. It answers for these names only. */
@@ -64,7 +65,10 @@ export function presenceIn({ files, filePaths, texts, services, history }: Sourc
       const archived = services.map(({ project }) => project.path).filter(isArchived);
       const names = [...(await history.deletedDeclarations()), ...archived]
         .filter((path) => !isTestData(path))
-        .map((path) => /([^/]+)\.container/.exec(path)?.[1] ?? posix.basename(appFolder(path)));
+        .flatMap((path) => [
+          /([^/]+)\.container/.exec(path)?.[1] ?? posix.basename(appFolder(path)),
+          ...wordsOf(path).filter((word) => PRODUCTS.has(word)),
+        ]);
       return new Map(names.map((name) => [nameKey(name), name] as const).filter(([key]) => key && !declared.has(key)));
     },
   };

@@ -75,7 +75,8 @@ function isSettled({ group, proposal }: Grouped, decided: Decided | undefined): 
 /** Many small tasks of one kind are one chore. Once it has been asked as one, it stays one. */
 function batched(key: string, members: Grouped[], evidence: Evidence, { decided = [], undecided = [] }: Earlier) {
   const group = members.flatMap((member) => member.group).map((finding) => ({ ...finding, cause: finding.batch }));
-  const proposal = merge(key, group, evidence);
+  // A longer list of chores is no more urgent.
+  const proposal = { ...merge(key, group, evidence), importance: group[0]?.importance ?? 0 };
   const decision = decided.find(({ id }) => id === proposal.id);
   const covered = new Set(decision?.subjects);
   const fresh = members.filter((member) => member.group.some(({ subject }) => !covered.has(subject)));

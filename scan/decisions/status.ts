@@ -27,6 +27,8 @@ export const REPLACED = /super[sc]ee?ded|ersetzt durch|remplacee? par/;
 /** What may stand before the word in a line of a status history. */
 const LEAD = /^(?:[\d\W]|status|partly|partially|in part|teilweise|partiellement)*$/;
 
+const LONGEST_SEPARATOR = 6;
+
 /** What one line says. A template's list of choices, or prose that only uses such a word, says nothing. */
 export function statusIn(line: string): Status | undefined {
   const text = fold(
@@ -37,7 +39,7 @@ export function statusIn(line: string): Status | undefined {
   );
   const found = [...text.matchAll(ANY)];
   const statuses = found.map((match) => WORDS[match.slice(1).findIndex(Boolean)]?.[0]);
-  const choices = found.length > 2 && new Set(statuses).size > 1 && /[|/,]/.test(text);
+  const choices = found.length > 2 && new Set(statuses).size > 1 && /[|/,]/.test(text) && (found[1]?.index ?? 0) - (found[0]?.[0].length ?? 0) < LONGEST_SEPARATOR;
   if (!found[0] || choices || /^\W*\{/.test(line) || !LEAD.test(text.slice(0, found[0].index))) return undefined;
   // "Accepted, superseded by 7" is retired, but "Accepted, pending rollout" is accepted.
   return REPLACED.test(text) ? 'retired' : statuses[0];

@@ -12,7 +12,7 @@ import { type Entry, listingsOf, pageSubject } from './listings.ts';
 
 /** It does not run yet, no longer runs, or runs where the repository does not reach. */
 const NOT_HERE =
-  /\b(plan(ned|s)?|future|soon|next|later|todo|wip|maybe|consider\w*|evaluat\w+|candidates?|potential|possible|optional(ly)?|option|alternatives?|instead|e\.g|such as|examples?|if you|could|recommended|suggest\w*|supported|vs|was|were|remov\w+|retired|replac\w+|deprecated|decommission\w*|disabled|archived|inactive|former(ly)?|previous(ly)?|legacy|old|dropped|migrat\w+|no longer|not|never|external(ly)?|outside|elsewhere|separate|manual(ly)?|cloud|saas|hosted on|managed|native(ly)?|bare.?metal|add-?ons?|vms?|lxcs?|nas|truenas|synology|unraid|router|raspberry|vps|references?|resources|links|credits|thanks|acknowledg\w+|inspir\w+|see also|related|clients?)\b|❌|🚧|⏳|🔜|📋|\[ \]/iu;
+  /\b(plan(ned|s)?|future|soon|next|later|todo|wip|maybe|consider\w*|evaluat\w+|candidates?|potential|possible|optional(ly)?|option|alternatives?|instead|e\.g|such as|examples?|if you|could|recommended|suggest\w*|supported|vs|was|were|remov\w+|retired|replac\w+|deprecated|decommission\w*|disabled|archived|inactive|former(ly)?|previous(ly)?|legacy|old|dropped|migrat\w+|no longer|not|never|external(ly)?(?!-)|outside|elsewhere|separate|manual(ly)?|cloud|saas|hosted on|managed|native(ly)?|bare.?metal|add-?ons?|vms?|lxcs?|nas|truenas|synology|unraid|router|raspberry|vps|references?|resources|links|credits|thanks|acknowledg\w+|inspir\w+|see also|related|clients?)\b|❌|🚧|⏳|🔜|📋|\[ \]/iu;
 /** Docs whose job it is to say what runs. */
 const OVERVIEW = /^(\.github\/|docs?\/)?(readme|index)\.md$|architecture|overview|services|inventory|catalog|applications|apps\.md/i;
 const FEWEST_PAGES = 3;
@@ -113,7 +113,7 @@ async function detect({ docs, records, services, presence }: Knowledge): Promise
 }
 
 const sentenceAround = (text: string, start: number, end: number) =>
-  (text.slice(0, start).split(/[.!?]\s/).at(-1) ?? '') + (text.slice(end).split(/[.!?]\s/)[0] ?? '');
+  (text.slice(0, start).split(/[.!?]\s/).at(-1) ?? '') + (text.slice(end).split(/[.!?,]\s/)[0] ?? '');
 
 /** Services that the docs present as running, and of which the repository has no trace. */
 export const absentServices: Detector = { name: 'absent', detect };

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { distinct } from '../../domain/lists.ts';
 import type { Detected, Detector, Knowledge } from '../detector.ts';
-import { coreNames, isGeneric, nameFinder, nameKey, namesOf } from '../names.ts';
-import { isBacking } from '../products.ts';
+import { coreNames, isGeneric, nameFinder, nameKey, namesOf, wordsOf } from '../names.ts';
+import { isBacking, PRODUCTS } from '../products.ts';
 import { MARKDOWN } from '../read/docs.ts';
 import { foldersAbove } from '../read/files.ts';
 import { type Doc, uncommented } from '../read/markdown.ts';
@@ -15,7 +15,13 @@ import { mainServices } from './stacks.ts';
 const NO_DOCUMENTATION = /change-?log|^\W*(changes|history|news|ideas|backlog)\W*$|release[-_ ]notes|road-?map|\bto-?dos?\b|wish-?list|^\W*(planned|future)\b/i;
 const OPEN_ITEM = /^\s*[-*+] \[ \]/;
 
-const stackNames = ({ project, folder }: Service) => [project.name, posix.basename(folder)].map(nameKey).filter(Boolean);
+const stackNames = ({ project, folder }: Service) => [project.name, posix.basename(folder)].map(nameKey).filter((name) => !isGeneric(name));
+
+/** `grafana-sidecar` belongs to Grafana. */
+const productsIn = ({ name }: Service) =>
+  wordsOf(name)
+    .map((_, index, words) => words.slice(0, index + 1).join(''))
+    .filter((start) => PRODUCTS.has(start));
 
 const isDocumentation = ({ file: { path } }: Doc) =>
   !isArchived(path) && !path.split('/').some((name) => NO_DOCUMENTATION.test(name.replace(MARKDOWN, '')));
@@ -59,7 +65,7 @@ function undocumented(service: Service): Detected {
 
 function detect({ services, docs, files, texts }: Knowledge): Detected[] {
   const mains = mainServices(services.filter(({ runs, citation }) => runs === 'always' && !isSample(citation.path)));
-  const ownNames = (service: Service) => distinct([...namesOf(service), ...coreNames(service)]);
+  const ownNames = (service: Service) => distinct([...namesOf(service), ...coreNames(service), ...productsIn(service)]);
   const owners = Map.groupBy(
     services.flatMap((service) => namesOf(service).map((name) => ({ name, folder: service.folder }))),
     ({ name }) => name,
@@ -90,11 +96,16 @@ function detect({ services, docs, files, texts }: Knowledge): Detected[] {
         ? [...docsBeside(service), ...docsNaming(service)].some(({ names }) => names.has(name))
         : naming.has(name),
     );
-  const hasStackDoc = (service: Service) =>
-    service.folder !== '.' && docsBeside(service).length + docsNaming(service).length > 0;
+  function hasStackDoc(service: Service, isWhole: boolean) {
+    if (service.folder === '.') return false;
+    if (isWhole) return docsBeside(service).length + docsNaming(service).length > 0;
+    // An app of many parts is documented by its README. A product of its own among them is not.
+    const isApp = !isGeneric(nameKey(posix.basename(service.folder)));
+    return isApp && docsBeside(service).length > 0 && !PRODUCTS.has(nameKey(service.name));
+  }
 
   return mains
-    .filter(({ service, isWhole }) => !unknown.has(service.folder) && !isNamed(service) && !(isWhole && hasStackDoc(service)))
+    .filter(({ service, isWhole }) => !unknown.has(service.folder) && !isNamed(service) && !hasStackDoc(service, isWhole))
     .map(({ service }) => undocumented(service));
 }
 

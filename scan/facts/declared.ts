@@ -13,6 +13,9 @@ import { agree, type Claim, isComparable, isFirm, versionIn } from './claim.ts';
 /** What one service's declaration says to a claim. `undefined` is that it cannot tell, as with the tag `latest`. */
 type Answer = (Cited<string> & { agrees: boolean }) | undefined;
 
+/** "Ubuntu 24.04" is most likely a host's or a guest's, whatever an image of that name has for a tag. */
+const SYSTEMS = /^(windows|macos|ubuntu|debian|fedora|alpine|android|talos|proxmox)$/;
+
 const hasNumber = ({ text }: File, number: number | string) => new RegExp(`(?<![\\d.])${number}(?!\\d)`).test(text);
 
 function version(claim: Claim, { image }: Service): Answer {
@@ -21,6 +24,7 @@ function version(claim: Claim, { image }: Service): Answer {
   const declared = versionIn(parsed?.tag);
   if (!image || !parsed || !declared || (repository && !`/${parsed.repository}`.endsWith(`/${repository}`)))
     return undefined;
+  if (claim.form === 'phrase' && SYSTEMS.test(key)) return undefined;
   if (!isComparable(claim, declared) || (!isFirm(claim) && nameKey(parsed.name) !== key)) return undefined;
   return { value: declared, citations: image.citations, agrees: agree('version', value, declared) };
 }

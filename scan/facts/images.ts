@@ -1,6 +1,6 @@
 import type { Detected, Detector, Knowledge } from '../detector.ts';
 import { statedImages } from '../docs/images.ts';
-import { nameKey } from '../names.ts';
+import { coreNames, nameKey } from '../names.ts';
 import { cite } from '../read/files.ts';
 import { type Doc, lineIn } from '../read/markdown.ts';
 import { isKeptCurrent } from '../read/places.ts';
@@ -25,7 +25,7 @@ interface Statement {
 function statementsIn(doc: Doc): Statement[] {
   const labelled = statedImages(doc)
     .filter(({ block, text }) => !isSetAside(block) && !DERIVED.test(text) && !HEDGE.test(text.split('(')[0] ?? ''))
-    .map(({ reference, line, subject, name }) => ({ reference, line, subjects: [subject, name, ''] }));
+    .map(({ reference, line, subject, name }) => ({ reference, line, subjects: [subject, name] }));
   const inProse = doc.blocks
     .filter((block) => block.text.includes('/') && !isSetAside(block))
     .flatMap((block) =>
@@ -46,9 +46,11 @@ function isOther(repository: string, { image, files }: Service): boolean {
   const declared = image && parseImage(image.value);
   if (!declared || !PUBLIC.test(declared.registry ?? 'docker.io')) return false;
   const isSame = `/${declared.repository}`.endsWith(`/${repository}`) || `/${repository}`.endsWith(`/${declared.repository}`);
+  // One publisher's paths differ from registry to registry.
+  const outline = (path: string) => nameKey(path.replace(/\/.*\//, '/'));
   // Its file may offer the doc's image as a choice.
   const offered = new RegExp(`${RegExp.escape(repository)}(?![\\w/-])`, 'i');
-  return !isSame && !(repository.includes('/') && files.some(({ text }) => offered.test(text)));
+  return !isSame && outline(repository) !== outline(declared.repository) && !(repository.includes('/') && files.some(({ text }) => offered.test(text)));
 }
 
 function detect(knowledge: Knowledge): Detected[] {
@@ -58,14 +60,15 @@ function detect(knowledge: Knowledge): Detected[] {
     const { path } = doc.file;
     if (records.has(doc) || !isKeptCurrent(path)) return [];
     const scope = declared.scopeOf(path);
-    // Without a subject, a stack's own doc speaks of that stack.
-    const meant = (subject?: string) =>
-      subject === '' ? declared.stack(scope) : declared.candidates({ key: nameKey(subject ?? '') }, scope);
+    const stack = declared.stack(scope);
     return statementsIn(doc).flatMap(({ reference, line, subjects }): Detected[] => {
       const { repository } = parseImage(reference);
-      const services = subjects.map(meant).find((found) => found.length > 0) ?? [];
+      const named = subjects.map((subject = '') => declared.candidates({ key: nameKey(subject) }, scope));
+      // A stack's own doc speaks of its main service, unless the image is plainly a helper's.
+      const main = stack.slice(0, 1).filter((service) => coreNames(service).some((name) => nameKey(repository).includes(name)));
+      const services = named.find((found) => found.length > 0) ?? main;
       const [{ image, label } = {}] = services;
-      if (!image || ![...services, ...declared.stack(scope)].every((service) => isOther(repository, service))) return [];
+      if (!image || ![...services, ...stack].every((service) => isOther(repository, service))) return [];
       const other = image.citations[0]?.path;
       return [
         {

@@ -7,6 +7,7 @@ import { attempt, decode, type Files, fileOf, foldersAbove, Unreadable } from '.
 
 const MOST_FILE_BYTES = 1_000_000;
 const MOST_BYTES = 100_000_000;
+const MOST_SKIMMED_BYTES = 50_000_000;
 const MOST_NAMED = 5;
 const SUBMODULE = '160000';
 const SYMLINK = '120000';
@@ -51,22 +52,22 @@ export async function openCommit({ project, root, head }: Repository) {
     const sized = present.map((entry, index) => ({ ...entry, size: Number(sizes[index]) }));
     return {
       missing: chosen.filter(({ id }) => absent.has(id)).map(({ path }) => path),
-      large: sized.filter(({ size }) => size > MOST_FILE_BYTES).map(({ path }) => path),
-      small: sized.filter(({ size }) => size <= MOST_FILE_BYTES),
+      sized,
     };
   }
 
   /** Reads more files into `files`. */
   async function load(wanted: Wanted) {
-    const { missing, large, small } = await choose(wanted);
+    const { missing, sized } = await choose(wanted);
     if (missing.length > 0) throw lacking(root, missing);
+    const small = sized.filter(({ size }) => size <= MOST_FILE_BYTES);
     if (sum(small.map(({ size }) => size)) > MOST_BYTES) {
       throw new PawlError(
         'unsupported-repository',
         `There is more than ${MOST_BYTES / 1e6} MB of Markdown and YAML. Leave some out with scan.ignore.`,
       );
     }
-    for (const path of large) files.unreadable.push({ path, reason: `it is larger than ${MOST_FILE_BYTES / 1e6} MB` });
+    for (const { path } of sized.filter(({ size }) => size > MOST_FILE_BYTES)) files.unreadable.push({ path, reason: `it is larger than ${MOST_FILE_BYTES / 1e6} MB` });
     for (const { path, bytes } of await readBlobs(git, small)) {
       attempt(files, path, () => {
         const text = decode(bytes);
@@ -78,15 +79,15 @@ export async function openCommit({ project, root, head }: Repository) {
 
   /** The text of files that are only searched for names. One that is not at hand has none. */
   async function skim(wanted: Wanted): Promise<Map<string, string | undefined>> {
-    const { missing, large, small } = await choose(wanted);
-    let room = MOST_BYTES;
-    const fitting = small.filter(({ size }) => {
+    const { missing, sized } = await choose(wanted);
+    let room = MOST_SKIMMED_BYTES;
+    const fitting = sized.toSorted((a, b) => a.size - b.size).filter(({ size }) => {
       room -= size;
       return room >= 0;
     });
     return new Map([
-      ...[...missing, ...large, ...small.map(({ path }) => path)].map((path) => [path, undefined] as const),
-      ...(await readBlobs(git, fitting)).map(({ path, bytes }) => [path, bytes.toString()] as const),
+      ...[...missing, ...sized.map(({ path }) => path)].map((path) => [path, undefined] as const),
+      ...(await readBlobs(git, fitting)).map(({ path, bytes }) => [path, bytes.toString().replaceAll('\0', '')] as const),
     ]);
   }
 

@@ -22,7 +22,8 @@ export async function readRepository(repository: Repository, config: ScanConfig,
   const isWanted = (path: string) =>
     MARKDOWN.test(path) ? !isTestData(path) || isRecord(path) : READERS.some(({ wants }) => wants(path));
   await load((path) => path === config.facts || (isWanted(path) && !ignored(path)));
-  const skimmed = await skim((path) => SKIMMED.test(path) && !ignored(path) && !isTestData(path));
+  const failed = new Set(files.unreadable.map(({ path }) => path).filter((path) => !MARKDOWN.test(path)));
+  const skimmed = await skim((path) => (SKIMMED.test(path) || failed.has(path)) && !ignored(path) && !isTestData(path));
   for (const path of submodules.filter((each) => !ignored(each)))
     files.unreadable.push({ path, reason: 'it is a submodule; scan it by itself' });
 

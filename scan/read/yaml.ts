@@ -58,9 +58,11 @@ export function parseYaml(file: File, { text = file.text, skipped = 0, repeatedK
     return merged.length > 0 ? new Map([...merged.flatMap((each) => [...entriesOf(each)]), ...own]) : own;
   }
 
+  // Go's parser, which Compose and Kubernetes use, ends an alias at a colon.
+  const spaced = text.replace(/^( *(?:- )?\*[\w-]+):(?=\s|$)/gm, '$1 :');
   // The library's own check for repeated keys takes quadratic time, and its pretty errors quote lines that may hold secrets.
   const options = { lineCounter, schema: 'failsafe', uniqueKeys: false, prettyErrors: false };
-  return [...parseAllDocuments(text, options)].flatMap(({ errors: [error], contents }) => {
+  return [...parseAllDocuments(spaced, options)].flatMap(({ errors: [error], contents }) => {
     if (error?.code === 'RESOURCE_EXHAUSTION') throw fault(error.pos[0], 'it is nested too deeply');
     if (error) throw fault(error.pos[0], `not valid YAML: ${error.message}`);
     return contents ? [convert(contents)] : [];

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { attempt, type File, type Files } from '../../read/files.ts';
+import { TEMPLATE_ENDING } from '../../read/template.ts';
 import { child, itemsOf, parseYaml, textOf, type Yaml } from '../../read/yaml.ts';
 
 export const YAML = /\.ya?ml$/i;
@@ -22,7 +23,7 @@ export const kindOf = (object: Yaml) => known(object, 'kind');
 
 /** Whether a file holds manifests only once a template engine has been over it. */
 export const isManifestTemplate = ({ path, text }: Pick<File, 'path' | 'text'>) =>
-  OF_INTEREST.test(text) && (!YAML.test(path) || (/(^|\/)templates\//.test(path) && TEMPLATED.test(text)));
+  (TEMPLATE_ENDING.test(path) || (YAML.test(path) && TEMPLATED.test(text) && /(^|\/)templates\//.test(path))) && OF_INTEREST.test(text);
 
 /** The objects of each YAML file that bears on what runs. */
 export function readManifests(files: Files): Map<string, Yaml[]> {
