@@ -11,6 +11,8 @@ import { OTHER_DOC, skippedKindOf } from './readers/skipped.ts';
 
 const COMMENT = /(^|\s)(#|\/\/ ).*/g;
 const DECLARES_NOTHING = /(^|\/)themes?\/|\.(py|ts|go|sh|bash)$|(^|[/.])env(\.|$)/;
+/** Kubernetes has these, whether or not anything declares them. */
+const BUILT_IN = /^(cadvisor|coredns|etcd|kubelet|kubeproxy|flannel|metricsserver|flux|fluxsystem)$/;
 const NOT_CONFIGURATION = /\.(png|jpe?g|svg|gif|webp|ico|pdf|drawio|excalidraw)$/i;
 
 /** The source of findings that something is not there. A scan that could not look everywhere does not answer for it. */
@@ -69,7 +71,7 @@ export function presenceIn({ files, filePaths, texts, services, history }: Sourc
           /([^/]+)\.container/.exec(path)?.[1] ?? posix.basename(appFolder(path)),
           ...wordsOf(path).filter((word) => PRODUCTS.has(word)),
         ]);
-      return new Map(names.map((name) => [nameKey(name), name] as const).filter(([key]) => key && !declared.has(key)));
+      return new Map(names.map((name) => [nameKey(name), name] as const).filter(([key]) => key && !declared.has(key) && !BUILT_IN.test(key)));
     },
   };
 }
