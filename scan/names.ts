@@ -11,7 +11,7 @@ const GENERIC = new Set(
   runner proxy gateway ingress database data storage config configs secrets network networking monitoring metrics logs media home
   dashboard dashboards admin tools backup backups test dev prod production staging internal external local public private the and
   ngx community instance namespace resources templates files setup install infra infrastructure security auth dns vpn
-  quadlet quadlets compose stacks containers`.split(/\s+/),
+  quadlet quadlets compose stacks containers github gitlab google`.split(/\s+/),
 );
 /** In words. */
 const LONGEST_NAME = 5;

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { distinct } from '../../domain/lists.ts';
 import { nameKey, namesOf, wordsOf } from '../names.ts';
 import { isBacking } from '../products.ts';
+import { parseImage } from '../readers/image.ts';
 import type { Service } from '../readers/reader.ts';
 
 const HELPER = /^(db|database|cache|broker|worker|cron|scheduler|exporter|sidecar|init|migrat\w+|backups?|socket)$/;
@@ -29,7 +30,8 @@ function mainsOf(stack: Service[]): { service: Service; isWhole: boolean }[] {
   const candidates = stack.filter((service) => !isHelper(service) && !isNamedAfterAnother(service));
   const free = candidates.filter(({ name }) => !needed.has(name));
   const mains = [free, candidates, stack].find((some) => some.length > 0) ?? [];
-  const isOfStack = ({ name }: Service) => own !== '' && nameKey(name).startsWith(own);
+  const isOfStack = ({ name, image }: Service) =>
+    own !== '' && [name, parseImage(image?.value ?? '').repository].some((each) => nameKey(each).startsWith(own));
   return mains.map((service) => ({ service, isWhole: mains.length === 1 || isOfStack(service) }));
 }
 

@@ -1,56 +1,60 @@
 import { posix } from 'node:path';
 import { attempt, cite, type File, type Files, foldersAbove } from '../../read/files.ts';
-import { child, itemsOf, parseYaml } from '../../read/yaml.ts';
+import { child, itemsOf, parseYaml, type Yaml } from '../../read/yaml.ts';
 import { parseImage } from '../image.ts';
 import type { Reader, Service } from '../reader.ts';
 import { imagesInValues } from './images.ts';
-import { appFolder, known } from './manifests.ts';
+import { appFolder, KUSTOMIZATION, known } from './manifests.ts';
 
 const CHART = /(^|\/)Chart\.yaml$/;
 const VALUES = /(^|[/._-])values[\w.-]*\.ya?ml$/;
 
-function servicesOf(files: Files, file: File, values: File[]): Service[] {
-  const [chart] = attempt(files, file.path, () => parseYaml(file)) ?? [];
-  const node = child(chart, 'name');
-  if (!node || known(chart, 'type') === 'library') return [];
+const installsChart = ({ path, text }: File) => CHART.test(path) || (KUSTOMIZATION.test(path) && /^helmCharts:/m.test(text));
+
+/** Values beside no chart are for one that something else installs. They may be out of use. */
+function servicesOf(file: File, root: Yaml | undefined, values: Yaml[]): Service[] {
+  const inflated = itemsOf(child(root, 'helmCharts'));
+  const charts = installsChart(file) ? [root, ...itemsOf(child(root, 'dependencies')), ...inflated] : [];
   const folder = appFolder(file.path);
-  const name = (folder === '.' ? known(node) : posix.basename(folder)) ?? '';
-  const dependencies = itemsOf(child(chart, 'dependencies')).map((each) => known(each, 'name'));
+  const name = folder === '.' ? charts.map((chart) => known(chart, 'name')).find(Boolean) : posix.basename(folder);
+  if (!root || !name || known(root, 'type') === 'library') return [];
   const base: Service = {
     name,
     label: name,
     format: 'Helm',
     project: { name, path: file.path, partial: true },
     folder,
-    citation: cite(file, node.line),
-    files: [file, ...values],
+    citation: cite(file, (child(inflated[0] ?? root, 'name') ?? root).line),
+    files: [file, ...values.map((each) => each.file)],
     dependsOn: [],
-    runs: 'always',
+    runs: charts.length > 0 ? 'always' : 'optional',
     staysUp: true,
     workload: { kind: 'Chart', name },
   };
-  const images = values
-    .flatMap((each) => attempt({ unreadable: [] }, each.path, () => parseYaml(each)) ?? [])
-    .flatMap(imagesInValues);
-  const aliases = [known(node), ...dependencies].flatMap((alias) => (alias && alias !== 'app-template' ? alias : []));
+  const images = [...values, ...inflated.map((chart) => child(chart, 'valuesInline'))].flatMap(imagesInValues);
+  const aliases = charts.flatMap((chart) => known(chart, 'name') ?? []).filter((alias) => alias !== 'app-template');
   return [
     { ...base, aliases },
     ...images.map(({ image }) => ({ ...base, name: `${name}-${parseImage(image.value).name}`, image, isPart: true })),
   ];
 }
 
-/** Charts that the repository keeps itself, with the images of all their values files. */
-export const helm: Reader = {
-  wants: (path) => CHART.test(path) || VALUES.test(path),
+function read(files: Files): Service[] {
+  const texts = [...files.texts.values()];
+  const charts = texts.filter(installsChart);
+  const charted = new Set(charts.map(({ path }) => appFolder(path)));
+  const released = new Set(texts.filter(({ text }) => /^kind: HelmRelease/m.test(text)).map(({ path }) => appFolder(path)));
+  const values = Map.groupBy(
+    texts.filter(({ path }) => VALUES.test(path)),
+    ({ path }) => foldersAbove(path).find((folder) => charted.has(folder) || released.has(folder)) ?? appFolder(path),
+  );
+  const loose = [...values].flatMap(([folder, all]) => (charted.has(folder) || released.has(folder) ? [] : all.slice(0, 1)));
+  // Values are often templates, and no loss.
+  const parsed = (file: File) => attempt(CHART.test(file.path) ? files : { unreadable: [] }, file.path, () => parseYaml(file)) ?? [];
+  return [...charts, ...loose].flatMap((file) =>
+    servicesOf(file, parsed(file)[0], (values.get(appFolder(file.path)) ?? []).flatMap(parsed)),
+  );
+}
 
-  read(files) {
-    const texts = [...files.texts.values()];
-    const charts = texts.filter(({ path }) => CHART.test(path));
-    const folders = new Set(charts.map(({ path }) => appFolder(path)));
-    const values = Map.groupBy(
-      texts.filter(({ path }) => VALUES.test(path)),
-      ({ path }) => foldersAbove(path).find((folder) => folders.has(folder)),
-    );
-    return charts.flatMap((file) => servicesOf(files, file, values.get(appFolder(file.path)) ?? []));
-  },
-};
+/** Charts that the repository keeps or that Kustomize inflates, with the images of all their values files. */
+export const helm: Reader = { wants: (path) => CHART.test(path) || VALUES.test(path) || KUSTOMIZATION.test(path), read };

@@ -43,4 +43,4 @@ export function readManifests(files: Files): Map<string, Yaml[]> {
 
 /** The folder of an app, whose manifests often lie one below. */
 export const appFolder = (path: string) =>
-  posix.dirname(path).replace(/(\/(app|base|chart|manifests|resources|templates|overlays\/[^/]+))+$/, '');
+  posix.dirname(path).replace(/(\/(app|base|chart|helm|manifests|resources|templates|overlays\/[^/]+))+$/, '');
