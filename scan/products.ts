@@ -8,7 +8,7 @@ const BACKING = `postgres postgis pgvector timescaledb mysql mariadb mongo redis
 
 /** Software that is there only if something runs it. Names that are also plain words are left out. */
 const SERVERS = `kafka redpanda nats activemq mosquitto emqx minio seaweedfs neo4j cockroachdb
-  nginx traefik caddy haproxy istio linkerd metallb cloudflared headscale netbird pangolin crowdsec
+  nginx traefik caddy haproxy istio linkerd metallb cloudflared headscale netbird pangolin crowdsec duckdns
   authelia authentik keycloak zitadel lldap openldap kanidm tinyauth pocketid oauth2proxy openbao infisical vaultwarden
   pihole adguard adguardhome unbound technitium powerdns blocky
   prometheus grafana loki alertmanager thanos mimir victoriametrics victorialogs jaeger promtail fluentd fluentbit graylog kibana

@@ -37,7 +37,7 @@ export const statedImages = ({ blocks }: Doc): StatedImage[] =>
   blocks.flatMap((block) =>
     statementsOf(block).flatMap((statement) => {
       // What follows the first one, or stands in brackets, is a remark.
-      const reference = /^\s*`?([^\s`,]+)/.exec(statement.text)?.[1] ?? '';
+      const reference = /^\s*(?:uses? )?`?([^\s`,]+)/i.exec(statement.text)?.[1] ?? '';
       const { repository, name } = parseImage(reference);
       const isImage = REFERENCE.test(reference) && /[/:]/.test(reference) && !NOT_AN_IMAGE.test(reference);
       return isImage ? [{ ...statement, reference, repository, name, block }] : [];

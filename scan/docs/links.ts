@@ -5,11 +5,11 @@ import { cite, foldersAbove, linkTarget } from '../read/files.ts';
 import type { Doc } from '../read/markdown.ts';
 import { isArchived, isKeptCurrent } from '../read/places.ts';
 
-const { basename, dirname, extname, join } = posix;
+const { basename, dirname, extname } = posix;
 
 /** Another site, a place on the same page, a variable, or a blank to fill in. */
 const NOT_A_FILE =
-  /^([a-z][\w+.-]*:|\/\/|[#?@~]|$)|[{}<>$*]|%(7B|3C)|^[\w-]+(\.[\w-]+)*\.(com|org|net|io|dev)(\/|$)|^(url|link|todo|tbd|\.\.\.)$|path\/to|xxx|nnnn/i;
+  /^([a-z][\w+.-]*:|\/\/|[#?@~]|$)|[{}<>$*]|%(7B|3C)|^(url|link|todo|tbd|\.\.\.)$|path\/to|xxx|nnnn/i;
 const GENERATOR = /(^|\/)(mkdocs\.ya?ml|zensical\.toml|book\.toml|hugo\.\w+|_config\.ya?ml|(docusaurus|astro)\.config\.\w+|\.vitepress|\.vuepress|conf\.py|_sidebar\.md|\.obsidian|archetypes)$/;
 
 const pageName = (path: string) => basename(path).replace(/\.(md|mdx|markdown|html)$/i, '').toLowerCase();
@@ -47,7 +47,7 @@ async function detect({ docs, records, files, opaque, history }: Knowledge): Pro
     const inSite = foldersAbove(from).some((folder) => sites.has(folder)) && from.includes('/');
     if (url.startsWith('/')) return inSite || !MARKDOWN.test(target) || pages.has(pageName(target));
     if (!inSite || MARKDOWN.test(target)) return false;
-    return extname(target) === '' || extname(target) === '.html' || files.paths.has(join(dirname(dirname(target)), basename(target))) || byName.has(basename(target).toLowerCase());
+    return extname(target) === '' || extname(target) === '.html' || byName.has(basename(target).toLowerCase());
   }
 
   const dead = docs.filter(isKept).flatMap((doc) =>

@@ -35,7 +35,7 @@ export function historyOf({ project, head }: Repository, notice: (message: strin
     },
     async ignored(paths) {
       const input = paths.map((path) => `./${path}\0`).join('');
-      const found = input && (await git.ask(['check-ignore', '--no-index', '-z', '--stdin'], { input }));
+      const found = input && (await git.ask(['check-ignore', '-z', '--stdin'], { input }));
       return new Set(found?.split('\0').map((path) => path.slice('./'.length)));
     },
   };
