@@ -22,12 +22,8 @@ export async function showStatus(id: string | undefined, { json, all }: { json?:
   if (json) return printJson(runs);
   if (runs.length === 0) return print('There are no runs yet. `pawl demo` makes one.');
   const shown = all ? runs : runs.slice(0, RUNS_SHOWN);
-  const rows = shown.map((run) => [
-    run.id,
-    run.startedAt.slice(0, 16).replace('T', ' '),
-    describeStatus(run),
-    run.repo,
-  ]);
+  const minuteOf = (time: string) => time.slice(0, 16).replace('T', ' ');
+  const rows = shown.map((run) => [run.id, minuteOf(run.startedAt), describeStatus(run), run.repo]);
   printTable([['RUN', 'STARTED (UTC)', 'STATE', 'PROJECT'], ...rows]);
   if (shown.length < runs.length) print(`And ${runs.length - shown.length} older ones; --all shows them.`);
 }
@@ -45,11 +41,9 @@ export async function showInbox({ json }: { json?: boolean }) {
     printTable([['LATER', 'PROJECT', 'UNTIL', 'WHAT'], ...later.map(rowOf)]);
   }
   if (running.length > 0) {
+    const rows = running.map((run) => [run.id, basename(run.repo), describeStatus(run)]);
     print();
-    printTable([
-      ['AT WORK', 'PROJECT', 'STATE'],
-      ...running.map((run) => [run.id, basename(run.repo), describeStatus(run)]),
-    ]);
+    printTable([['AT WORK', 'PROJECT', 'STATE'], ...rows]);
   }
   print();
   if (waiting.length > 0)

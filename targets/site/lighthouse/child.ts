@@ -1,7 +1,8 @@
 /** The process that holds the warm browser and runs Lighthouse, one sample at a time. Its argument is pawl's certificate. */
+import { flushCompileCache } from 'node:module';
 import lighthouse from 'lighthouse';
 import type { Browser } from 'puppeteer-core';
-import { PawlError } from '../../../domain/reasons.ts';
+import { LastingFailure, PawlError } from '../../../domain/reasons.ts';
 import { launchBrowser } from '../../../platform/browser/launch.ts';
 import { trustFlag } from '../host/certificate.ts';
 import { openTab } from '../tab.ts';
@@ -26,7 +27,8 @@ function die(cause: unknown) {
 }
 
 function failure(error: unknown, spent: boolean): Reply {
-  if (error instanceof PawlError) return { kind: 'failure', reason: error.reason, spent };
+  if (error instanceof PawlError)
+    return { kind: 'failure', reason: error.reason, spent, isLasting: error instanceof LastingFailure };
   throw error;
 }
 
@@ -98,6 +100,8 @@ async function main() {
   process.on('message', (request: SampleRequest) =>
     sample(browser, request, samples++ === 0 || request.coldServer).then(reply, die),
   );
+  // Node saves compiled code at an orderly exit, and this process is always killed.
+  flushCompileCache();
   reply({ kind: 'ready' });
 }
 
