@@ -23,7 +23,8 @@ export function createProposalActivities({ store }: Services) {
       const { repository, config } = await readContext(store, run);
       for (const id of (await pendingFile(store, repository.project).read()).keys()) {
         const approval = (await readStatus(store, id))?.approval;
-        if (approval && isDecided(approval) && !isOverdue(approval, Date.now(), config.scan.remindAfter)) decided.push({ id, fingerprint: approval.subject });
+        if (approval && isDecided(approval) && !isOverdue(approval, Date.now(), config.scan.remindAfter))
+          decided.push({ id, fingerprint: approval.subject });
       }
       return decided;
     },
@@ -33,7 +34,12 @@ export function createProposalActivities({ store }: Services) {
       const signal = cancellationSignal();
       const tick = (id: string) => tickTask(repository, id, signal);
       await noteIdentity(store, repository);
-      return queue({ store, room: openRoom(), signal, tick, remindAfter: config.scan.remindAfter }, repository.project, run, result);
+      return queue(
+        { store, room: openRoom(), signal, tick, remindAfter: config.scan.remindAfter },
+        repository.project,
+        run,
+        result,
+      );
     },
 
     async commitTask({ run, queued, ...location }: { run: string; queued: Queued } & RepoLocation) {
@@ -52,7 +58,8 @@ export function createProposalActivities({ store }: Services) {
       const room = openRoom();
       const { queued, record } = await room.standingOf(correction.id);
       // An undo withdraws the correction, and the next approval brings it back.
-      if (queued?.scan !== scan || record?.approval?.state === 'withdrawn') await room.ask({ proposal: correction, scan, corrects: proposal.id });
+      if (queued?.scan !== scan || record?.approval?.state === 'withdrawn')
+        await room.ask({ proposal: correction, scan, corrects: proposal.id });
       return correction.id;
     },
   };

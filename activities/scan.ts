@@ -7,8 +7,8 @@ import { readContext } from '../platform/runs/context.ts';
 import type { Services } from '../platform/runs/run.ts';
 import { getJson, putJson } from '../platform/store/store.ts';
 import { ANALYST_QUESTION, analystFindings } from '../scan/analyst.ts';
-import { readFindings } from '../scan/handed-in.ts';
 import type { Decided } from '../scan/earlier.ts';
+import { readFindings } from '../scan/handed-in.ts';
 import { recall } from '../scan/proposals/recall.ts';
 import type { OnRun } from './step.ts';
 

@@ -15,7 +15,15 @@ const LONGEST_WAIT_MS = 120_000;
 const unlessClosed = <Value>(call: Promise<Value>) =>
   call.catch((error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)));
 
-export function waitingRoom({ store, client, signal }: { store: Store; client: Client; signal: AbortSignal }): WaitingRoom {
+export function waitingRoom({
+  store,
+  client,
+  signal,
+}: {
+  store: Store;
+  client: Client;
+  signal: AbortSignal;
+}): WaitingRoom {
   const { workflow } = client;
 
   /** Temporal is asked first, since the record of a closed workflow is final. */
@@ -57,8 +65,7 @@ export function waitingRoom({ store, client, signal }: { store: Store; client: C
       const { id } = question.proposal;
       const { record, queued } = await withdraw(id, 'Its evidence has changed.');
       // Before the new round exists, since a retry that finds it does nothing more.
-      if (queued && needsCorrection(queued))
-        await withdraw(correctionId(id), 'The contradiction waits anew.');
+      if (queued && needsCorrection(queued)) await withdraw(correctionId(id), 'The contradiction waits anew.');
       const round = (queued?.round ?? 0) + 1;
       // A round takes its commit and config from its own scan, which `gc` may have removed by the time of an undo.
       const from = question.undoes ? id : (question.corrects ?? question.scan);

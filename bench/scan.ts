@@ -1,10 +1,10 @@
 // How long the real `pawl scan` takes, how that grows, and what a dead host costs the reader.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
+import { sum } from '../domain/lists.ts';
 import { ScanResult } from '../domain/proposals/proposal.ts';
 import { PACKAGE_ROOT } from '../platform/files.ts';
 import { gitIn, WITHOUT_USER_CONFIG } from '../platform/git/git.ts';
@@ -16,32 +16,36 @@ const PAWL = join(PACKAGE_ROOT, 'cli', 'pawl.js');
 const scratch = mkdtempSync(join(tmpdir(), 'pawl-bench-'));
 const env = { ...process.env, PAWL_HOME: join(scratch, 'home') };
 
-/** Makes a repository, and returns a whole `pawl scan` of it. */
-async function scanOf(services: number, state: string) {
-  const { files, listing } = homelab(services);
+async function labOf(services: number, state: string, docs?: number) {
+  const { files, listing } = homelab(services, docs);
   const dir = mkdtempSync(join(scratch, 'lab-'));
   const git = gitIn(writeFiles(join(dir, 'repo'), files), WITHOUT_USER_CONFIG);
   for (const args of [['init'], ['add', '--all'], ['commit', '--message', 'Start']]) await git.text(args);
-  writeFiles(dir, { 'nas.json': listing(state) });
-  const args = [PAWL, 'scan', '--repo', 'repo', '--observed', 'nas.json', '--json'];
-  return () => {
-    const began = performance.now();
-    const record = execFileSync(process.execPath, args, { cwd: dir, env, encoding: 'utf8', stdio: 'pipe' });
-    const seconds = (performance.now() - began) / 1000;
-    const { read, proposals } = ScanResult.parse(JSON.parse(record));
-    assert.equal(read.services, services);
-    return { seconds, proposals };
-  };
+  return writeFiles(dir, { 'nas.json': listing(state) });
 }
 
-async function medianSeconds(services: number) {
-  const runs = Array.from({ length: RUNS }, await scanOf(services, 'running'));
-  for (const { proposals } of runs)
+/** A whole `pawl scan`. Bash's `time` also counts the CPU of git and Temporal, which other load moves less than the clock. */
+function scanIn(dir: string) {
+  const scan = [process.execPath, PAWL, 'scan', '--repo', 'repo', '--observed', 'nas.json', '--json'];
+  const { stdout, stderr } = execaSync('bash', ['-c', 'TIMEFORMAT="%R %U %S"; time "$@"', 'bash', ...scan], {
+    cwd: dir,
+    env,
+  });
+  const [seconds = Number.NaN, ...cpu] = stderr.split('\n').at(-1)?.split(' ').map(Number) ?? [];
+  return { seconds, cpu: sum(cpu), ...ScanResult.parse(JSON.parse(stdout)) };
+}
+
+/** The median run on as many docs as services. */
+async function medianRun(services: number) {
+  const dir = await labOf(services, 'running', services);
+  const runs = Array.from({ length: RUNS }, () => scanIn(dir));
+  for (const { read, proposals } of runs)
     assert.deepEqual(
-      proposals.map(({ subject }) => subject),
-      ['postgres version'],
+      [read.services, read.documents, proposals.map(({ subject }) => subject)],
+      [services, services, ['postgres version']],
     );
-  return runs.map(({ seconds }) => seconds).sort((a, b) => a - b)[Math.floor(RUNS / 2)] ?? Number.NaN;
+  const median = (values: number[]) => values.sort((a, b) => a - b)[Math.floor(RUNS / 2)] ?? Number.NaN;
+  return { seconds: median(runs.map(({ seconds }) => seconds)), cpu: median(runs.map(({ cpu }) => cpu)) };
 }
 
 /** Without `pawl up`, each scan starts and stops its own Temporal and worker. */
@@ -61,15 +65,18 @@ async function whileUp<Value>(work: () => Promise<Value>): Promise<Value> {
 
 try {
   // First, so that it pays for setting up the state folder.
-  const dead = (await scanOf(100, 'dead'))().proposals.filter(({ type }) => type === 'reconciliation');
-  const small = await medianSeconds(325);
-  const large = await medianSeconds(3250);
-  const served = await whileUp(() => medianSeconds(325));
+  const dead = scanIn(await labOf(100, 'dead')).proposals.filter(({ type }) => type === 'reconciliation');
+  const small = await medianRun(300);
+  const large = await medianRun(3000);
+  const served = await whileUp(() => medianRun(300));
+  const growth = (of: 'seconds' | 'cpu') =>
+    `${(large[of] / small[of]).toFixed(1)}x (${large[of].toFixed(1)} s against ${small[of].toFixed(1)} s)`;
   console.log(`| Measure | Target | Result |
 |---|---|---|
-| \`pawl scan\` of 325 services, median of ${RUNS} | under 3 s | ${small.toFixed(2)} s |
-| The same, with \`pawl up\` running | under 3 s | ${served.toFixed(2)} s |
-| 3,250 services, without it | at most 12x | ${(large / small).toFixed(1)}x (${large.toFixed(1)} s) |
+| \`pawl scan\` of 300 services and 300 docs, median of ${RUNS} | under 3 s | ${small.seconds.toFixed(2)} s |
+| The same, with \`pawl up\` running | under 3 s | ${served.seconds.toFixed(2)} s |
+| 3,000 services and 3,000 docs, without it | under 10x | ${growth('seconds')} |
+| The same, in CPU time | under 10x | ${growth('cpu')} |
 | Proposals for 100 services on one dead host | 1 | ${dead.length} |`);
 } finally {
   rmSync(scratch, { recursive: true, force: true });

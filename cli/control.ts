@@ -81,9 +81,13 @@ async function carryOut(opening: Promise<Session>, store: Store, action: Action,
 
 /** A mute is kept in pawl's store. In the config it also reaches other machines. */
 function printMutes(records: RunRecord[]) {
-  const byType = Map.groupBy(records.flatMap(({ proposal }) => proposal ?? []), ({ type }) => type);
+  const byType = Map.groupBy(
+    records.flatMap(({ proposal }) => proposal ?? []),
+    ({ type }) => type,
+  );
   const lines = [...byType].map(([type, all]) => `    ${type}: ${JSON.stringify(all.flatMap(subjectsOf))}`);
-  if (lines.length > 0) print(['', 'To mute this on other machines too, add to pawl.yaml:', 'scan:', '  mute:', ...lines].join('\n'));
+  if (lines.length > 0)
+    print(['', 'To mute this on other machines too, add to pawl.yaml:', 'scan:', '  mute:', ...lines].join('\n'));
 }
 
 /** Of several decisions, one that is refused does not stop the others. */

@@ -46,7 +46,8 @@ function show(record: RunRecord, all = false) {
   if (later.length > 0) print(`\nLess important; --all shows their citations:`);
   for (const proposal of later) printRow(proposal.id, headlineOf(proposal));
   print();
-  for (const { path, reason } of notRead(scan).slice(0, SHOWN_FILES)) printRow('not read', `${path}: ${reason}`, 'yellow');
+  for (const { path, reason } of notRead(scan).slice(0, SHOWN_FILES))
+    printRow('not read', `${path}: ${reason}`, 'yellow');
   printRow('scan', describeScan(scan));
 }
 

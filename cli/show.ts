@@ -34,7 +34,12 @@ export async function showInbox({ json }: { json?: boolean }) {
   if (json) return printJson(waiting);
   if (waiting.length === 0) print(running.some(({ failure }) => failure) ? 'A run is held.' : 'Nothing waits for you.');
   const { first, later } = dailyRound(waiting);
-  const rowOf = ({ id, repo, approval }: RunStatus) => [id, basename(repo), approval?.expiresAt.slice(0, 10) ?? '', approval?.title ?? ''];
+  const rowOf = ({ id, repo, approval }: RunStatus) => [
+    id,
+    basename(repo),
+    approval?.expiresAt.slice(0, 10) ?? '',
+    approval?.title ?? '',
+  ];
   if (first.length > 0) printTable([['WAITING', 'PROJECT', 'UNTIL', 'WHAT'], ...first.map(rowOf)]);
   if (later.length > 0) {
     print();
@@ -47,7 +52,11 @@ export async function showInbox({ json }: { json?: boolean }) {
   }
   print();
   if (waiting.length > 0)
-    printRow('decide', `${PAWL} report ID\n${PAWL} approve ID... --apply\n${PAWL} reject ID... [--mute] --reason TEXT\n${PAWL} undo ID`, 'cyan');
+    printRow(
+      'decide',
+      `${PAWL} report ID\n${PAWL} approve ID... --apply\n${PAWL} reject ID... [--mute] --reason TEXT\n${PAWL} undo ID`,
+      'cyan',
+    );
   const { inboxAddress } = await import('../web/address.ts');
   printRow('in a browser', (await inboxAddress(home)) ?? `${PAWL} up`, 'cyan');
 }

@@ -39,7 +39,9 @@ export const ScanConfig = z.strictObject({
     .refine((hosts) => Object.keys(hosts).length <= MOST_HOSTS, `has more than the limit of ${MOST_HOSTS} hosts`)
     .default({}),
   openFor: duration.prefault('180d').describe('How long a record may stay open'),
-  remindAfter: duration.optional().describe('How long an approved task may stay undone before it is asked again; by default 30d'),
+  remindAfter: duration
+    .optional()
+    .describe('How long an approved task may stay undone before it is asked again; by default 30d'),
   mute: z
     .partialRecord(ProposalType, listOf(z.string().min(1).max(300), 1000))
     .optional()

@@ -14,7 +14,10 @@ export const describePhase = ({ phase, failure }: RunStatus) => (failure ? 'held
 /** Where a run stands, in one line: `improved, waiting · 2 kept, 5 discarded`. */
 export function describeStatus(status: RunStatus): string {
   const { outcome, approval, counts } = status;
-  const state = outcome === 'running' ? describePhase(status) : [outcome, approval?.mute ? 'muted' : approval?.state].filter(Boolean).join(', ');
+  const state =
+    outcome === 'running'
+      ? describePhase(status)
+      : [outcome, approval?.mute ? 'muted' : approval?.state].filter(Boolean).join(', ');
   return [state, describeCounts(counts)].filter(Boolean).join(' · ');
 }
 

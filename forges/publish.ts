@@ -64,7 +64,17 @@ export async function pushApproved(run: Run, id: string, access: Access, texts: 
   await findOpen(access.pullRequests, { head: branch, base: name });
 
   const pushed = await clone.fetch(branch, 'head');
-  const occasion = { run, record, texts, clone, remote: access.remote, files: access.files, branch, base: { name, tip }, pushed };
+  const occasion = {
+    run,
+    record,
+    texts,
+    clone,
+    remote: access.remote,
+    files: access.files,
+    branch,
+    base: { name, tip },
+    pushed,
+  };
   const { commit, body, moved } = await (queued ? proposalContent(occasion, queued) : resultContent(occasion));
   if (pushed && pushed !== commit)
     throw new PawlError(

@@ -16,7 +16,10 @@ export function taskItem(queued: Queued): string {
     ? [headline, `Its correction is the proposal ${correctionId(proposal.id)}.`]
     : [proposal.task, headline];
   // The list is in `.pawl/`, one below the project's folder.
-  const notes = [plain(more), ...proposal.citations.map((citation) => `${placeLink(citation, '../')}: ${plain(citation.quote)}`)];
+  const notes = [
+    plain(more),
+    ...proposal.citations.map((citation) => `${placeLink(citation, '../')}: ${plain(citation.quote)}`),
+  ];
   return [
     `- [ ] **${kindOfTask(queued)}** \`${proposal.id}\`: ${plain(what)} ${taskMark(queued)}`,
     ...notes.map((note) => `  - ${note}`),

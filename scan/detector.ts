@@ -1,12 +1,12 @@
 import type { ScanConfig } from '../config/scan.ts';
 import type { Finding } from '../domain/proposals/proposal.ts';
-import type { Service } from './readers/reader.ts';
 import type { DecisionRecord } from './decisions/record.ts';
 import type { Snapshot } from './drift/snapshot.ts';
 import type { Presence } from './presence.ts';
-import type { History } from './read/history.ts';
 import type { Files } from './read/files.ts';
+import type { History } from './read/history.ts';
 import type { Doc } from './read/markdown.ts';
+import type { Service } from './readers/reader.ts';
 
 /** Everything that was read, parsed once for all detectors. */
 export interface Knowledge {

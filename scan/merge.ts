@@ -49,7 +49,10 @@ export function groupByCause(sorted: SourcedFinding[]) {
 /** One proposal for the findings of one cause. */
 export function merge(key: string, group: SourcedFinding[], naming: Naming): Proposal {
   const [first] = group as [SourcedFinding];
-  const subjects = distinct(group.map(({ subject }) => subject), (each) => each.toLowerCase());
+  const subjects = distinct(
+    group.map(({ subject }) => subject),
+    (each) => each.toLowerCase(),
+  );
   const cause = group.find(({ type, cause }) => cause && keyOf(type, cause.subject) === key)?.cause;
   const { subject, title, task } = (subjects.length > 1 && cause) || first;
   // Whole findings are shown, so that no contradiction loses a side.

@@ -39,7 +39,9 @@ export const distinctiveWords = (name: string) => wordsOf(name).filter((word) =>
 
 /** A service's names as people shorten them. */
 export const coreNames = (service: Service) =>
-  writtenNames(service).map((name) => nameKey(distinctiveWords(name).join(''))).filter(Boolean);
+  writtenNames(service)
+    .map((name) => nameKey(distinctiveWords(name).join('')))
+    .filter(Boolean);
 
 interface Mention {
   key: string;

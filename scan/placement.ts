@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import type { Service } from './readers/reader.ts';
 import type { Knowledge } from './detector.ts';
 import { foldersAbove, matcher } from './read/files.ts';
+import type { Service } from './readers/reader.ts';
 
 const { basename, dirname } = posix;
 const HOSTS_FOLDER = /^(hosts|servers|nodes|machines)$/i;

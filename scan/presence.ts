@@ -32,7 +32,9 @@ function occurring(names: string[], texts: () => string[]): (name: string) => bo
   const keys = new Set(names.flatMap((name) => signsOf(nameKey(name))));
   const mentionsIn = nameFinder(keys);
   const words = (text: string) => text.replace(COMMENT, '').replace(/(?<=[a-z])(?=[A-Z])/g, ' ');
-  const found = new Set(keys.size === 0 ? [] : texts().flatMap((text) => mentionsIn(words(text)).map(({ key }) => key)));
+  const found = new Set(
+    keys.size === 0 ? [] : texts().flatMap((text) => mentionsIn(words(text)).map(({ key }) => key)),
+  );
   return (name) => signsOf(nameKey(name)).some((key) => found.has(key));
 }
 
@@ -41,18 +43,30 @@ export type Presence = ReturnType<typeof presenceIn>;
 /** Tells whether a thing is in the repository at all. It errs towards yes, since a no becomes a task. */
 export function presenceIn({ files, filePaths, texts, services, history }: Sources) {
   const counts = (path: string) =>
-    !(MARKDOWN.test(path) || OTHER_DOC.test(path) || NOT_CONFIGURATION.test(path) || isArchived(path) || isTooling(path));
+    !(
+      MARKDOWN.test(path) ||
+      OTHER_DOC.test(path) ||
+      NOT_CONFIGURATION.test(path) ||
+      isArchived(path) ||
+      isTooling(path)
+    );
   const broken = new Set(files.unreadable.map(({ path }) => path));
   const current = services.filter(({ project }) => !isArchived(project.path));
   const declared = new Set(
-    current.flatMap((service) => [...namesOf(service), nameKey(service.project.name), nameKey(posix.basename(service.folder))]),
+    current.flatMap((service) => [
+      ...namesOf(service),
+      nameKey(service.project.name),
+      nameKey(posix.basename(service.folder)),
+    ]),
   );
   const textsWhere = (wanted: (path: string, text: string) => boolean) =>
     [...texts].flatMap(([path, text = '']) => (counts(path) && wanted(path, text) ? [path, text] : []));
 
   return {
     /** A file that may declare anything, and whose text is not at hand. While there is one, nothing is called gone. */
-    unseen: [...broken, ...texts.keys()].find((path) => counts(path) && !DECLARES_NOTHING.test(path) && texts.get(path) === undefined),
+    unseen: [...broken, ...texts.keys()].find(
+      (path) => counts(path) && !DECLARES_NOTHING.test(path) && texts.get(path) === undefined,
+    ),
     isDeclared: (name: string) => declared.has(nameKey(name)),
 
     /** Whether any configuration or script has a name, in its path or its text. It answers for these names only. */
@@ -68,10 +82,18 @@ export function presenceIn({ files, filePaths, texts, services, history }: Sourc
       const names = [...(await history.deletedDeclarations()), ...archived]
         .filter((path) => !isTestData(path))
         .flatMap((path) => [
-          /([^/]+)\.container/.exec(path)?.[1] ?? posix.basename(appFolder(path)),
+          /([^/]+)\.container/.exec(path)?.[1] ??
+            appFolder(path)
+              .split('/')
+              .findLast((name) => !/^(in|ex)ternal$/.test(name)) ??
+            '',
           ...wordsOf(path).filter((word) => PRODUCTS.has(word)),
         ]);
-      return new Map(names.map((name) => [nameKey(name), name] as const).filter(([key]) => key && !declared.has(key) && !BUILT_IN.test(key)));
+      return new Map(
+        names
+          .map((name) => [nameKey(name), name] as const)
+          .filter(([key]) => key && !declared.has(key) && !BUILT_IN.test(key)),
+      );
     },
   };
 }

@@ -36,7 +36,8 @@ const RIVALS = [
   'overseerr jellyseerr seerr',
 ].map(keys);
 
-export const rivalsOf = (key: string) => [...(RIVALS.find((group) => group.has(key)) ?? [])].filter((each) => each !== key);
+export const rivalsOf = (key: string) =>
+  [...(RIVALS.find((group) => group.has(key)) ?? [])].filter((each) => each !== key);
 
 /** What a chart, an image or a distribution brings under another name. */
 const BUNDLES: [bringers: Set<string>, brought: Set<string>][] = [
@@ -51,4 +52,7 @@ const BUNDLES: [bringers: Set<string>, brought: Set<string>][] = [
 ];
 
 /** The names that show a product to be there. */
-export const signsOf = (key: string) => [key, ...BUNDLES.flatMap(([bringers, brought]) => (brought.has(key) ? [...bringers] : []))];
+export const signsOf = (key: string) => [
+  key,
+  ...BUNDLES.flatMap(([bringers, brought]) => (brought.has(key) ? [...bringers] : [])),
+];

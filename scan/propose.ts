@@ -2,7 +2,17 @@ import { distinct, sum } from '../domain/lists.ts';
 import { type Citation, type Finding, type Proposal, placeOf, type ScanResult } from '../domain/proposals/proposal.ts';
 import { maskSecrets } from '../domain/secrets.ts';
 import { type Decided, type Earlier, keyOf } from './earlier.ts';
-import { byImportance, evidenceOf, groupByCause, idOf, merge, type Naming, oneLine, quotesOf, type SourcedFinding } from './merge.ts';
+import {
+  byImportance,
+  evidenceOf,
+  groupByCause,
+  idOf,
+  merge,
+  type Naming,
+  oneLine,
+  quotesOf,
+  type SourcedFinding,
+} from './merge.ts';
 
 const MOST_PROPOSALS = 25;
 const LONGEST_QUOTE = 300;
@@ -42,7 +52,10 @@ export function propose(findings: SourcedFinding[], evidence: Evidence, earlier:
   const groups = [...groupByCause(heard)].map(([key, group]) => ({ group, proposal: merge(key, group, evidence) }));
   const decided = new Map(earlier.decided?.map((each) => [each.id, each]));
   const undecided = groups.filter((each) => !isSettled(each, decided.get(each.proposal.id)));
-  const batches = Map.groupBy(undecided, ({ group: [first] }) => first?.batch && keyOf(first.type, first.batch.subject));
+  const batches = Map.groupBy(
+    undecided,
+    ({ group: [first] }) => first?.batch && keyOf(first.type, first.batch.subject),
+  );
   const offers = [...batches].map(([key, members]) =>
     key ? batched(key, members, evidence, earlier) : { open: members.map(({ proposal }) => proposal), leftOut: 0 },
   );
@@ -50,10 +63,14 @@ export function propose(findings: SourcedFinding[], evidence: Evidence, earlier:
 
   // A task is not done while any of its findings is left, under whatever id.
   const left = new Set(sorted.map(({ type, subject }) => keyOf(type, subject)));
-  const unfinished = [...decided.values()].filter(({ type = '', subjects }) => subjects?.some((subject) => left.has(keyOf(type, subject))));
+  const unfinished = [...decided.values()].filter(({ type = '', subjects }) =>
+    subjects?.some((subject) => left.has(keyOf(type, subject))),
+  );
   const current = [
     ...[...groups.map(({ proposal }) => proposal), ...unfinished].map(({ id }) => id),
-    ...distinct(heard.flatMap(({ type, batch }) => (batch ? keyOf(type, batch.subject) : []))).map((key) => idOf(key, evidence)),
+    ...distinct(heard.flatMap(({ type, batch }) => (batch ? keyOf(type, batch.subject) : []))).map((key) =>
+      idOf(key, evidence),
+    ),
   ];
   return {
     proposals: open.slice(0, MOST_PROPOSALS),
@@ -108,4 +125,3 @@ function masked(finding: SourcedFinding, { lineAt }: Evidence): SourcedFinding {
   });
   return { ...finding, ...maskedWords(finding), citations, cause: finding.cause && maskedWords(finding.cause) };
 }
-

@@ -50,7 +50,10 @@ const idleGlobs = (config: ScanConfig, paths: string[]) =>
   (['ignore', 'records'] as const).flatMap((key) =>
     config[key]
       .filter((glob) => !paths.some(matcher([glob])))
-      .map((glob) => `scan.${key} has "${glob}", which matches no file. A glob starts in the project's folder; write **/NAME for any depth.`),
+      .map(
+        (glob) =>
+          `scan.${key} has "${glob}", which matches no file. A glob starts in the project's folder; write **/NAME for any depth.`,
+      ),
   );
 
 async function takeSnapshots({ observed = [], config, repository, store, snapshots, signal }: ScanJob) {
@@ -79,7 +82,10 @@ export async function scan(job: ScanJob): Promise<{ result: ScanResult; notices:
   const presence = presenceIn({ ...read, filePaths, history });
   const sources = new Set([...DETECTORS.map(({ name }) => name), ...Object.keys(offered)]);
   if (!presence.unseen) sources.add(ABSENCE);
-  else if (read.services.length > 0) notice(`${presence.unseen} was not read and may declare anything, so no service is called gone. If it declares none, add it to scan.ignore.`);
+  else if (read.services.length > 0)
+    notice(
+      `${presence.unseen} was not read and may declare anything, so no service is called gone. If it declares none, add it to scan.ignore.`,
+    );
   const answered = (source: string) => void sources.add(source);
   const knowledge: Knowledge = { ...read, config, now, snapshots, history, presence, notice, answered };
 

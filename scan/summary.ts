@@ -4,7 +4,10 @@ import type { Knowledge } from './detector.ts';
 import { isTestData } from './read/places.ts';
 
 /** How much of each kind was read. */
-export function countRead({ docs, records, services }: Pick<Knowledge, 'docs' | 'records' | 'services'>, hosts: number): ScanResult['read'] {
+export function countRead(
+  { docs, records, services }: Pick<Knowledge, 'docs' | 'records' | 'services'>,
+  hosts: number,
+): ScanResult['read'] {
   const counted = distinct(
     services.filter(({ isPart, project }) => !isPart && !isTestData(project.path)),
     ({ label, project }) => `${label} ${project.path}`,

@@ -14,7 +14,15 @@ import { parseInput, runIdOf } from '../domain/inputs.ts';
 import { PawlError } from '../domain/reasons.ts';
 import type { RunRecord, RunStatus } from '../domain/record.ts';
 import { count } from '../domain/text.ts';
-import { dailyRound, inboxOf, listRuns, noSuchRun, readAll, readRecord, requireRecord } from '../platform/runs/records.ts';
+import {
+  dailyRound,
+  inboxOf,
+  listRuns,
+  noSuchRun,
+  readAll,
+  readRecord,
+  requireRecord,
+} from '../platform/runs/records.ts';
 import { readEvidence } from '../records/evidence.ts';
 import { isOffered, type View } from '../report/html/evidence.ts';
 import { inboxPage, liveRuns, type Places, refusalPage, runPage } from './pages.ts';
@@ -74,7 +82,10 @@ function describeAnswer(run: RunStatus | undefined, sent = ''): string | undefin
   if (!run) return undefined;
   const { id, approval } = run;
   if (SENT.has(sent)) return `${id} ${SENT.get(sent)}.`;
-  return approval && `${id} is ${approval.mute ? 'muted' : approval.state}${approval.branch ? `, and on the branch ${approval.branch}` : ''}.`;
+  return (
+    approval &&
+    `${id} is ${approval.mute ? 'muted' : approval.state}${approval.branch ? `, and on the branch ${approval.branch}` : ''}.`
+  );
 }
 
 function idOf(id: string): string {
@@ -110,7 +121,16 @@ function routes(inbox: Inbox, places: Places) {
           runs,
           views,
           [...damages],
-          run.split(',').flatMap((answered) => describeAnswer(runs.find(({ id }) => id === answered), sent) ?? []).join(' '),
+          run
+            .split(',')
+            .flatMap(
+              (answered) =>
+                describeAnswer(
+                  runs.find(({ id }) => id === answered),
+                  sent,
+                ) ?? [],
+            )
+            .join(' '),
         ),
       );
     })
@@ -146,7 +166,8 @@ function routes(inbox: Inbox, places: Places) {
         );
       }
       const others = decisions.length - refusals.length;
-      if (refusals.length > 0) throw new PawlError('refused', `${refusals.join(' ')} ${count(others, 'other is', 'others are')} decided.`);
+      if (refusals.length > 0)
+        throw new PawlError('refused', `${refusals.join(' ')} ${count(others, 'other is', 'others are')} decided.`);
       return done(c, decisions.map(({ id }) => id).join(), action);
     })
     .post('/runs/:id/undo', async (c) => {

@@ -101,7 +101,7 @@ function waitingCard(places: Places, view: View, canSelect: boolean) {
 function runRow(places: Places, run: RunStatus) {
   const { id, repo, outcome, approval, counts, failure, updatedAt } = run;
   return html`<div class="stack">${facts(
-    badge(outcome === 'running' ? describePhase(run) : (approval?.mute ? 'muted' : (approval?.state ?? outcome))),
+    badge(outcome === 'running' ? describePhase(run) : approval?.mute ? 'muted' : (approval?.state ?? outcome)),
     html`<a href="${addressOf(places, run)}"><b>${id}</b></a>`,
     run.workflow === 'proposal' && approval?.title,
     basename(repo),
@@ -164,7 +164,8 @@ const back = ({ base }: Places) => html`<a href="${base}">Back to the inbox</a>`
 export const runPage = (places: Places, view: View) =>
   htmlReport(view, {
     trail: [back(places), historyLink(places, view.record)],
-    controls: decisionForms(places, view.record) ?? steeringForms(places, view.record) ?? undoForm(places.base, view.record),
+    controls:
+      decisionForms(places, view.record) ?? steeringForms(places, view.record) ?? undoForm(places.base, view.record),
   });
 
 /** Without `places`, the page gives no address away. */

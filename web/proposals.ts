@@ -19,10 +19,12 @@ export const undoForm = (base: string, { id, workflow, approval }: RunStatus) =>
 
 /** The proposals beyond the day's first, a line each. */
 export function laterProposals(base: string, later: RunStatus[]) {
-  const rows = later.slice(0, MOST_LISTED).map(
-    (run) =>
-      html`<div class="stack">${facts(tickBox(run), html`<a href="${base}runs/${run.id}/">${run.approval?.title}</a>`, basename(run.repo))}</div>`,
-  );
+  const rows = later
+    .slice(0, MOST_LISTED)
+    .map(
+      (run) =>
+        html`<div class="stack">${facts(tickBox(run), html`<a href="${base}runs/${run.id}/">${run.approval?.title}</a>`, basename(run.repo))}</div>`,
+    );
   const summary = `${count(later.length, 'more proposal')}, which move up as you decide`;
   return later.length > 0 && folded(summary, html`<div class="card rows">${rows}</div>`);
 }

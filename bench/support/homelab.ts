@@ -18,7 +18,7 @@ ${withDatabase ? '    depends_on: [postgres]\n  postgres:\n    <<: *limits\n    
 
 const section = (name: string, n: number) => `## Step ${n}
 
-Copy \`stack.env.example\` to \`stack.env\`, and set **each** value. See [the guide](../../docs/guide.md) for ${name}.
+Copy \`stack.env.example\` to \`stack.env\`, and set **each** value. See [the guide](../../README.md) for ${name}.
 
 1. Start it, and wait until it is healthy.
    - Point the database to \`postgres:5432\`.
@@ -42,9 +42,9 @@ ${Array.from({ length: 10 }, (_, n) => section(name, n)).join('\n')}`;
 
 /**
  * A repository of stacks, each with a README of about 3.5 kB as real ones have, a catalogue of them all, and the
- * listing of a host that runs them. Every tenth README names an older Postgres.
+ * listing of a host that runs them. Every tenth README names an older Postgres. Runbooks bring the number of docs up to `docs`.
  */
-export function homelab(services: number) {
+export function homelab(services: number, docs = 0) {
   const stacks = Array.from({ length: Math.ceil(services / SERVICES_A_STACK) }, (_, n) => ({
     name: `app${n}`,
     port: 10_000 + n,
@@ -56,6 +56,9 @@ export function homelab(services: number) {
       'README.md',
       `| Service | Port |\n|---|---|\n${stacks.map(({ name, port }) => `| ${name} | ${port} |\n`).join('')}`,
     ],
+    ...stacks
+      .slice(0, Math.max(0, docs - stacks.length - 1))
+      .map(({ name, port }) => [`docs/runbooks/${name}.md`, readme(name, port, 18)]),
     ...stacks.flatMap(({ name, port, withDatabase, postgres }) => [
       [`stacks/${name}/compose.yaml`, compose(name, port, withDatabase)],
       [`stacks/${name}/README.md`, readme(name, port, postgres)],

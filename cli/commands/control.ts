@@ -10,7 +10,14 @@ export function registerControl(program: Command) {
       .option('--by <name>', 'who decides (default: your login name)')
       .option('--subject <id>', 'decide only if this commit or fingerprint is what waits');
 
-  decision(command(program, 'approve <id...>', 'Approve what one or more runs offer', 'pawl approve evolve-20270102-3fa9c1 --apply'))
+  decision(
+    command(
+      program,
+      'approve <id...>',
+      'Approve what one or more runs offer',
+      'pawl approve evolve-20270102-3fa9c1 --apply',
+    ),
+  )
     .option('--apply', 'also write it to a pawl/* branch of the repository')
     .option('--repo <dir>', 'the repository, if it has moved since the run (default: where it was, or else here)')
     .action(async (ids, options) => (await control()).decide('approve', ids, options));
@@ -22,7 +29,8 @@ export function registerControl(program: Command) {
       'Reject what one or more runs offer',
       'pawl reject evolve-20270102-3fa9c1 --reason "Too large"',
     ),
-  ).option('--mute', 'for a proposal: never raise its subjects again, whatever the evidence, in any clone')
+  )
+    .option('--mute', 'for a proposal: never raise its subjects again, whatever the evidence, in any clone')
     .action(async (ids, options) => (await control()).decide('reject', ids, options));
 
   withJson(

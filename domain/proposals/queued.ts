@@ -34,7 +34,8 @@ export const isOverdue = (approval: Approval | undefined, now: number, remindAft
   approval?.state === 'approved' && Date.parse(approval.at ?? '') + remindAfter < now;
 
 /** Approving a contradiction agrees that there is one. Unless one line settles it, what to do is a second question. */
-export const needsCorrection = ({ proposal, corrects }: Queued) => proposal.type === 'fact-reconciliation' && !proposal.isOneLine && !corrects;
+export const needsCorrection = ({ proposal, corrects }: Queued) =>
+  proposal.type === 'fact-reconciliation' && !proposal.isOneLine && !corrects;
 
 export const correctionId = (id: string) => `${id}-fix`;
 

@@ -76,7 +76,13 @@ export function gistOf(record: RunRecord): Gist {
   const scan = scanOf(record);
   if (scan) {
     const found = scan.proposals.length;
-    return { headline: found > 0 ? count(found, 'proposal') : `Nothing to propose${outcome === 'incomplete' ? ' from what was read' : ''}`, lead: describeScan(scan) };
+    return {
+      headline:
+        found > 0
+          ? count(found, 'proposal')
+          : `Nothing to propose${outcome === 'incomplete' ? ' from what was read' : ''}`,
+      lead: describeScan(scan),
+    };
   }
   const { review } = record;
   if (review) return { headline: REVIEWED[review.outcome], lead: review.message };

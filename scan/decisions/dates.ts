@@ -73,7 +73,8 @@ const CYCLES: [RegExp, number][] = [
 /** `180d`, `6 months`, `P1Y` or `quarterly`, in milliseconds. A bare number is days. */
 export function cycleIn(written: string): number | undefined {
   const text = fold(written);
-  const [, count, unit = 'd'] = /^(?:every |in |alle |dans |tous les |cada |p)?(\d+(?:\.\d+)?)(?:[ -]?(jour|sem|[dtwmqyja])|$)/.exec(text) ?? [];
+  const [, count, unit = 'd'] =
+    /^(?:every |in |alle |dans |tous les |cada |p)?(\d+(?:\.\d+)?)(?:[ -]?(jour|sem|[dtwmqyja])|$)/.exec(text) ?? [];
   const days = count ? Number(count) * (DAYS[unit] ?? 1) : CYCLES.find(([word]) => word.test(text))?.[1];
   return days && days * DAY_MS;
 }

@@ -26,7 +26,9 @@ const field = (label: string, value: Passage): Field => ({
 
 function frontMatterFields({ file, frontMatter }: Doc, files: Files): Field[] {
   const root =
-    frontMatter === undefined ? undefined : attempt(files, file.path, () => parseYaml(file, { text: frontMatter, skipped: 1 })[0]);
+    frontMatter === undefined
+      ? undefined
+      : attempt(files, file.path, () => parseYaml(file, { text: frontMatter, skipped: 1 })[0]);
   return [...entriesOf(root)].flatMap(([key, node]) =>
     itemsOf(node).map((item) => field(key, { text: textOf(item) ?? '', line: item.line, links: [] })),
   );

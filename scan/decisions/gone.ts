@@ -3,8 +3,8 @@ import type { Detected, Knowledge } from '../detector.ts';
 import { nameFinder, nameKey, namesOf } from '../names.ts';
 import { ABSENCE } from '../presence.ts';
 import { cite, linkTarget } from '../read/files.ts';
-import { isTestData } from '../read/places.ts';
 import { lineIn } from '../read/markdown.ts';
+import { isTestData } from '../read/places.ts';
 import { fold } from './fields.ts';
 import { DECISION, type DecisionRecord, stale } from './record.ts';
 
@@ -24,7 +24,9 @@ export async function subjectGone({ records, services, files, history, presence 
     ...services.flatMap((service) => [...namesOf(service), nameKey(service.project.name)]),
     ...[...files.paths].map((path) => nameKey(posix.basename(path))),
   ]);
-  const deleted = (await history.deletedDeclarations()).filter((path) => COMPOSE_FILE.test(path) && !isTestData(path)).map((path) => posix.basename(posix.dirname(path)));
+  const deleted = (await history.deletedDeclarations())
+    .filter((path) => COMPOSE_FILE.test(path) && !isTestData(path))
+    .map((path) => posix.basename(posix.dirname(path)));
   const goneStacks = new Map(
     deleted.map((name) => [nameKey(name), name] as const).filter(([key]) => key && !present.has(key)),
   );
@@ -74,6 +76,11 @@ export async function subjectGone({ records, services, files, history, presence 
     if (!gone || !record.status) return [];
     const title = `${record.path} is accepted, but the repository no longer declares ${gone.name}`;
     const task = `Draft a record that supersedes ${record.path}, or declare ${gone.name} again.`;
-    return [{ ...stale(record, 55, [cite(record.doc.file, gone.line), record.status.citation], title, task), source: ABSENCE }];
+    return [
+      {
+        ...stale(record, 55, [cite(record.doc.file, gone.line), record.status.citation], title, task),
+        source: ABSENCE,
+      },
+    ];
   });
 }

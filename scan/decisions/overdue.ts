@@ -9,7 +9,8 @@ import { type DecisionRecord, stale } from './record.ts';
 const WRITTEN =
   /^(date|datum|fecha|data|created( on| at)?|(decision|creation) date|date (proposed|created)|proposed( on)?|decided( on)?|date (de (la )?)?(decision|creation))$/;
 const UPDATED = /^((last )?(updated|modified|revised)( on| at)?|last update|aktualisiert|(derniere )?mise a jour)$/;
-const REVIEWED = /^((last )?reviewed( on| at)?|last review(ed)?( date)?|last verified|derniere (revision|revue)|letzte (uber)?prufung)$/;
+const REVIEWED =
+  /^((last )?reviewed( on| at)?|last review(ed)?( date)?|last verified|derniere (revision|revue)|letzte (uber)?prufung)$/;
 const DUE =
   /^(next review( date| due)?|review (date|by|due|on|after)|revisit( by| on| date)?|nachste (uber)?prufung|wiedervorlage|(revision|revue) prevue|prochaine (revision|revue)|proxima revis(ion|ao))$/;
 const CYCLE = /^review (cycle|in|interval|every|frequency|period|cadence)( days)?$/;

@@ -15,8 +15,9 @@ const CHOOSES =
 /** What follows a product that opens the sentence. */
 const IS_CHOSEN = /^\W*(?:$|(?:is|as|will|becomes|for|with)\b)/i;
 const NOT_CHOSEN =
-  /\b(not?|never|nor|if|unless|when|later|future|may|might|could|would|consider\w*|evaluat\w+|reject\w*|defer\w*|alternatives?|stop|remov\w+|retir\w+|drop\w*|decommission\w*|replaced|external|managed|cloud|saas|outside|native(ly)?|vm|lxc|nas|pas|nicht|kein\w*)\b|n't|(?<!self-)hosted/i;
-const ASIDE = /option|alternativ|consequence|\bpros\b|\bcons\b|driver|criteria|future|phase|rational|why|reject|histor|log\b/;
+  /\b(not?|never|nor|if|unless|when|later|future|may|might|could|would|consider\w*|evaluat\w+|reject\w*|defer\w*|alternatives?|stop|abandon\w*|remov\w+|retir\w+|drop\w*|decommission\w*|replaced|external|managed|cloud|saas|outside|native(ly)?|vm|lxc|nas|pas|nicht|kein\w*)\b|n't|(?<!self-)hosted/i;
+const ASIDE =
+  /option|alternativ|consequence|\bpros\b|\bcons\b|driver|criteria|future|phase|rational|why|reject|histor|log\b/;
 const SENTENCE = /(?:[^.!?;]|[.!?](?!\s))+/g;
 /** A decision is stated first. What follows explains it, and names much that it does not choose. */
 const OPENING_BLOCKS = 2;
@@ -44,7 +45,10 @@ export async function productAbsent(records: DecisionRecord[], { services, prese
       [...passage.text.matchAll(SENTENCE)].flatMap(({ 0: sentence, index }) =>
         productsIn(sentence).flatMap(({ key, start, end }) => {
           const [before, after] = [sentence.slice(0, start), sentence.slice(end)];
-          const isChosen = CHOOSES.test(before) && (/\w/.test(before) || IS_CHOSEN.test(after)) && !/^(-\w|['’]s)/.test(after);
+          const isChosen =
+            CHOOSES.test(before) &&
+            (!/^\W*(the )?$/i.test(before) || IS_CHOSEN.test(after)) &&
+            !/^(-\w|['’]s)/.test(after);
           const isWeakened = NOT_CHOSEN.test(before + (after.split(/,|\(|—| instead| rather| because/)[0] ?? ''));
           const citation = cite(record.doc.file, lineIn(passage, index + start), sentence.slice(start, end));
           return isChosen && !isWeakened ? [{ record, key, name: sentence.slice(start, end), citation }] : [];
@@ -53,9 +57,13 @@ export async function productAbsent(records: DecisionRecord[], { services, prese
     ),
   );
 
-  const images = services.filter(isInUse).flatMap((service) => (service.image ? [{ service, image: service.image }] : []));
+  const images = services
+    .filter(isInUse)
+    .flatMap((service) => (service.image ? [{ service, image: service.image }] : []));
   const byWord = Map.groupBy(
-    images.flatMap((each) => wordsOf(parseImage(each.image.value).name).map((word) => ({ ...each, word: nameKey(word) }))),
+    images.flatMap((each) =>
+      wordsOf(parseImage(each.image.value).name).map((word) => ({ ...each, word: nameKey(word) })),
+    ),
     ({ word }) => word,
   );
   const imageless = new Set(services.filter(({ image }) => !image).flatMap(namesOf));
@@ -71,6 +79,8 @@ export async function productAbsent(records: DecisionRecord[], { services, prese
     const instead = rival ? `${rival.service.label} runs ${rival.image.value}` : 'nothing runs it';
     const task = `Draft a record that supersedes ${path}, or ${rival ? 'go back to' : 'declare'} ${name}.`;
     const citations = [citation, status.citation, ...(rival?.image.citations ?? [])];
-    return [{ ...stale(record, rival ? 45 : 55, citations, `${path} chose ${name}, but ${instead}`, task), source: ABSENCE }];
+    return [
+      { ...stale(record, rival ? 45 : 55, citations, `${path} chose ${name}, but ${instead}`, task), source: ABSENCE },
+    ];
   });
 }

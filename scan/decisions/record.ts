@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { MARKDOWN } from '../read/docs.ts';
 import type { Citation } from '../../domain/proposals/proposal.ts';
+import { MARKDOWN } from '../read/docs.ts';
 import { cite, type Files, matcher } from '../read/files.ts';
 import type { Doc, Passage } from '../read/markdown.ts';
 import { type Field, fieldsOf, fold } from './fields.ts';
@@ -22,8 +22,10 @@ const FOLDER = /(^|\/)([\w.]+[-_])?(adrs?|decisions?|decision[-_ ]?(records?|log
 const NAME = /^(\d{4}-?\d\d-?\d\d[-_ ])?(adr|madr|decision)[-_ ]?\d/i;
 const NUMBER = /^(?:[a-z]+[-_ ]?)?(?!\d{4}-\d\d-\d\d)(\d{1,5})\b/i;
 /** These have a status and end in a decision too, but nobody accepts or supersedes them. */
-const OTHER_TYPE = /\b(report|runbook|plan|post-?mortem|incident|meeting|minutes|guide|how-?to|audit|research|journal|notes?|checklist|task|evidence)\b/i;
-const OTHER_FOLDER = /(^|\/)([\w.]+[-_])?(reports?|runbooks?|plans?|post-?mortems?|incidents?|meetings?|guides?|audits?|research|journals?|tasks|evidence)\//i;
+const OTHER_TYPE =
+  /\b(report|runbook|plan|post-?mortem|incident|meeting|minutes|guide|how-?to|audit|research|journal|notes?|checklist|task|evidence)\b/i;
+const OTHER_FOLDER =
+  /(^|\/)([\w.]+[-_])?(reports?|runbooks?|plans?|specs|post-?mortems?|incidents?|meetings?|guides?|audits?|research|journals?|tasks|evidence)\//i;
 const NOT_A_RECORD =
   /^(readme|_?index|toc|changelog|contributing)\b|^(\w*\d+[-_ ])?(m?adr[-_ ]?)?(template|vorlage)\b|[-_.]template(\.\w+)?$/i;
 const TEMPLATE_FOLDER = /(^|\/)[._]?templates?\//i;
@@ -48,10 +50,13 @@ function statusOf(doc: Doc, fields: Field[]): DecisionRecord['status'] {
 }
 
 /** A record's file name without its ending; or its folder's name, where each record has a folder. */
-export const stemOf = (path: string) => posix.basename(path.replace(/\/(readme|index)\.\w+$/i, '')).replace(MARKDOWN, '');
+export const stemOf = (path: string) =>
+  posix.basename(path.replace(/\/(readme|index)\.\w+$/i, '')).replace(MARKDOWN, '');
 
 function numberOf(path: string, title: Passage | undefined, fields: Field[]): number | undefined {
-  const undated = stemOf(path).replaceAll('_', '-').replace(/^(\d{4}-\d\d-\d\d|20\d{6})\W*/, '');
+  const undated = stemOf(path)
+    .replaceAll('_', '-')
+    .replace(/^(\d{4}-\d\d-\d\d|20\d{6})\W*/, '');
   const id = fields.find(({ key }) => /^(id|adr|number|adr (id|number))$/.test(key))?.text.trim();
   const [digits] = [undated, title?.text, id].flatMap((text = '') => NUMBER.exec(text)?.[1] ?? []);
   return digits ? Number(digits) : undefined;

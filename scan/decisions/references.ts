@@ -5,7 +5,8 @@ import type { Passage } from '../read/markdown.ts';
 import { fold } from './fields.ts';
 import { type DecisionRecord, stemOf } from './record.ts';
 
-const NUMBERED = /^\W*(?:(?:m?adr|decision|record|dr|rfc)s?\W{0,3}(\d{1,5})|(0\d{1,4})|(\d{1,5})(?=\W*$|[,.] ))\b(?:\.md)?/;
+const NUMBERED =
+  /^\W*(?:(?:m?adr|decision|record|dr|rfc)s?\W{0,3}(\d{1,5})|(0\d{1,4})|(\d{1,5})(?=\W*$|[,.] ))\b(?:\.md)?/;
 const SEPARATOR = /^\W*(?:(?:and|und|et) )?/;
 /** A file's name, with or without its ending, or an id such as `net-3`. */
 const NAME = /^[\w./-]*[\d_-][\w./-]*\w|^[\w./-]+\.md\b/;
@@ -20,7 +21,9 @@ function namesOf({ path, title, fields }: DecisionRecord): string[] {
   const undated = stem.replace(/^\d{4}-?\d\d-?\d\d\W*/, '');
   const ids = [undated, heading].map((text) => /^[a-z]+(?:-[a-z]+)?-\d+/i.exec(text)?.[0] ?? '');
   const given = fields.filter(({ key }) => key === 'id').map(({ text }) => text);
-  return [...new Set([stem, undated, withoutId(stem), withoutId(heading), ...ids, ...given].map(nameKey))].filter((key) => /\p{L}/u.test(key));
+  return [...new Set([stem, undated, withoutId(stem), withoutId(heading), ...ids, ...given].map(nameKey))].filter(
+    (key) => /\p{L}/u.test(key),
+  );
 }
 
 /**
@@ -47,7 +50,9 @@ export function referenceFinder(records: DecisionRecord[]) {
   }
 
   function first(text: string, { links }: Passage, from: DecisionRecord): { length: number; found: Found } | undefined {
-    const link = links.find((each) => fold(each.text) && text.replace(/^m?adr:? (?!\d)/, '').startsWith(fold(each.text)));
+    const link = links.find(
+      (each) => fold(each.text) && text.replace(/^m?adr:? (?!\d)/, '').startsWith(fold(each.text)),
+    );
     if (link) {
       const path = linkTarget(from.path, link.url);
       return path ? { length: text.indexOf(fold(link.text)) + fold(link.text).length, found: atPath(path) } : undefined;

@@ -39,7 +39,11 @@ export function statusIn(line: string): Status | undefined {
   );
   const found = [...text.matchAll(ANY)];
   const statuses = found.map((match) => WORDS[match.slice(1).findIndex(Boolean)]?.[0]);
-  const choices = found.length > 2 && new Set(statuses).size > 1 && /[|/,]/.test(text) && (found[1]?.index ?? 0) - (found[0]?.[0].length ?? 0) < LONGEST_SEPARATOR;
+  const choices =
+    found.length > 2 &&
+    new Set(statuses).size > 1 &&
+    /[|/,]/.test(text) &&
+    (found[1]?.index ?? 0) - (found[0]?.[0].length ?? 0) < LONGEST_SEPARATOR;
   if (!found[0] || choices || /^\W*\{/.test(line) || !LEAD.test(text.slice(0, found[0].index))) return undefined;
   // "Accepted, superseded by 7" is retired, but "Accepted, pending rollout" is accepted.
   return REPLACED.test(text) ? 'retired' : statuses[0];

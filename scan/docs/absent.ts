@@ -35,7 +35,9 @@ async function detect({ docs, records, services, presence }: Knowledge): Promise
   const dated = new Set(records.map(({ doc }) => doc));
   const current = docs.filter((doc) => !dated.has(doc) && isKeptCurrent(doc.file.path));
   const removed = await presence.removed();
-  const published = new Set(services.flatMap(({ ports = [] }) => ports.map(({ value }) => String(value.published?.[0]))));
+  const published = new Set(
+    services.flatMap(({ ports = [] }) => ports.map(({ value }) => String(value.published?.[0]))),
+  );
   const hasCharts = services.some(({ format }) => format === 'Helm');
   const known: Known = {
     isDeclared: presence.isDeclared,

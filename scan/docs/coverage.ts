@@ -12,10 +12,12 @@ import { OTHER_DOC } from '../readers/skipped.ts';
 import { mainServices } from './stacks.ts';
 
 /** To be named here is to have been added once, or to be wished for. */
-const NO_DOCUMENTATION = /change-?log|^\W*(changes|history|news|ideas|backlog)\W*$|release[-_ ]notes|road-?map|\bto-?dos?\b|wish-?list|^\W*(planned|future)\b/i;
+const NO_DOCUMENTATION =
+  /change-?log|^\W*(changes|history|news|ideas|backlog)\W*$|release[-_ ]notes|road-?map|\bto-?dos?\b|wish-?list|^\W*(planned|future)\b/i;
 const OPEN_ITEM = /^\s*[-*+] \[ \]/;
 
-const stackNames = ({ project, folder }: Service) => [project.name, posix.basename(folder)].map(nameKey).filter((name) => !isGeneric(name));
+const stackNames = ({ project, folder }: Service) =>
+  [project.name, posix.basename(folder)].map(nameKey).filter((name) => !isGeneric(name));
 
 /** `grafana-sidecar` belongs to Grafana. */
 const productsIn = ({ name }: Service) =>
@@ -48,7 +50,7 @@ function undocumented(service: Service): Detected {
     subject: label,
     importance: 30,
     citations: [citation],
-    title: `No doc covers the service ${label}`,
+    title: `No doc covers the service ${label}${isGeneric(nameKey(label)) ? ` of ${stack}` : ''}`,
     task: `Document the service ${label} of ${citation.path}: what it is for, and how to operate it.`,
     cause: {
       subject: stack,
@@ -70,12 +72,17 @@ function detect({ services, docs, files, texts }: Knowledge): Detected[] {
     services.flatMap((service) => namesOf(service).map((name) => ({ name, folder: service.folder }))),
     ({ name }) => name,
   );
-  const shared = new Set([...owners].flatMap(([name, all]) => (all.some(({ folder }) => folder !== all[0]?.folder) ? [name] : [])));
+  const shared = new Set(
+    [...owners].flatMap(([name, all]) => (all.some(({ folder }) => folder !== all[0]?.folder) ? [name] : [])),
+  );
   const mentionsIn = nameFinder(mains.flatMap(({ service }) => [...ownNames(service), ...stackNames(service)]));
   const mentions = [
     ...docs.filter(isDocumentation).map((doc) => [doc.file.path, documentingText(doc)] as const),
     ...[...texts].filter(([path]) => OTHER_DOC.test(path)),
-  ].map(([path, text = '']) => ({ folder: foldersAbove(path)[0], names: new Set(mentionsIn(text).map(({ key }) => key)) }));
+  ].map(([path, text = '']) => ({
+    folder: foldersAbove(path)[0],
+    names: new Set(mentionsIn(text).map(({ key }) => key)),
+  }));
   const naming = Map.groupBy(
     mentions.flatMap((doc) => [...doc.names].map((name) => ({ name, doc }))),
     ({ name }) => name,
@@ -87,8 +94,10 @@ function detect({ services, docs, files, texts }: Knowledge): Detected[] {
   ];
   const unknown = new Set(unread.map(posix.dirname));
 
-  const docsBeside = ({ folder, citation }: Service) => [folder, posix.dirname(citation.path)].flatMap((dir) => beside.get(dir) ?? []);
-  const docsNaming = (service: Service) => stackNames(service).flatMap((name) => naming.get(name)?.map(({ doc }) => doc) ?? []);
+  const docsBeside = ({ folder, citation }: Service) =>
+    [folder, posix.dirname(citation.path)].flatMap((dir) => beside.get(dir) ?? []);
+  const docsNaming = (service: Service) =>
+    stackNames(service).flatMap((name) => naming.get(name)?.map(({ doc }) => doc) ?? []);
   /** A doc on some other stack's `app` does not cover this one. */
   const isNamed = (service: Service) =>
     ownNames(service).some((name) =>
@@ -105,7 +114,9 @@ function detect({ services, docs, files, texts }: Knowledge): Detected[] {
   }
 
   return mains
-    .filter(({ service, isWhole }) => !unknown.has(service.folder) && !isNamed(service) && !hasStackDoc(service, isWhole))
+    .filter(
+      ({ service, isWhole }) => !unknown.has(service.folder) && !isNamed(service) && !hasStackDoc(service, isWhole),
+    )
     .map(({ service }) => undocumented(service));
 }
 

@@ -1,5 +1,5 @@
-import { parseImage } from '../readers/image.ts';
 import { type Block, type Doc, linesOf } from '../read/markdown.ts';
+import { parseImage } from '../readers/image.ts';
 
 const LABEL = /^\W*((docker|container|podman) )?(images?|imagem|imagen)\W*$/i;
 const REFERENCE = /^[a-z\d][\w.-]*(:\d+)?(\/[a-z\d][\w.-]*)*(:\w[\w.-]*)?(@sha256:[\da-f]+)?$/;
@@ -22,7 +22,8 @@ function statementsOf(block: Block): { text: string; line: number; subject?: str
   const heading = block.under.at(-1);
   if (block.kind === 'row') {
     const { cells, header, line } = block;
-    if (cells.length === 2 && LABEL.test(cells[0]?.text ?? '')) return [{ text: cells[1]?.text ?? '', line, subject: heading }];
+    if (cells.length === 2 && LABEL.test(cells[0]?.text ?? ''))
+      return [{ text: cells[1]?.text ?? '', line, subject: heading }];
     const column = header.findIndex(({ text }) => LABEL.test(text));
     return column > 0 && cells !== header ? [{ text: cells[column]?.text ?? '', line, subject: cells[0]?.text }] : [];
   }

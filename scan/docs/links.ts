@@ -8,11 +8,14 @@ import { isArchived, isKeptCurrent } from '../read/places.ts';
 const { basename, dirname, extname } = posix;
 
 /** Another site, a place on the same page, a variable, or a blank to fill in. */
-const NOT_A_FILE =
-  /^([a-z][\w+.-]*:|\/\/|[#?@~]|$)|[{}<>$*]|%(7B|3C)|^(url|link|todo|tbd|\.\.\.)$|path\/to|xxx|nnnn/i;
-const GENERATOR = /(^|\/)(mkdocs\.ya?ml|zensical\.toml|book\.toml|hugo\.\w+|_config\.ya?ml|(docusaurus|astro)\.config\.\w+|\.vitepress|\.vuepress|conf\.py|_sidebar\.md|\.obsidian|archetypes)$/;
+const NOT_A_FILE = /^([a-z][\w+.-]*:|\/\/|[#?@~]|$)|[{}<>$*]|%(7B|3C)|^(url|link|todo|tbd|\.\.\.)$|path\/to|xxx|nnnn/i;
+const GENERATOR =
+  /(^|\/)(mkdocs\.ya?ml|zensical\.toml|book\.toml|hugo\.\w+|_config\.ya?ml|(docusaurus|astro)\.config\.\w+|\.vitepress|\.vuepress|conf\.py|_sidebar\.md|\.obsidian|archetypes)$/;
 
-const pageName = (path: string) => basename(path).replace(/\.(md|mdx|markdown|html)$/i, '').toLowerCase();
+const pageName = (path: string) =>
+  basename(path)
+    .replace(/\.(md|mdx|markdown|html)$/i, '')
+    .toLowerCase();
 
 function deadLink({ file }: Doc, line: number, target: string, namesakes: string[] = []): Detected {
   const { path } = file;
@@ -25,7 +28,11 @@ function deadLink({ file }: Doc, line: number, target: string, namesakes: string
     citations: [cite(file, line, basename(target))],
     title: `${path} links to ${target}, which does not exist`,
     task: `Mend or remove the link to ${target} in ${path}.${moved}`,
-    cause: { subject: `links in ${path}`, title: `${path} has dead links`, task: `Mend or remove the cited links in ${path}.` },
+    cause: {
+      subject: `links in ${path}`,
+      title: `${path} has dead links`,
+      task: `Mend or remove the cited links in ${path}.`,
+    },
     batch: { subject: 'dead links', title: 'Several docs have dead links', task: 'Mend or remove the cited links.' },
   };
 }

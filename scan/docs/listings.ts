@@ -22,14 +22,20 @@ const LOCAL_ADDRESS = /\b(localhost|127\.0\.0\.1):\d{2,5}\b|\bport \d{2,5}\b/i;
 const ITEM = /^(?:\[x\] )?([^:–—(\n]{2,60}?)\s*(?::\s|\s[-–—]\s|[–—]|\(|$|\n)/i;
 const LONGEST_NAME = 60;
 
-const tidy = (text = '') => text.replaceAll('`', '').replace(/:\w+:/g, '').replace(/^[^\p{L}\d]+|[^\p{L}\d)]+$/gu, '');
+const tidy = (text = '') =>
+  text
+    .replaceAll('`', '')
+    .replace(/:\w+:/g, '')
+    .replace(/^[^\p{L}\d]+|[^\p{L}\d)]+$/gu, '');
 
 function rowEntry(header: string[], cells: string[]) {
   const titles = header.map(tidy);
   const byService = titles.findIndex((title) => SERVICE_COLUMN.test(title));
   const byName = titles.findIndex((title) => NAME_COLUMN.test(title));
   const name = tidy(cells[[byService, byName].find((index) => index >= 0) ?? cells.findIndex((cell) => tidy(cell))]);
-  const hasAddress = titles.some((title, index) => ADDRESS_COLUMN.test(title) && /\d\d|\w[/:]\w/.test(cells[index] ?? ''));
+  const hasAddress = titles.some(
+    (title, index) => ADDRESS_COLUMN.test(title) && /\d\d|\w[/:]\w/.test(cells[index] ?? ''),
+  );
   return { name, isService: byService >= 0, hasAddress };
 }
 
@@ -39,7 +45,9 @@ function entryOf(block: Block): Entry[] {
   if (block.kind === 'row' && block.cells !== block.header) {
     const [header = [], cells = []] = [block.header, block.cells].map((row) => row.map((cell) => cell.text));
     const row = rowEntry(header, cells);
-    return [{ ...shared, ...row, context: [...shared.context, ...header], hasAddress: row.hasAddress || shared.hasAddress }];
+    return [
+      { ...shared, ...row, context: [...shared.context, ...header], hasAddress: row.hasAddress || shared.hasAddress },
+    ];
   }
   if (!block.isItem) return [];
   const [link] = block.links;
@@ -48,7 +56,11 @@ function entryOf(block: Block): Entry[] {
 }
 
 function htmlEntries({ text, line, under }: Doc['html'][number]): Entry[] {
-  const cellsOf = (row: string) => row.split(/<t[dh]\b/i).slice(1).map((cell) => `<${cell}`.replace(/<[^<>]*>|\s+/g, ' ').trim());
+  const cellsOf = (row: string) =>
+    row
+      .split(/<t[dh]\b/i)
+      .slice(1)
+      .map((cell) => `<${cell}`.replace(/<[^<>]*>|\s+/g, ' ').trim());
   const rows = [...text.matchAll(/<tr\b.{0,5000}?<\/tr>/gis)];
   const header = cellsOf(rows.find(([row]) => /<th\b/i.test(row))?.[0] ?? '');
   return rows

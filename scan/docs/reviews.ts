@@ -22,7 +22,11 @@ function detect(knowledge: Knowledge): Detected[] {
         importance: 40,
         ...due,
         task: `Review ${path}, and note the date in it.`,
-        batch: { subject: 'overdue reviews', title: 'The reviews of several docs are overdue', task: 'Review the cited docs, and note the date in each.' },
+        batch: {
+          subject: 'overdue reviews',
+          title: 'The reviews of several docs are overdue',
+          task: 'Review the cited docs, and note the date in each.',
+        },
       },
     ];
   });

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { distinct } from '../../domain/lists.ts';
-import { nameKey, namesOf, wordsOf } from '../names.ts';
+import { isGeneric, nameKey, namesOf, wordsOf } from '../names.ts';
 import { isBacking } from '../products.ts';
 import { parseImage } from '../readers/image.ts';
 import type { Service } from '../readers/reader.ts';
@@ -8,11 +8,15 @@ import type { Service } from '../readers/reader.ts';
 const HELPER = /^(db|database|cache|broker|worker|cron|scheduler|exporter|sidecar|init|migrat\w+|backups?|socket)$/;
 /** What makes a cluster work, and what its own project documents. */
 const PLUMBING =
-  /(^|[/ ])(kube|flux)-system\b|\b(crds?|csi|cni|operator|controller|provisioner|plugin|exporter|webhook|reloader|reflector|descheduler|metrics-server|cert-manager|external-(dns|secrets)|node-feature-discovery)\b/;
+  /(^|[/ ])(kube|flux)-system\b|\b(crds?|csi|cni|operator|controller|provisioner|plugin|exporter|webhook|reloader|reflector|descheduler|metrics-server|cert-manager|external-(dns|secrets)|node-feature-discovery|k8s-gateway|multus|spegel|coredns|echo)\b/;
 
-const isHelper = (service: Service) => namesOf(service).some(isBacking) || wordsOf(service.name).some((word) => HELPER.test(word));
+const isHelper = (service: Service) =>
+  namesOf(service).some(isBacking) || wordsOf(service.name).some((word) => HELPER.test(word));
 
-const isPlumbing = ({ workload, folder, name }: Service) => workload && PLUMBING.test(`${folder} ${workload.namespace} ${name}`);
+const isPlumbing = ({ workload, folder, name }: Service) =>
+  workload &&
+  (PLUMBING.test(`${folder} ${workload.namespace} ${name}`) ||
+    (isGeneric(nameKey(name)) && isGeneric(nameKey(posix.basename(folder)))));
 
 /** The services that a stack is there for. `isWhole` says that a doc of the stack is a doc of this service. */
 function mainsOf(stack: Service[]): { service: Service; isWhole: boolean }[] {
@@ -38,6 +42,8 @@ function mainsOf(stack: Service[]): { service: Service; isWhole: boolean }[] {
 /** The services that need a doc. A database, a worker or a sidecar is a part of its stack, and needs none. */
 export function mainServices(services: Service[]) {
   const own = services.filter((service) => !service.isPart && !isPlumbing(service));
-  const stacks = Map.groupBy(own, ({ format, folder, citation }) => (/Compose|Swarm/.test(format) ? citation.path : folder));
+  const stacks = Map.groupBy(own, ({ format, folder, citation }) =>
+    /Compose|Swarm/.test(format) ? citation.path : folder,
+  );
   return [...stacks.values()].flatMap((stack) => mainsOf(distinct(stack, ({ name }) => name)));
 }

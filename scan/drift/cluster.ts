@@ -18,10 +18,14 @@ function workloadFinder(services: Service[]) {
   return ({ workload: seen }: Seen): Service[] => {
     if (!seen) return [];
     const named = (name: string) =>
-      (byName.get(name) ?? []).filter(({ workload }) => !seen.namespace || (workload?.namespace ?? seen.namespace) === seen.namespace);
+      (byName.get(name) ?? []).filter(
+        ({ workload }) => !seen.namespace || (workload?.namespace ?? seen.namespace) === seen.namespace,
+      );
     const words = seen.name.split('-');
     const starts = words.map((_, cut) => words.slice(0, words.length - cut).join('-'));
-    const asRelease = [...seen.releases, ...starts, seen.name.replace(`${seen.namespace}-`, '')].map((name) => named(name).filter(isRelease));
+    const asRelease = [...seen.releases, ...starts, seen.name.replace(`${seen.namespace}-`, '')].map((name) =>
+      named(name).filter(isRelease),
+    );
     return [named(seen.name), ...asRelease].find((found) => found.length > 0) ?? [];
   };
 }
@@ -29,7 +33,8 @@ function workloadFinder(services: Service[]) {
 /** The services of the cluster that a snapshot is of: the one of its name, or else each cluster's in turn. */
 function candidatesFor({ host }: Snapshot, services: Service[]): Service[][] {
   const clusters = new Set(services.flatMap(({ workload }) => workload?.cluster?.toLowerCase() ?? []));
-  const of = (cluster: string) => services.filter(({ workload }) => (workload?.cluster?.toLowerCase() ?? cluster) === cluster);
+  const of = (cluster: string) =>
+    services.filter(({ workload }) => (workload?.cluster?.toLowerCase() ?? cluster) === cluster);
   return clusters.has(host) || clusters.size === 0 ? [of(host)] : [...clusters].map(of);
 }
 
@@ -43,7 +48,11 @@ function otherImage(seen: Seen, found: Service[], snapshot: Snapshot): Detected[
   return each.some((differing) => differing.length === 0) ? [] : (each[0] ?? []);
 }
 
-function compare(snapshot: Snapshot, services: Service[], mayBeDeclared: (seen: Seen) => boolean): Detected[] | undefined {
+function compare(
+  snapshot: Snapshot,
+  services: Service[],
+  mayBeDeclared: (seen: Seen) => boolean,
+): Detected[] | undefined {
   const find = workloadFinder(services);
   const sightings = snapshot.containers.map((seen) => ({ seen, found: find(seen) }));
   const ofWorkload = Map.groupBy(
@@ -54,7 +63,8 @@ function compare(snapshot: Snapshot, services: Service[], mayBeDeclared: (seen: 
   const namespaces = new Set(sightings.map(({ seen }) => seen.workload?.namespace));
   const kinds = new Set(sightings.map(({ seen }) => seen.workload?.listedAs));
   // Only a list of all namespaces has Kubernetes' own, or several.
-  const inView = ({ workload }: Service) => namespaces.size > 1 || namespaces.has(workload?.namespace ?? [...namespaces][0]);
+  const inView = ({ workload }: Service) =>
+    namespaces.size > 1 || namespaces.has(workload?.namespace ?? [...namespaces][0]);
   if (ofWorkload.size === 0 && expected.some(inView)) return undefined;
 
   // A chart may install no pod, and one that the repository keeps may be installed under any name.

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { describeIssues } from '../../domain/inputs.ts';
 import { parseJson } from '../../platform/json.ts';
-import { type Port, parsePort } from '../readers/ports.ts';
 import { Unreadable } from '../read/files.ts';
+import { type Port, parsePort } from '../readers/ports.ts';
 import { parseKubectl } from './kubectl.ts';
 import type { Container, Listing } from './snapshot.ts';
 
@@ -36,9 +36,7 @@ type Row = z.infer<typeof Row>;
 
 /** Docker joins labels with commas and escapes none, so the text cannot be split. The values wanted here have no comma. */
 const labelOf = ({ Labels }: Row, name: string) =>
-  typeof Labels === 'string'
-    ? new RegExp(`(?:^|,)${RegExp.escape(name)}=([^,]*)`).exec(Labels)?.[1]
-    : Labels?.[name];
+  typeof Labels === 'string' ? new RegExp(`(?:^|,)${RegExp.escape(name)}=([^,]*)`).exec(Labels)?.[1] : Labels?.[name];
 const COMPOSE = 'com.docker.compose';
 /** `STACK_SERVICE.SLOT.TASK`. A global service has its node's id for a slot. */
 const TASK = /^(.+)\.(?:\d+|[a-z\d]{25})\.[a-z\d]{25}$/;
@@ -83,7 +81,11 @@ function containerOf(value: unknown, index: number): Container[] {
     // A task's id is new at each start.
     name: swarm?.service ?? name.replace(/^\//, ''),
     state: stateOf(row),
-    project: row.Project || labelOf(row, `${COMPOSE}.project`) || labelOf(row, 'com.docker.stack.namespace') || swarm?.service.split('_')[0],
+    project:
+      row.Project ||
+      labelOf(row, `${COMPOSE}.project`) ||
+      labelOf(row, 'com.docker.stack.namespace') ||
+      swarm?.service.split('_')[0],
     service: row.Service || labelOf(row, `${COMPOSE}.service`),
     image: row.Image && row.Image !== '<no image>' ? row.Image : undefined,
     // The routing mesh publishes a task's ports, and not its container.
@@ -111,6 +113,7 @@ export function parseContainers(listing: string): Listing {
   const inCluster = values.length === 1 && parseKubectl(values[0]);
   if (inCluster) return { containers: inCluster, byCompose: false, isCluster: true };
   const rows = values.flat();
-  const isOfProject = (row: unknown) => ['Service', 'CurrentState', 'Replicas'].some((key) => Object.hasOwn(Object(row), key));
+  const isOfProject = (row: unknown) =>
+    ['Service', 'CurrentState', 'Replicas'].some((key) => Object.hasOwn(Object(row), key));
   return { containers: rows.flatMap(containerOf), byCompose: rows.length > 0 && rows.every(isOfProject) };
 }

@@ -1,9 +1,9 @@
 import type { Citation } from '../../domain/proposals/proposal.ts';
+import { showDay } from '../decisions/dates.ts';
+import type { Detected, Knowledge } from '../detector.ts';
 import { isOtherImage } from '../readers/image.ts';
 import { samePort, showPort } from '../readers/ports.ts';
 import type { Service } from '../readers/reader.ts';
-import { showDay } from '../decisions/dates.ts';
-import type { Detected, Knowledge } from '../detector.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export type Seen = Snapshot['containers'][number];

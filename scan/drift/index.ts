@@ -1,7 +1,17 @@
-import type { Service } from '../readers/reader.ts';
 import type { Detected, Detector, Knowledge } from '../detector.ts';
 import { placement } from '../placement.ts';
-import { differences, extra, faultIn, hostSource, misplaced, missing, type Seen, snapshotSource, unusable } from './findings.ts';
+import type { Service } from '../readers/reader.ts';
+import {
+  differences,
+  extra,
+  faultIn,
+  hostSource,
+  misplaced,
+  missing,
+  type Seen,
+  snapshotSource,
+  unusable,
+} from './findings.ts';
 import { serviceFinder } from './match.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -30,7 +40,8 @@ function faultOf({ snapshot, host, sightings }: View, expected: Service[], homeO
   if (fault || expected.length === 0) return fault;
   const first = snapshot.containers.slice(0, 3).map(({ citation }) => citation);
   const known = sightings.filter(({ services }) => services.length > 0);
-  if (known.some(({ seen, services }) => seen.swarm || services.some((service) => (homeOf(service) ?? host) === host))) return undefined;
+  if (known.some(({ seen, services }) => seen.swarm || services.some((service) => (homeOf(service) ?? host) === host)))
+    return undefined;
   const title = `The snapshot of ${host} has none of its services; is it of ${soleHome(known, homeOf) ?? 'another host'}?`;
   return unusable(snapshot, title, [snapshot.heading, ...first], expected);
 }
@@ -105,12 +116,19 @@ function inUnreadFile({ services, files, snapshots, presence }: Knowledge) {
     services.map(({ project }) => [project.name, project.partial]),
   );
   const broken = files.unreadable.some(({ path }) => /compose[^/]*\.ya?ml$/.test(path) && files.paths.has(path));
-  const namesOf = ({ name, service, unit }: Seen) => [name.replace(/^systemd-/, ''), service ?? [], unit?.replace(/\.service$/, '') ?? []].flat();
+  const namesOf = ({ name, service, unit }: Seen) =>
+    [name.replace(/^systemd-/, ''), service ?? [], unit?.replace(/\.service$/, '') ?? []].flat();
   const isInSkipped = presence.inSkipped(snapshots.flatMap(({ containers }) => containers.flatMap(namesOf)));
   // `podman kube play` names a container after its pod.
-  const played = new Set(services.flatMap(({ workload: pod }) => (pod ? [`${pod.name}-${pod.container}`, `${pod.name}-pod-${pod.container}`] : [])));
+  const played = new Set(
+    services.flatMap(({ workload: pod }) =>
+      pod ? [`${pod.name}-${pod.container}`, `${pod.name}-pod-${pod.container}`] : [],
+    ),
+  );
   return (seen: Seen) =>
-    played.has(seen.name) || namesOf(seen).some(isInSkipped) || (isPartial.get(seen.project) ?? (broken && seen.project !== undefined));
+    played.has(seen.name) ||
+    namesOf(seen).some(isInSkipped) ||
+    (isPartial.get(seen.project) ?? (broken && seen.project !== undefined));
 }
 
 function detect(knowledge: Knowledge): Detected[] {
@@ -143,7 +161,9 @@ function detect(knowledge: Knowledge): Detected[] {
       knowledge,
     );
     if (isOneNode(snapshot))
-      notice(`${snapshot.host} is one node of a Swarm. To find services that run nowhere, give \`docker service ls --format json\`.`);
+      notice(
+        `${snapshot.host} is one node of a Swarm. To find services that run nowhere, give \`docker service ls --format json\`.`,
+      );
     answered(snapshotSource(snapshot));
     if (fault) faults.push(fault);
     else answered(hostSource(snapshot));

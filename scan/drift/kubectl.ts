@@ -4,7 +4,9 @@ import { Unreadable } from '../read/files.ts';
 import type { Container } from './snapshot.ts';
 
 const texts = z.record(z.string(), z.string()).nullish();
-const PodSpec = z.object({ containers: z.array(z.object({ name: z.string(), image: z.string().optional() })).optional() });
+const PodSpec = z.object({
+  containers: z.array(z.object({ name: z.string(), image: z.string().optional() })).optional(),
+});
 const Template = z.object({ template: z.object({ spec: PodSpec.optional() }).optional() });
 
 const Item = z.object({
@@ -32,7 +34,9 @@ const Item = z.object({
       availableReplicas: z.number().optional(),
       numberReady: z.number().optional(),
       conditions: z.array(z.object({ type: z.string(), status: z.string() })).nullish(),
-      containerStatuses: z.array(z.object({ state: z.object({ waiting: z.object({}).optional() }).optional() })).nullish(),
+      containerStatuses: z
+        .array(z.object({ state: z.object({ waiting: z.object({}).optional() }).optional() }))
+        .nullish(),
     })
     .optional(),
 });
@@ -57,7 +61,8 @@ function ownerOf({ kind, metadata }: Item) {
 }
 
 function stateOf({ kind, spec, status }: Item): Container['state'] {
-  if (!status || Object.keys(status).length === 0 || kind === 'CronJob') return spec?.replicas === 0 ? 'stopped' : 'running';
+  if (!status || Object.keys(status).length === 0 || kind === 'CronJob')
+    return spec?.replicas === 0 ? 'stopped' : 'running';
   if (status.phase === 'Succeeded') return 'finished';
   const isUp: Record<string, unknown> = {
     Pod: status.phase === 'Running' && !status.containerStatuses?.some(({ state }) => state?.waiting),

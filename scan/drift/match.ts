@@ -7,7 +7,10 @@ export function serviceFinder(services: Service[]): (container: Container) => Se
   const byProject = Map.groupBy(services, ({ project, name }) => `${project.name}/${name}`);
   const byContainer = Map.groupBy(services, ({ containerName }) => containerName);
   const byDefaultName = Map.groupBy(services, ({ project, name }) => `${project.name}-${name}`.replaceAll('_', '-'));
-  const byUnit = Map.groupBy(services.filter(({ unit }) => unit), ({ unit }) => unit);
+  const byUnit = Map.groupBy(
+    services.filter(({ unit }) => unit),
+    ({ unit }) => unit,
+  );
   const byName = Map.groupBy(services, ({ name }) => name);
   const projects = new Set(services.map(({ project }) => project.name));
 

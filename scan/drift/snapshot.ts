@@ -16,7 +16,14 @@ export interface Container {
   /** In a Swarm: its `STACK_SERVICE`, and whether the listing is of one node or of all. */
   swarm?: { service: string; listing: 'node' | 'swarm' };
   /** In Kubernetes: what holds it, the Helm releases that it may be of, and the kind of object that was listed. */
-  workload?: { kind: string; name: string; namespace?: string; container?: string; releases: string[]; listedAs: string };
+  workload?: {
+    kind: string;
+    name: string;
+    namespace?: string;
+    container?: string;
+    releases: string[];
+    listedAs: string;
+  };
 }
 
 export interface Listing {

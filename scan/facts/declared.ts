@@ -1,13 +1,12 @@
 import { posix } from 'node:path';
-import { parseImage } from '../readers/image.ts';
-import type { Cited } from '../readers/reader.ts';
-import { overlap } from '../readers/ports.ts';
-import type { Service } from '../readers/reader.ts';
 import type { Knowledge } from '../detector.ts';
 import { nameKey, namesOf } from '../names.ts';
 import { placement } from '../placement.ts';
 import { type File, foldersAbove } from '../read/files.ts';
+import { parseImage } from '../readers/image.ts';
 import { isInUse } from '../readers/index.ts';
+import { overlap } from '../readers/ports.ts';
+import type { Cited, Service } from '../readers/reader.ts';
 import { agree, type Claim, isComparable, isFirm, versionIn } from './claim.ts';
 
 /** What one service's declaration says to a claim. `undefined` is that it cannot tell, as with the tag `latest`. */
@@ -99,12 +98,14 @@ export function declarations(knowledge: Knowledge) {
     names: filed.filter(({ folder }) => folder === '.').map(({ key }) => key),
     hosts: services.flatMap((service) => homeOf(service) ?? []),
     /** The services in a scope that have a claim's name. */
-    candidates: ({ key }: Pick<Claim, 'key'>, scope: string) => (index.get(`${key} ${scope}`) ?? []).map(({ service }) => service),
+    candidates: ({ key }: Pick<Claim, 'key'>, scope: string) =>
+      (index.get(`${key} ${scope}`) ?? []).map(({ service }) => service),
     /** The services of a folder that is one stack, its main one first. */
     stack(folder: string) {
       const own = nameKey(posix.basename(folder));
       const all = inFolder.get(folder) ?? [];
-      const main = all.find((service) => namesOf(service).includes(own)) ?? (all.length === 1 && own ? all[0] : undefined);
+      const main =
+        all.find((service) => namesOf(service).includes(own)) ?? (all.length === 1 && own ? all[0] : undefined);
       return main ? [main, ...all.filter((service) => service !== main)] : [];
     },
     answer,

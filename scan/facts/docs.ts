@@ -1,6 +1,6 @@
 import { nameFinder } from '../names.ts';
 import type { Block, Doc } from '../read/markdown.ts';
-import { isArchived, NOT_THE_PRESENT } from '../read/places.ts';
+import { isKeptCurrent, NOT_THE_PRESENT } from '../read/places.ts';
 import type { Claim } from './claim.ts';
 import { HEDGE, proseClaims } from './prose.ts';
 import { labelledClaims, tableClaims } from './tables.ts';
@@ -14,7 +14,7 @@ export const isSetAside = ({ under, kind, text, intro = '' }: Block) =>
 /** What docs state as true today. */
 export function claimsIn(docs: Doc[], names: string[]): Claim[] {
   const current = docs
-    .filter(({ file }) => !NOT_THE_PRESENT.test(file.path) && !isArchived(file.path))
+    .filter(({ file }) => isKeptCurrent(file.path))
     .flatMap((doc) => doc.blocks.filter((block) => !isSetAside(block)).map((block) => ({ doc, block })));
   const tabled = current.flatMap(({ doc, block }) => tableClaims(doc, block));
   const known = new Set([...names, ...tabled.map(({ key }) => key)]);

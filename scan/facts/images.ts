@@ -45,12 +45,17 @@ function statementsIn(doc: Doc): Statement[] {
 function isOther(repository: string, { image, files }: Service): boolean {
   const declared = image && parseImage(image.value);
   if (!declared || !PUBLIC.test(declared.registry ?? 'docker.io')) return false;
-  const isSame = `/${declared.repository}`.endsWith(`/${repository}`) || `/${repository}`.endsWith(`/${declared.repository}`);
+  const isSame =
+    `/${declared.repository}`.endsWith(`/${repository}`) || `/${repository}`.endsWith(`/${declared.repository}`);
   // One publisher's paths differ from registry to registry.
   const outline = (path: string) => nameKey(path.replace(/\/.*\//, '/'));
   // Its file may offer the doc's image as a choice.
   const offered = new RegExp(`${RegExp.escape(repository)}(?![\\w/-])`, 'i');
-  return !isSame && outline(repository) !== outline(declared.repository) && !(repository.includes('/') && files.some(({ text }) => offered.test(text)));
+  return (
+    !isSame &&
+    outline(repository) !== outline(declared.repository) &&
+    !(repository.includes('/') && files.some(({ text }) => offered.test(text)))
+  );
 }
 
 function detect(knowledge: Knowledge): Detected[] {
@@ -65,7 +70,9 @@ function detect(knowledge: Knowledge): Detected[] {
       const { repository } = parseImage(reference);
       const named = subjects.map((subject = '') => declared.candidates({ key: nameKey(subject) }, scope));
       // A stack's own doc speaks of its main service, unless the image is plainly a helper's.
-      const main = stack.slice(0, 1).filter((service) => coreNames(service).some((name) => nameKey(repository).includes(name)));
+      const main = stack
+        .slice(0, 1)
+        .filter((service) => coreNames(service).some((name) => nameKey(repository).includes(name)));
       const services = named.find((found) => found.length > 0) ?? main;
       const [{ image, label } = {}] = services;
       if (!image || ![...services, ...stack].every((service) => isOther(repository, service))) return [];

@@ -1,5 +1,5 @@
-import type { Cited } from '../readers/reader.ts';
 import type { Detected, Detector, Knowledge } from '../detector.ts';
+import type { Cited } from '../readers/reader.ts';
 import { agree, type Claim, isComparable, isFirm } from './claim.ts';
 import { type Declarations, declarations } from './declared.ts';
 import { claimsIn } from './docs.ts';

@@ -1,7 +1,7 @@
-import { parseImage } from '../readers/image.ts';
 import { type NameFinder, nameKey } from '../names.ts';
 import { cite } from '../read/files.ts';
 import { type Block, type Doc, lineIn } from '../read/markdown.ts';
+import { parseImage } from '../readers/image.ts';
 import { type Attribute, type Claim, versionIn } from './claim.ts';
 
 /** Words that make a sentence an option, a condition, a bound or a memory. */

@@ -74,7 +74,8 @@ export async function queue(
     try {
       // An earlier round may have written a task too.
       const mayHaveTask = record?.approval?.branch || (record?.round ?? 1) > 1;
-      if (mayHaveTask && (await tick(id))) notices.push({ code: 'closed', message: `${id} is done, and ticked on pawl/tasks: ${title}.` });
+      if (mayHaveTask && (await tick(id)))
+        notices.push({ code: 'closed', message: `${id} is done, and ticked on pawl/tasks: ${title}.` });
     } catch (error) {
       if (!(error instanceof PawlError)) throw error;
       // It stays pending, so that the next scan tries again.

@@ -41,17 +41,28 @@ async function mutedProposals(store: Store, repository: Repository): Promise<Pro
   const signs = known.length > 0 ? await signsOf(repository) : [];
   const clones = known.filter((other) => other.signs.some((sign) => signs.includes(sign)));
   const projects = new Set([repository.project, ...clones.map(({ project }) => project)]);
-  const asked = await readAll([...projects], async (project) => [...(await pendingFile(store, project).read()).values()]);
-  return readAll(asked.flat(), async (proposal) => ((await readStatus(store, proposal.id))?.approval?.mute ? proposal : undefined));
+  const asked = await readAll([...projects], async (project) => [
+    ...(await pendingFile(store, project).read()).values(),
+  ]);
+  return readAll(asked.flat(), async (proposal) =>
+    (await readStatus(store, proposal.id))?.approval?.mute ? proposal : undefined,
+  );
 }
 
 /** What a scan has to know of the earlier ones. `decided` are the decisions in force in this project. */
-export async function recall(store: Store, repository: Repository, config: ScanConfig, decided: Decided[]): Promise<Earlier> {
+export async function recall(
+  store: Store,
+  repository: Repository,
+  config: ScanConfig,
+  decided: Decided[],
+): Promise<Earlier> {
   const pending = await pendingFile(store, repository.project).read();
   const settled = new Set(decided.map(({ id }) => id));
   const muted = await mutedProposals(store, repository);
   return {
-    decided: decided.map((each) => (pending.get(each.id)?.fingerprint === each.fingerprint && pending.get(each.id)) || each),
+    decided: decided.map(
+      (each) => (pending.get(each.id)?.fingerprint === each.fingerprint && pending.get(each.id)) || each,
+    ),
     undecided: [...pending.keys()].filter((id) => !settled.has(id)),
     muted: [
       ...muted.flatMap((proposal) => subjectsOf(proposal).map((subject) => ({ type: proposal.type, subject }))),

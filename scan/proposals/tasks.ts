@@ -28,7 +28,11 @@ interface Edit {
 }
 
 /** Changes one list on `pawl/tasks`, and says whether it did. It writes objects and that one ref, and nothing else. */
-async function editList({ root, subdir }: Repository, { id, list, message, failure, change }: Edit, signal: AbortSignal) {
+async function editList(
+  { root, subdir }: Repository,
+  { id, list, message, failure, change }: Edit,
+  signal: AbortSignal,
+) {
   const { git, refuse, readTip, move } = ownBranch(root, BRANCH, failure);
   using _turn = await takeTurn('tasks', root, signal);
   const path = posix.join(subdir, list.path);
@@ -49,7 +53,12 @@ const openItems = (id: string, fingerprint = '\\w+') =>
 const listOf = (queued: Queued) => (needsCorrection(queued) ? CORRECTIONS : TASKS);
 
 /** Adds a task to its list, once. One that comes back undone is there already. */
-export async function commitTask(repository: Repository, queued: Queued, entry: { text: string; mark: string }, signal: AbortSignal) {
+export async function commitTask(
+  repository: Repository,
+  queued: Queued,
+  entry: { text: string; mark: string },
+  signal: AbortSignal,
+) {
   const { id, title, fingerprint } = queued.proposal;
   function change(text: string) {
     if (text.includes(entry.mark) || (queued.undoneSince && openItems(id, fingerprint).test(text))) return text;

@@ -67,7 +67,8 @@ export async function openCommit({ project, root, head }: Repository) {
         `There is more than ${MOST_BYTES / 1e6} MB of Markdown and YAML. Leave some out with scan.ignore.`,
       );
     }
-    for (const { path } of sized.filter(({ size }) => size > MOST_FILE_BYTES)) files.unreadable.push({ path, reason: `it is larger than ${MOST_FILE_BYTES / 1e6} MB` });
+    for (const { path } of sized.filter(({ size }) => size > MOST_FILE_BYTES))
+      files.unreadable.push({ path, reason: `it is larger than ${MOST_FILE_BYTES / 1e6} MB` });
     for (const { path, bytes } of await readBlobs(git, small)) {
       attempt(files, path, () => {
         const text = decode(bytes);
@@ -81,13 +82,17 @@ export async function openCommit({ project, root, head }: Repository) {
   async function skim(wanted: Wanted): Promise<Map<string, string | undefined>> {
     const { missing, sized } = await choose(wanted);
     let room = MOST_SKIMMED_BYTES;
-    const fitting = sized.toSorted((a, b) => a.size - b.size).filter(({ size }) => {
-      room -= size;
-      return room >= 0;
-    });
+    const fitting = sized
+      .toSorted((a, b) => a.size - b.size)
+      .filter(({ size }) => {
+        room -= size;
+        return room >= 0;
+      });
     return new Map([
       ...[...missing, ...sized.map(({ path }) => path)].map((path) => [path, undefined] as const),
-      ...(await readBlobs(git, fitting)).map(({ path, bytes }) => [path, bytes.toString().replaceAll('\0', '')] as const),
+      ...(await readBlobs(git, fitting)).map(
+        ({ path, bytes }) => [path, bytes.toString().replaceAll('\0', '')] as const,
+      ),
     ]);
   }
 

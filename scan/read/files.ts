@@ -41,7 +41,11 @@ export interface Files {
 }
 
 /** Does `work`, or lists `path` as unreadable. */
-export function attempt<Value>({ unreadable }: Pick<Files, 'unreadable'>, path: string, work: () => Value): Value | undefined {
+export function attempt<Value>(
+  { unreadable }: Pick<Files, 'unreadable'>,
+  path: string,
+  work: () => Value,
+): Value | undefined {
   try {
     return work();
   } catch (error) {

@@ -4,7 +4,14 @@ import { gitIn } from '../../platform/git/git.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 
 const MOST_COMMITS = 10_000;
-const DECLARING = ['*compose*.y*ml*', '*.container*', '*release.y*ml', '*/deployment.y*ml', '*/Chart.yaml', '*/ks.yaml'];
+const DECLARING = [
+  '*compose*.y*ml*',
+  '*.container*',
+  '*release.y*ml',
+  '*/deployment.y*ml',
+  '*/Chart.yaml',
+  '*/ks.yaml',
+];
 
 /** What git knows beyond the files of HEAD. */
 export interface History {

@@ -54,7 +54,8 @@ parser.inline.State = class extends parser.inline.State {
 };
 
 /** The line of a place in a passage. */
-export const lineIn = ({ text, line }: Pick<Passage, 'text' | 'line'>, offset: number) => line + breaksIn(text.slice(0, offset));
+export const lineIn = ({ text, line }: Pick<Passage, 'text' | 'line'>, offset: number) =>
+  line + breaksIn(text.slice(0, offset));
 
 /** A passage line by line, each with the links that are on it. */
 export const linesOf = ({ text, line, links }: Passage): Passage[] =>
@@ -91,7 +92,8 @@ function passage(inline: Token | undefined, line: number): Passage {
 const HTML_TARGET = /<(?:a|img)\s[^<>]{0,500}?\b(?:href|src)=["']([^"'<>]+)["']/gi;
 
 /** HTML without its comments, on the same lines. */
-export const uncommented = (html: string) => html.replace(/<!--.*?(-->|$)/gs, (comment) => '\n'.repeat(breaksIn(comment)));
+export const uncommented = (html: string) =>
+  html.replace(/<!--.*?(-->|$)/gs, (comment) => '\n'.repeat(breaksIn(comment)));
 
 function targetsIn(tokens: Token[]): Doc['targets'] {
   let [start, struck] = [1, 0];
@@ -108,7 +110,9 @@ function targetsIn(tokens: Token[]): Doc['targets'] {
   }
   return tokens.flatMap((token) => {
     if (token.map) start = token.map[0] + 1;
-    return token.children?.flatMap((inner) => targetsOf(inner, start + (inner.map?.[0] ?? 0))) ?? targetsOf(token, start);
+    return (
+      token.children?.flatMap((inner) => targetsOf(inner, start + (inner.map?.[0] ?? 0))) ?? targetsOf(token, start)
+    );
   });
 }
 
@@ -134,7 +138,13 @@ export function parseMarkdown(file: File): Doc {
     else if (type === 'html_block') html.push({ text: uncommented(content), line, under });
     else if (type === 'paragraph_open') {
       const paragraph = passage(tokens[index + 1], line);
-      blocks.push({ kind: 'paragraph', ...paragraph, under, intro, isItem: tokens[index - 1]?.type === 'list_item_open' });
+      blocks.push({
+        kind: 'paragraph',
+        ...paragraph,
+        under,
+        intro,
+        isItem: tokens[index - 1]?.type === 'list_item_open',
+      });
       if (paragraph.text.trimEnd().endsWith(':')) levels[level] = { outer, before: paragraph.text.trimEnd() };
     } else if (type === 'heading_open') {
       const heading = passage(tokens[index + 1], line);

@@ -24,7 +24,10 @@ interface Reading {
 }
 
 /** The documents in a file. */
-export function parseYaml(file: File, { text = file.text, skipped = 0, repeatedKeys = 'refused' }: Reading = {}): Yaml[] {
+export function parseYaml(
+  file: File,
+  { text = file.text, skipped = 0, repeatedKeys = 'refused' }: Reading = {},
+): Yaml[] {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => lineCounter.linePos(offset).line + skipped;
   const fault = (offset: number, what: string) => new Unreadable(`line ${lineAt(offset)}: ${what}`);

@@ -41,7 +41,10 @@ function all(settings: Setting[], key: string): Setting[] {
   return found.slice(found.findLastIndex(({ value }) => !value) + 1);
 }
 
-const last = (settings: Setting[], key: string) => all(settings, key).slice(-1).find(({ isKnown }) => isKnown);
+const last = (settings: Setting[], key: string) =>
+  all(settings, key)
+    .slice(-1)
+    .find(({ isKnown }) => isKnown);
 
 function portsOf(settings: Setting[], section: string): Service['ports'] {
   const isOpaque = ({ key, value }: Setting) =>
@@ -69,7 +72,10 @@ function read(files: Files): Service[] {
     // Other tools use these endings too, as in `Dockerfile.container`.
     if (!line && !/^\[\w+\]/m.test(file.text)) return [];
     if (!line) throw new Unreadable(`it has no [${section}] section`);
-    const parts = [file, ...['container.d', `${name}.container.d`].flatMap((dir) => dropIns.get(join(folder, dir)) ?? [])];
+    const parts = [
+      file,
+      ...['container.d', `${name}.container.d`].flatMap((dir) => dropIns.get(join(folder, dir)) ?? []),
+    ];
     const settings = parts.flatMap(settingsOf);
     const sibling = (unit = '') => [byPath.get(join(folder, unit)) ?? []].flat().flatMap(settingsOf);
     const written = last(settings, 'Container.Image');

@@ -14,7 +14,10 @@ const KINDS: Record<string, (path: string, text: string) => boolean> = {
   'Kubernetes templates': (path, text) => isManifestTemplate({ path, text }),
   'Argo CD ApplicationSets': where(/\.ya?ml$/, /^kind: ApplicationSet/m),
   Helmfiles: where(/helmfile/, /^releases:/m),
-  'Ansible container tasks': where(/\.ya?ml$/, /^[ -]*([\w.]+\.)?(docker_container|podman_container|docker_swarm_service):/m),
+  'Ansible container tasks': where(
+    /\.ya?ml$/,
+    /^[ -]*([\w.]+\.)?(docker_container|podman_container|docker_swarm_service):/m,
+  ),
   Terraform: where(/\.tf$/, /^resource "(docker_(container|service)|helm_release|kubernetes_|nomad_job|proxmox_)/m),
   'Nomad jobs': where(/\.(nomad|hcl)$/, /^job "/m),
   Nix: where(/\.nix$/, /\bservices(\.| = )|oci-containers|quadlet/),
@@ -23,7 +26,8 @@ const KINDS: Record<string, (path: string, text: string) => boolean> = {
   'docs that are not Markdown': where(OTHER_DOC, /\S/),
 };
 
-export const skippedKindOf = (path: string, text: string) => Object.keys(KINDS).find((kind) => KINDS[kind]?.(path, text));
+export const skippedKindOf = (path: string, text: string) =>
+  Object.keys(KINDS).find((kind) => KINDS[kind]?.(path, text));
 
 /** What the repository holds that was seen and not understood, by kind. */
 export function skippedIn(texts: Map<string, string | undefined>): NonNullable<ScanResult['skipped']> {

@@ -85,7 +85,10 @@ describe('a real Gitea', () => {
     expect(branches()).toEqual({ main, [`pawl/${id}`]: pullRequest.commit });
     const file = `.pawl/proposals/${id}.md`;
     expect(git(repo, 'log', '--format=', '--name-status', `main..forge/pawl/${id}`)).toBe(`A\t${file}`);
-    expect(git(repo, 'show', `forge/pawl/${id}:${file}`)).toContain('| docs/adr/0001-queue.md:3 | Status: Pending |');
+    const cited = /\| \[docs\/adr\/0001-queue.md:3\]\((\S+)\) \| Status: Pending \|/;
+    expect(cited.exec(git(repo, 'show', `forge/pawl/${id}:${file}`))?.[1]).toBe(
+      `${pullRequest.url.split('/pulls/')[0]}/src/commit/${main}/docs/adr/0001-queue.md?plain=1&display=source#L3`,
+    );
   });
 
   test('a repository that has moved is found where the person stands', async () => {

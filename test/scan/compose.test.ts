@@ -1,10 +1,10 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: Compose's variables look like JavaScript's.
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { fileOf } from '../../scan/read/files.ts';
+import { interpolate, readVariables } from '../../scan/readers/compose/variables.ts';
 import { isOtherImage } from '../../scan/readers/image.ts';
 import { showPort } from '../../scan/readers/ports.ts';
-import { interpolate, readVariables } from '../../scan/readers/compose/variables.ts';
-import { fileOf } from '../../scan/read/files.ts';
 import { composed } from './support.ts';
 
 const portsOf = ({ ports }) => ports?.map(({ value }) => showPort(value));

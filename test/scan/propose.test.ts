@@ -149,3 +149,52 @@ describe('secrets', () => {
     expect(proposals[0]).toMatchObject({ title: 'TOKEN=***', citations: [{ quote: 'TOKEN=***' }] });
   });
 });
+
+test('the id and the fingerprint of a proposal are those that earlier releases gave it', () => {
+  const [proposal] = propose([finding('X', { citations: [at(2), at(1)] })], { ...evidence, project: '/lab' }).proposals;
+  expect(proposal).toMatchObject({
+    id: `p-${digest('/lab\ndocumentation x').slice(0, 10)}`,
+    fingerprint: digest('a.md line 1.\na.md line 2.').slice(0, 16),
+  });
+});
+
+describe('what was asked before', () => {
+  const chores = (amount, more) =>
+    Array.from({ length: amount }, (_, n) =>
+      finding(`s${n}`, { citations: [at(n + 1)], batch: cause('all'), ...more }),
+    );
+  const subjectsOf = (findings, earlier) =>
+    propose(findings, evidence, earlier).proposals.map(({ subject }) => subject);
+
+  test('a decision holds while its evidence only shrinks', () => {
+    const group = (amount) => chores(amount, { cause: cause('c'), batch: undefined });
+    const decided = propose(group(3), evidence).proposals;
+    expect([subjectsOf(group(2), { decided }), subjectsOf(group(4), { decided })]).toEqual([[], ['c']]);
+  });
+
+  test('more than five chores are one, without those that were decided by themselves', () => {
+    const apart = propose(chores(5), evidence).proposals;
+    expect(apart).toHaveLength(5);
+    expect(propose(chores(8), evidence, { decided: apart.slice(0, 2) }).proposals).toMatchObject([
+      { subject: 'all', findings: 6 },
+    ]);
+  });
+
+  test('a batch stays one while it waits, is not done while a part is left, and does not cover what is new', () => {
+    const [batch] = propose(chores(6), evidence).proposals;
+    expect(subjectsOf(chores(2), { undecided: [batch.id] })).toEqual(['all']);
+    expect(propose(chores(2), evidence, { decided: [batch] })).toMatchObject({
+      proposals: [],
+      current: expect.arrayContaining([batch.id]),
+    });
+    expect(subjectsOf(chores(7), { decided: [batch] })).toEqual(['s6']);
+  });
+
+  test('a mute takes out its own subjects, and not their neighbours', () => {
+    const muted = [{ type: 'documentation', subject: 'S0' }];
+    expect(propose(chores(2, { cause: cause('c') }), evidence, { muted })).toMatchObject({
+      proposals: [{ subject: 's1' }],
+      muted: 1,
+    });
+  });
+});

@@ -117,7 +117,7 @@ test('a waiting proposal follows its evidence, closes itself when its cause is g
     commit(repo, accepted);
     await pawl.queue(repo);
   }
-  expect(tasksOf(repo)).toHaveLength(2);
+  expect(git(repo, 'show', 'pawl/tasks:.pawl/tasks.md').match(/^- \[.\]/gm)).toEqual(['- [x]', '- [x]']);
 });
 
 test('one that expired, or whose workflow was terminated, waits again after the next scan', async () => {
@@ -171,8 +171,9 @@ test('a checked-out pawl/tasks is never moved, and the proposal waits on', async
   expect(tasksOf(repo)).toHaveLength(1);
 });
 
-test('a contradiction enters the correction queue, and its correction needs an approval of its own', async () => {
-  const repo = repository(FACT);
+test('a contradiction on several lines enters the correction queue, and its correction needs an approval of its own', async () => {
+  const readme = (version) => ({ 'README.md': `The \`db\` is Postgres ${version}.\n\nIt is \`postgres:${version}\`.\n` });
+  const repo = repository({ ...FACT, ...readme(16) });
   const [id] = idsOf(await pawl.queue(repo));
   await pawl.decide('approve', id, { apply: true });
   const { correction } = pawl.recordOf(id);
@@ -186,11 +187,11 @@ test('a contradiction enters the correction queue, and its correction needs an a
 
   // The lists quote the wrong line, which must be no new finding once they are on main.
   git(repo, 'merge', 'pawl/tasks');
-  commit(repo, { 'README.md': FACT['README.md'].replace('16', '15') });
+  commit(repo, readme(15));
   expect(idsOf(await pawl.queue(repo))).toEqual([id]);
   await pawl.decide('approve', id, { apply: true });
   expect(stateOf(correction)).toBe('waiting');
-  commit(repo, { 'README.md': FACT['README.md'].replace('16', '18') });
+  commit(repo, readme(18));
   expect((await pawl.queue(repo)).proposals).toEqual([]);
   expect(stateOf(correction)).toBe('withdrawn');
 });

@@ -17,11 +17,8 @@ test('a service that no doc covers', async () => {
       'services: { chat: { image: c, depends_on: [queue] }, queue: { image: q }, miner: { image: x } }',
     'test/compose.yaml': 'services: { stub: { image: stub } }',
   });
-  expect(result.subjects('documentation')).toEqual(['miner', 'mystery', 'shop']);
-  expect(result.proposals[0].details).toEqual([
-    'No doc covers the service shop',
-    'No doc covers the service shop/postgres',
-  ]);
+  expect(result.subjects('documentation')).toEqual(['mystery', 'shop']);
+  expect(result.proposals[1].details).toEqual(['No doc covers the service shop']);
 });
 
 test('nothing to say is no proposal', async () => {

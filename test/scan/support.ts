@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { ScanConfig } from '../../config/scan.ts';
 import { findRepository } from '../../platform/git/repository.ts';
 import { folderStore } from '../../platform/store/folder.ts';
-import { readServices } from '../../scan/readers/index.ts';
 import { fileOf } from '../../scan/read/files.ts';
+import { readServices } from '../../scan/readers/index.ts';
 import { scan } from '../../scan/scan.ts';
 import { folder, writeFiles } from '../support/files.ts';
 
@@ -72,3 +72,9 @@ export const container = (project, service, Image, more = {}) => ({
   Labels: `description=one, two,com.docker.compose.project=${project},com.docker.compose.service=${service}`,
   ...more,
 });
+
+export const deployment = (name, image) =>
+  `apiVersion: apps/v1\nkind: Deployment\nmetadata: { name: ${name} }\nspec:\n  template:\n    spec:\n      containers:\n        - { name: ${name}, image: "${image}" }`;
+
+export const release = (name, repository, tag) =>
+  `apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: { name: "${name}" }\nspec:\n  values:\n    image:\n      repository: ${repository}\n      tag: ${tag}`;

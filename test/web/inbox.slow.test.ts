@@ -152,7 +152,25 @@ describe('the inbox', () => {
     await press(page, `[aria-label=${id}]`, 'Approve only');
     expect(git(repo, 'branch', '--list', 'pawl/*')).toBe('');
     expect(await api.approve(id, { apply: true })).toMatchObject({ branch: 'pawl/tasks' });
-    expect(git(repo, 'show', 'pawl/tasks:.pawl/corrections.md')).toContain(id);
+    expect(git(repo, 'show', 'pawl/tasks:.pawl/tasks.md')).toContain(id);
+  });
+
+  test('five proposals come first, several are decided at once, and one is undone', async () => {
+    const records = [1, 2, 3, 4, 5, 6].map((n) => [`adr/${n}.md`, `Status: Proposed\nDate: 2020-01-0${n}`]);
+    const repo = repository({ ...Object.fromEntries(records), 'docs/a.md': '[gone](b.md)' });
+    const { proposals } = await pawl.succeed('scan', { repo, queue: true });
+    const [first, least] = [proposals[0].id, proposals.at(-1).id];
+    await using page = await browser.newPage();
+    await page.goto(inbox);
+    const cards = await page.$$eval('article[aria-label^=p-]', (all) => all.map(({ ariaLabel }) => ariaLabel));
+    expect([cards.length, cards.includes(least)]).toEqual([5, false]);
+    await page.click('summary::-p-text(more proposal)');
+    expect(await flawsOf(page)).toEqual([]);
+    for (const id of [first, least]) await page.click(`[aria-label="Select ${id}"]`);
+    await press(page, '#several', 'Mute');
+    expect((await statusText(page)).match(/is muted/g)).toHaveLength(2);
+    await Promise.all([page.waitForNavigation(), page.click(`[aria-label="Undo ${least}"]`)]);
+    expect(await statusText(page)).toBe(`${least} waits again.`);
   });
 });
 

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { attempt, type File, type Files, Unreadable } from '../../read/files.ts';
-import { child, entriesOf, parseYaml, type Yaml } from '../../read/yaml.ts';
-import { envFiles, type Loaded, loadProject, type Sources } from './project.ts';
-import type { Reader, Service } from '../reader.ts';
 import { TEMPLATE_ENDING } from '../../read/template.ts';
+import { child, entriesOf, parseYaml, type Yaml } from '../../read/yaml.ts';
+import type { Reader, Service } from '../reader.ts';
+import { envFiles, type Loaded, loadProject, type Sources } from './project.ts';
 import { readVariables } from './variables.ts';
 
 const { dirname, basename, join } = posix;

@@ -31,7 +31,9 @@ export function scalar(layer: Layer | undefined): Cited<string> | undefined {
   if (!layer || template === undefined) return undefined;
   const { text, citations } = interpolate(template, layer.variables);
   // Swarm fills in its own templates, such as `{{.Node.Hostname}}`.
-  return text && !text.includes('{{') ? { value: text.trim(), citations: [cite(layer.node.file, layer.node.line), ...citations] } : undefined;
+  return text && !text.includes('{{')
+    ? { value: text.trim(), citations: [cite(layer.node.file, layer.node.line), ...citations] }
+    : undefined;
 }
 
 /** The topmost value at a path of keys. A key without a value overrides nothing. */

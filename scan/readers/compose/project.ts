@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { attempt, cite, type Files, Unreadable } from '../../read/files.ts';
 import { child, entriesOf, textOf, type Yaml } from '../../read/yaml.ts';
+import type { Project, Service } from '../reader.ts';
 import { descend, items, type Layer, scalar, setting } from './layers.ts';
 import { awaitedJobs, readService } from './service.ts';
-import type { Project, Service } from '../reader.ts';
 import { readVariables, type Variables } from './variables.ts';
 
 const { dirname, basename, join } = posix;
@@ -26,7 +26,12 @@ export interface Loaded {
 export const envFiles = ({ texts }: Files, paths: string[]) => paths.flatMap((path) => texts.get(path) ?? []);
 
 /** The services that `docker compose -f A -f B…` would see. The project is named after `folder`, unless it has a name. */
-export function loadProject({ files, parsed, rootName }: Sources, paths: string[], fromEnv: Variables, folder = dirname(paths[0] ?? '')): Loaded {
+export function loadProject(
+  { files, parsed, rootName }: Sources,
+  paths: string[],
+  fromEnv: Variables,
+  folder = dirname(paths[0] ?? ''),
+): Loaded {
   const [path = ''] = paths;
   const project: Project = { name: '', path, partial: false };
   const included = new Set<string>();

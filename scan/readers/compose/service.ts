@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { distinct } from '../../../domain/lists.ts';
 import { child, entriesOf, textOf } from '../../read/yaml.ts';
+import { type Port, parsePort, showPort } from '../ports.ts';
 import type { Cited, Service } from '../reader.ts';
 import { descend, items, type Layer, scalar, setting } from './layers.ts';
-import { type Port, parsePort, showPort } from '../ports.ts';
 
 /** The keys of `deploy` that Compose by itself has no use for. */
 const SWARM_KEYS = ['placement', 'mode', 'update_config', 'labels', 'endpoint_mode'];

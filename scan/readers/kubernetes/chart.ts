@@ -9,7 +9,8 @@ import { appFolder, KUSTOMIZATION, known } from './manifests.ts';
 const CHART = /(^|\/)Chart\.yaml$/;
 const VALUES = /(^|[/._-])values[\w.-]*\.ya?ml$/;
 
-const installsChart = ({ path, text }: File) => CHART.test(path) || (KUSTOMIZATION.test(path) && /^helmCharts:/m.test(text));
+const installsChart = ({ path, text }: File) =>
+  CHART.test(path) || (KUSTOMIZATION.test(path) && /^helmCharts:/m.test(text));
 
 /** Values beside no chart are for one that something else installs. They may be out of use. */
 function servicesOf(file: File, root: Yaml | undefined, values: Yaml[]): Service[] {
@@ -43,18 +44,26 @@ function read(files: Files): Service[] {
   const texts = [...files.texts.values()];
   const charts = texts.filter(installsChart);
   const charted = new Set(charts.map(({ path }) => appFolder(path)));
-  const released = new Set(texts.filter(({ text }) => /^kind: HelmRelease/m.test(text)).map(({ path }) => appFolder(path)));
+  const released = new Set(
+    texts.filter(({ text }) => /^kind: HelmRelease/m.test(text)).map(({ path }) => appFolder(path)),
+  );
   const values = Map.groupBy(
     texts.filter(({ path }) => VALUES.test(path)),
     ({ path }) => foldersAbove(path).find((folder) => charted.has(folder) || released.has(folder)) ?? appFolder(path),
   );
-  const loose = [...values].flatMap(([folder, all]) => (charted.has(folder) || released.has(folder) ? [] : all.slice(0, 1)));
+  const loose = [...values].flatMap(([folder, all]) =>
+    charted.has(folder) || released.has(folder) ? [] : all.slice(0, 1),
+  );
   // Values are often templates, and no loss.
-  const parsed = (file: File) => attempt(CHART.test(file.path) ? files : { unreadable: [] }, file.path, () => parseYaml(file)) ?? [];
+  const parsed = (file: File) =>
+    attempt(CHART.test(file.path) ? files : { unreadable: [] }, file.path, () => parseYaml(file)) ?? [];
   return [...charts, ...loose].flatMap((file) =>
     servicesOf(file, parsed(file)[0], (values.get(appFolder(file.path)) ?? []).flatMap(parsed)),
   );
 }
 
 /** Charts that the repository keeps or that Kustomize inflates, with the images of all their values files. */
-export const helm: Reader = { wants: (path) => CHART.test(path) || VALUES.test(path) || KUSTOMIZATION.test(path), read };
+export const helm: Reader = {
+  wants: (path) => CHART.test(path) || VALUES.test(path) || KUSTOMIZATION.test(path),
+  read,
+};

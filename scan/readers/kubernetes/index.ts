@@ -29,7 +29,9 @@ interface Contents {
 function portsOf(pod: Yaml | undefined, neighbours: Yaml[]): Service['ports'] {
   const selects = (object: Yaml) => {
     const selector = [...entriesOf(at(object, 'spec', 'selector'))];
-    return selector.length > 0 && selector.every(([key, node]) => known(pod, 'metadata', 'labels', key) === known(node));
+    return (
+      selector.length > 0 && selector.every(([key, node]) => known(pod, 'metadata', 'labels', key) === known(node))
+    );
   };
   const entries = neighbours.filter(selects).flatMap((object) => itemsOf(at(object, 'spec', 'ports')));
   const ports = entries.flatMap((entry) =>
@@ -49,7 +51,11 @@ function releaseOf(object: Yaml, chart: string | undefined, values: Yaml | undef
   const isMain = (index: number) =>
     containers[index]?.name.includes(name) || /^(|.*containers (app|main))$/.test(all[index]?.keys.join(' ') ?? '');
   const main = containers.find((_, index) => isMain(index));
-  return { kind: 'HelmRelease', containers: [main ?? {}, ...containers.filter((each) => each !== main)], aliases: [chart] };
+  return {
+    kind: 'HelmRelease',
+    containers: [main ?? {}, ...containers.filter((each) => each !== main)],
+    aliases: [chart],
+  };
 }
 
 function contentsOf(object: Yaml, neighbours: Yaml[]): Contents | undefined {
@@ -102,13 +108,20 @@ function servicesOf(object: Yaml, { kind, containers, aliases = [], ports }: Con
     citation: cite(file, node.line),
     files: [file],
     image: isPatched(/\b(image|tag)\b/) ? undefined : withOverrides(container.image, use.images),
-    aliases: index === 0 ? aliases.flatMap((alias) => (alias && alias !== 'app-template' ? posix.basename(alias) : [])) : [],
+    aliases:
+      index === 0 ? aliases.flatMap((alias) => (alias && alias !== 'app-template' ? posix.basename(alias) : [])) : [],
     ports: index === 0 && !use.patches.some((text) => /\bports?\b/.test(text)) ? ports : undefined,
     dependsOn: [],
     runs: isOff ? 'optional' : kind.endsWith('Job') ? 'job' : 'always',
     staysUp: !kind.endsWith('Job'),
     isPart: index > 0,
-    workload: { kind, name: use.prefix + name + use.suffix, namespace, container: container.name, cluster: use.cluster },
+    workload: {
+      kind,
+      name: use.prefix + name + use.suffix,
+      namespace,
+      container: container.name,
+      cluster: use.cluster,
+    },
   }));
 }
 

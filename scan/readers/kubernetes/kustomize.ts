@@ -88,8 +88,11 @@ export function usesOf(manifests: Map<string, Yaml[]>, files: Files): Map<string
     uses.set(path, [...earlier, use]);
     for (const { to, spec, patches } of edges.get(path) ?? []) {
       // What Flux or Argo CD deploys is built by itself: only a patch of the object that names it can reach it.
-      const base = KUSTOMIZATION.test(path) ? use : { ...use, namespace: undefined, prefix: '', suffix: '', images: [] };
-      const namespace = known(spec, 'namespace') ?? known(spec, 'targetNamespace') ?? known(spec, 'destination', 'namespace');
+      const base = KUSTOMIZATION.test(path)
+        ? use
+        : { ...use, namespace: undefined, prefix: '', suffix: '', images: [] };
+      const namespace =
+        known(spec, 'namespace') ?? known(spec, 'targetNamespace') ?? known(spec, 'destination', 'namespace');
       const inner = {
         ...base,
         namespace: base.namespace ?? namespace,

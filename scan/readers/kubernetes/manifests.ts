@@ -23,7 +23,8 @@ export const kindOf = (object: Yaml) => known(object, 'kind');
 
 /** Whether a file holds manifests only once a template engine has been over it. */
 export const isManifestTemplate = ({ path, text }: Pick<File, 'path' | 'text'>) =>
-  (TEMPLATE_ENDING.test(path) || (YAML.test(path) && TEMPLATED.test(text) && /(^|\/)templates\//.test(path))) && OF_INTEREST.test(text);
+  (TEMPLATE_ENDING.test(path) || (YAML.test(path) && TEMPLATED.test(text) && /(^|\/)templates\//.test(path))) &&
+  OF_INTEREST.test(text);
 
 /** The objects of each YAML file that bears on what runs. */
 export function readManifests(files: Files): Map<string, Yaml[]> {
