@@ -51,7 +51,11 @@ export function propose(findings: SourcedFinding[], evidence: Evidence, earlier:
 
   const groups = [...groupByCause(heard)].map(([key, group]) => ({ group, proposal: merge(key, group, evidence) }));
   const decided = new Map(earlier.decided?.map((each) => [each.id, each]));
-  const undecided = groups.filter((each) => !isSettled(each, decided.get(each.proposal.id)));
+  // A contradiction gets another id when it is mended in all files but one, and is no news for that.
+  const contradictions = (earlier.decided ?? []).filter(({ type }) => type === 'fact-reconciliation').map(evidenceIn);
+  const isKnown = ({ group, proposal }: Grouped) =>
+    proposal.type === 'fact-reconciliation' && contradictions.some((seen) => quotesOf(group).every((quote) => seen.has(quote)));
+  const undecided = groups.filter((each) => !isSettled(each, decided.get(each.proposal.id)) && !isKnown(each));
   const batches = Map.groupBy(
     undecided,
     ({ group: [first] }) => first?.batch && keyOf(first.type, first.batch.subject),
@@ -61,13 +65,8 @@ export function propose(findings: SourcedFinding[], evidence: Evidence, earlier:
   );
   const open = offers.flatMap((offer) => offer.open).sort(byImportance);
 
-  // A task is not done while any of its findings is left, under whatever id.
-  const left = new Set(sorted.map(({ type, subject }) => keyOf(type, subject)));
-  const unfinished = [...decided.values()].filter(({ type = '', subjects }) =>
-    subjects?.some((subject) => left.has(keyOf(type, subject))),
-  );
   const current = [
-    ...[...groups.map(({ proposal }) => proposal), ...unfinished].map(({ id }) => id),
+    ...[...groups.map(({ proposal }) => proposal), ...unfinished(earlier.approved ?? [], sorted)].map(({ id }) => id),
     ...distinct(heard.flatMap(({ type, batch }) => (batch ? keyOf(type, batch.subject) : []))).map((key) =>
       idOf(key, evidence),
     ),
@@ -82,10 +81,23 @@ export function propose(findings: SourcedFinding[], evidence: Evidence, earlier:
   };
 }
 
+/** A task is not done while any of its findings is left, under whatever id. */
+function unfinished(approved: Proposal[], findings: Finding[]): Proposal[] {
+  const subjects = new Set(findings.map(({ type, subject }) => keyOf(type, subject)));
+  const doubted = new Set(findings.flatMap(({ type, citations: [first] }) => (first ? keyOf(type, evidenceOf(first)) : [])));
+  return approved.filter(
+    (task) =>
+      task.subjects?.some((subject) => subjects.has(keyOf(task.type, subject))) ??
+      task.citations.some((citation) => doubted.has(keyOf(task.type, evidenceOf(citation)))),
+  );
+}
+
+const evidenceIn = ({ citations }: Decided) => new Set(citations?.map(evidenceOf));
+
 /** A decision holds until there is new evidence. That a part of it is mended is none. */
 function isSettled({ group, proposal }: Grouped, decided: Decided | undefined): boolean {
   if (!decided) return false;
-  const seen = new Set(decided.citations?.map(evidenceOf));
+  const seen = evidenceIn(decided);
   return decided.fingerprint === proposal.fingerprint || quotesOf(group).every((quote) => seen.has(quote));
 }
 

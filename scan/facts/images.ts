@@ -15,6 +15,9 @@ const PUBLIC = /^(docker\.io|ghcr\.io|lscr\.io|quay\.io|gcr\.io|registry\.k8s\.i
 const IN_PROSE = /(?<=\b(?:runs?|uses?|using|image(?: is)?|from) `)[a-z\d][\w.-]*(?:\/[\w.-]+)+:[\w.-]+(?=`)/g;
 const DERIVED = /\b(based on|built|builds?|fork|mirror|upstream|custom)\b/i;
 
+/** The words of an image's own name say nothing. */
+const isPlain = (text: string) => ![HEDGE, DERIVED].some((words) => words.test(text.replace(/\S+\/\S+/g, '')));
+
 interface Statement {
   reference: string;
   line: number;
@@ -24,13 +27,13 @@ interface Statement {
 
 function statementsIn(doc: Doc): Statement[] {
   const labelled = statedImages(doc)
-    .filter(({ block, text }) => !isSetAside(block) && !DERIVED.test(text) && !HEDGE.test(text.split('(')[0] ?? ''))
+    .filter(({ block, text }) => !isSetAside(block) && isPlain(text.split('(')[0] ?? '') && !DERIVED.test(text))
     .map(({ reference, line, subject, name }) => ({ reference, line, subjects: [subject, name] }));
   const inProse = doc.blocks
     .filter((block) => block.text.includes('/') && !isSetAside(block))
     .flatMap((block) =>
       [...block.text.matchAll(SENTENCE)]
-        .filter(([sentence]) => !HEDGE.test(sentence) && !DERIVED.test(sentence))
+        .filter(([sentence]) => isPlain(sentence))
         .flatMap(({ 0: sentence, index }) =>
           [...sentence.matchAll(IN_PROSE)].map(({ 0: reference, index: at }) => ({
             reference,

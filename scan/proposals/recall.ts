@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { ScanConfig } from '../../config/scan.ts';
-import { type Proposal, ProposalType, subjectsOf } from '../../domain/proposals/proposal.ts';
+import { ProposalType, subjectsOf } from '../../domain/proposals/proposal.ts';
 import { gitIn } from '../../platform/git/git.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { repositoryKey } from '../../platform/runs/context.ts';
@@ -36,18 +36,20 @@ export const noteIdentity = async (store: Store, repository: Repository) =>
     signs: await signsOf(repository),
   } satisfies Identity);
 
-async function mutedProposals(store: Store, repository: Repository): Promise<Proposal[]> {
+/** This project, and its clones. */
+async function clonesOf(store: Store, repository: Repository): Promise<string[]> {
   const known = await readAll(await store.list('repositories'), (name) => getJson<Identity>(store, identityKey(name)));
-  const signs = known.length > 0 ? await signsOf(repository) : [];
-  const clones = known.filter((other) => other.signs.some((sign) => signs.includes(sign)));
-  const projects = new Set([repository.project, ...clones.map(({ project }) => project)]);
-  const asked = await readAll([...projects], async (project) => [
-    ...(await pendingFile(store, project).read()).values(),
-  ]);
-  return readAll(asked.flat(), async (proposal) =>
-    (await readStatus(store, proposal.id))?.approval?.mute ? proposal : undefined,
-  );
+  const others = known.filter(({ project }) => project !== repository.project);
+  const signs = others.length > 0 ? await signsOf(repository) : [];
+  return [repository.project, ...others.filter((other) => other.signs.some((sign) => signs.includes(sign))).map(({ project }) => project)];
 }
+
+/** What was put before a person in a project, and what they said. */
+const askedIn = async (store: Store, project: string) =>
+  readAll([...(await pendingFile(store, project).read()).values()], async (proposal) => ({
+    proposal,
+    approval: (await readStatus(store, proposal.id, () => {}))?.approval,
+  }));
 
 /** What a scan has to know of the earlier ones. `decided` are the decisions in force in this project. */
 export async function recall(
@@ -56,14 +58,15 @@ export async function recall(
   config: ScanConfig,
   decided: Decided[],
 ): Promise<Earlier> {
-  const pending = await pendingFile(store, repository.project).read();
+  const asked = await readAll(await clonesOf(store, repository), (project) => askedIn(store, project));
+  const [own = []] = asked;
+  const proposals = new Map(own.map(({ proposal }) => [proposal.id + proposal.fingerprint, proposal]));
   const settled = new Set(decided.map(({ id }) => id));
-  const muted = await mutedProposals(store, repository);
+  const muted = asked.flat().flatMap(({ proposal, approval }) => (approval?.mute ? proposal : []));
   return {
-    decided: decided.map(
-      (each) => (pending.get(each.id)?.fingerprint === each.fingerprint && pending.get(each.id)) || each,
-    ),
-    undecided: [...pending.keys()].filter((id) => !settled.has(id)),
+    decided: decided.map((each) => proposals.get(each.id + each.fingerprint) ?? each),
+    approved: own.flatMap(({ proposal, approval }) => (approval?.state === 'approved' ? proposal : [])),
+    undecided: own.map(({ proposal }) => proposal.id).filter((id) => !settled.has(id)),
     muted: [
       ...muted.flatMap((proposal) => subjectsOf(proposal).map((subject) => ({ type: proposal.type, subject }))),
       ...ProposalType.options.flatMap((type) => (config.mute?.[type] ?? []).map((subject) => ({ type, subject }))),

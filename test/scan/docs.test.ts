@@ -79,7 +79,7 @@ test('a dead link, and no decoy', async () => {
     '.gitignore': '.env',
     'README.md':
       '[a](docs/a%20b.md#top) [b](docs/) [c](.env) [d](https://a.invalid/x) [e](../../issues) [f](#x) `[g](no.md)`\n' +
-      '<!-- [h](no.md) --> ~~[i](no.md)~~ [j](Docs/a%20b.md)\n\n<p>\n<img src="logo.png">\n</p>',
+      'and <!-- [h](no.md) --> ~~[i](no.md)~~ [j](Docs/a%20b.md)\n\n<p>\n<img src="logo.png">\n</p>',
     'docs/a b.md': '[up](/README.md) and [gone][ref]\n\n[ref]: restore.md',
     'site/mkdocs.yml': '',
     'site/docs/a.md': '[b](../b/)',

@@ -183,7 +183,7 @@ describe('what was asked before', () => {
   test('a batch stays one while it waits, is not done while a part is left, and does not cover what is new', () => {
     const [batch] = propose(chores(6), evidence).proposals;
     expect(subjectsOf(chores(2), { undecided: [batch.id] })).toEqual(['all']);
-    expect(propose(chores(2), evidence, { decided: [batch] })).toMatchObject({
+    expect(propose(chores(2), evidence, { decided: [batch], approved: [batch] })).toMatchObject({
       proposals: [],
       current: expect.arrayContaining([batch.id]),
     });
