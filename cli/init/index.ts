@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { PawlError } from '../../domain/reasons.ts';
 import { findRepository, type Repository } from '../../platform/git/repository.ts';
+import { recogniseKnowledge } from '../../scan/recognise.ts';
 import { createTargets } from '../../targets/index.ts';
 import { print, printRow } from '../terminal.ts';
 import { configFor } from './template.ts';
@@ -14,15 +15,23 @@ async function detect(repository: Repository, pages: string[] | undefined) {
   throw new PawlError('bad-input', `pawl does not recognise the project in ${repository.project}.`);
 }
 
-export async function init({ repo, page }: { repo: string; page?: string[] }) {
-  const repository = await findRepository(resolve(repo));
-  const project = await detect(repository, page);
-  const file = join(repository.project, 'pawl.yaml');
-  await writeFile(file, configFor(project), { flag: 'wx' }).catch((error) => {
+const writeNew = (file: string, text: string) =>
+  writeFile(file, text, { flag: 'wx' }).catch((error) => {
     throw error.code === 'EEXIST'
       ? new PawlError('bad-input', `${file} is already there, and is left as it is.`)
       : error;
   });
+
+export async function init({ repo, page }: { repo: string; page?: string[] }) {
+  const repository = await findRepository(resolve(repo));
+  const file = join(repository.project, 'pawl.yaml');
+  const knowledge = !page && (await recogniseKnowledge(repository));
+  if (knowledge) {
+    await writeNew(file, knowledge.settings);
+    return print(`Wrote ${file}\nIt holds ${knowledge.found}.\nNext: \`pawl scan --queue\` proposes tasks.`);
+  }
+  const project = await detect(repository, page);
+  await writeNew(file, configFor(project));
   print(`Wrote ${file}`);
   const { setup, build, checks, summary } = project;
   for (const [key, value] of Object.entries({ setup, build, checks: checks.join(', '), ...summary }))
