@@ -54,7 +54,8 @@ export function propose(findings: SourcedFinding[], evidence: Evidence, earlier:
   // A contradiction gets another id when it is mended in all files but one, and is no news for that.
   const contradictions = (earlier.decided ?? []).filter(({ type }) => type === 'fact-reconciliation').map(evidenceIn);
   const isKnown = ({ group, proposal }: Grouped) =>
-    proposal.type === 'fact-reconciliation' && contradictions.some((seen) => quotesOf(group).every((quote) => seen.has(quote)));
+    proposal.type === 'fact-reconciliation' &&
+    contradictions.some((seen) => quotesOf(group).every((quote) => seen.has(quote)));
   const undecided = groups.filter((each) => !isSettled(each, decided.get(each.proposal.id)) && !isKnown(each));
   const batches = Map.groupBy(
     undecided,
@@ -84,7 +85,9 @@ export function propose(findings: SourcedFinding[], evidence: Evidence, earlier:
 /** A task is not done while any of its findings is left, under whatever id. */
 function unfinished(approved: Proposal[], findings: Finding[]): Proposal[] {
   const subjects = new Set(findings.map(({ type, subject }) => keyOf(type, subject)));
-  const doubted = new Set(findings.flatMap(({ type, citations: [first] }) => (first ? keyOf(type, evidenceOf(first)) : [])));
+  const doubted = new Set(
+    findings.flatMap(({ type, citations: [first] }) => (first ? keyOf(type, evidenceOf(first)) : [])),
+  );
   return approved.filter(
     (task) =>
       task.subjects?.some((subject) => subjects.has(keyOf(task.type, subject))) ??

@@ -1,10 +1,10 @@
 import { ScanConfig } from '../config/scan.ts';
 import { describeRead } from '../domain/proposals/describe.ts';
 import { gitIn } from '../platform/git/git.ts';
-import type { Service } from './readers/reader.ts';
 import type { Repository } from '../platform/git/repository.ts';
 import { isSample } from './read/places.ts';
 import { readRepository } from './read/repository.ts';
+import type { Service } from './readers/reader.ts';
 import { countRead } from './summary.ts';
 
 /** The root of a program or a site, whose compose file and records are only a part of it. */
@@ -33,7 +33,9 @@ function stacksIn({ services }: { services: Service[] }): number {
 
 /** For `init`: the config of a repository that is there to say what runs, and what was found in it. */
 export async function recogniseKnowledge(repository: Repository) {
-  const isProgram = Boolean(await gitIn(repository.project).text(['ls-files', '--', ...PROGRAM.map((glob) => `:(glob)${glob}`)]));
+  const isProgram = Boolean(
+    await gitIn(repository.project).text(['ls-files', '--', ...PROGRAM.map((glob) => `:(glob)${glob}`)]),
+  );
   const read = (ignore: string[]) => readRepository(repository, ScanConfig.parse({ ignore }));
   // The docs take the time, and do not bear on this.
   if (isProgram && stacksIn(await read(['**/*.md'])) < FEWEST_STACKS_BESIDE_A_PROGRAM) return undefined;

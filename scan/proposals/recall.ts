@@ -41,7 +41,10 @@ async function clonesOf(store: Store, repository: Repository): Promise<string[]>
   const known = await readAll(await store.list('repositories'), (name) => getJson<Identity>(store, identityKey(name)));
   const others = known.filter(({ project }) => project !== repository.project);
   const signs = others.length > 0 ? await signsOf(repository) : [];
-  return [repository.project, ...others.filter((other) => other.signs.some((sign) => signs.includes(sign))).map(({ project }) => project)];
+  return [
+    repository.project,
+    ...others.filter((other) => other.signs.some((sign) => signs.includes(sign))).map(({ project }) => project),
+  ];
 }
 
 /** What was put before a person in a project, and what they said. */

@@ -172,7 +172,9 @@ test('a checked-out pawl/tasks is never moved, and the proposal waits on', async
 });
 
 test('a contradiction on several lines enters the correction queue, and its correction needs an approval of its own', async () => {
-  const readme = (version) => ({ 'README.md': `The \`db\` is Postgres ${version}.\n\nIt is \`postgres:${version}\`.\n` });
+  const readme = (version) => ({
+    'README.md': `The \`db\` is Postgres ${version}.\n\nIt is \`postgres:${version}\`.\n`,
+  });
   const repo = repository({ ...FACT, ...readme(16) });
   const [id] = idsOf(await pawl.queue(repo));
   await pawl.decide('approve', id, { apply: true });
