@@ -1,5 +1,5 @@
 import type { ScanConfig } from '../config/scan.ts';
-import type { Finding } from '../domain/proposals/proposal.ts';
+import type { Citation, Finding } from '../domain/proposals/proposal.ts';
 import type { DecisionRecord } from './decisions/record.ts';
 import type { Snapshot } from './drift/snapshot.ts';
 import type { Presence } from './presence.ts';
@@ -35,6 +35,8 @@ export type Detected = Finding & {
   source?: string;
   /** Where there are many proposals of one batch, they become one chore, in these words. */
   batch?: Finding['cause'];
+  /** Other lines on which an earlier release may have proposed this very task. A decision on those holds. */
+  formerly?: Citation[];
 };
 
 export interface Detector {

@@ -101,7 +101,8 @@ const evidenceIn = ({ citations }: Decided) => new Set(citations?.map(evidenceOf
 function isSettled({ group, proposal }: Grouped, decided: Decided | undefined): boolean {
   if (!decided) return false;
   const seen = evidenceIn(decided);
-  return decided.fingerprint === proposal.fingerprint || quotesOf(group).every((quote) => seen.has(quote));
+  const wasSeen = (citation: Citation) => seen.has(evidenceOf(citation));
+  return decided.fingerprint === proposal.fingerprint || group.every(({ citations, formerly }) => citations.every(wasSeen) || formerly?.some(wasSeen));
 }
 
 /** Many small tasks of one kind are one chore. Once it has been asked as one, it stays one. */

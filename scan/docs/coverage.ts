@@ -68,6 +68,8 @@ function undocumented(service: Service): Detected {
 function detect({ services, docs, files, texts }: Knowledge): Detected[] {
   const mains = mainServices(services.filter(({ runs, citation }) => runs === 'always' && !isSample(citation.path)));
   const ownNames = (service: Service) => distinct([...namesOf(service), ...coreNames(service), ...productsIn(service)]);
+  const byFile = Map.groupBy(services, ({ citation }) => citation.path);
+  const partsOf = (main: Service) => byFile.get(main.citation.path)?.flatMap((each) => (each === main ? [] : each.citation));
   const owners = Map.groupBy(
     services.flatMap((service) => namesOf(service).map((name) => ({ name, folder: service.folder }))),
     ({ name }) => name,
@@ -117,7 +119,7 @@ function detect({ services, docs, files, texts }: Knowledge): Detected[] {
     .filter(
       ({ service, isWhole }) => !unknown.has(service.folder) && !isNamed(service) && !hasStackDoc(service, isWhole),
     )
-    .map(({ service }) => undocumented(service));
+    .map(({ service, isWhole }) => ({ ...undocumented(service), formerly: isWhole ? partsOf(service) : [] }));
 }
 
 /** Stacks whose main service no doc names. */

@@ -170,3 +170,11 @@ test('init takes a repository of stacks for one to scan, and a program with a co
   expect((await recognise(stack('wiki'))).found).toContain('1 service (1 Compose)');
   expect(await recognise({ ...stack('wiki'), 'package.json': '{}' })).toBeUndefined();
 });
+
+test('a decision on a sidecar, which earlier releases proposed, holds for its stack', async () => {
+  const dir = commit({ 'wiki/compose.yaml': 'services:\n  wiki: { image: w }\n  db: { image: postgres }' });
+  const [{ id }] = (await scanned(dir)).proposals;
+  const citations = [{ path: 'wiki/compose.yaml', line: 3, quote: 'db: { image: postgres }' }];
+  const earlier = { decided: [{ id, fingerprint: 'of the sidecar', citations }] };
+  expect(await scanned(dir, { earlier })).toMatchObject({ proposals: [], leftOut: 1 });
+});
