@@ -87,7 +87,7 @@ describe('a real Gitea', () => {
     expect(git(repo, 'log', '--format=', '--name-status', `main..forge/pawl/${id}`)).toBe(`A\t${file}`);
     const cited = /\| \[docs\/adr\/0001-queue.md:3\]\((\S+)\) \| Status: Pending \|/;
     expect(cited.exec(git(repo, 'show', `forge/pawl/${id}:${file}`))?.[1]).toBe(
-      `${pullRequest.url.split('/pulls/')[0]}/src/commit/${main}/docs/adr/0001-queue.md?plain=1&display=source#L3`,
+      `${git(repo, 'remote', 'get-url', 'origin').slice(0, -'.git'.length)}/src/commit/${main}/docs/adr/0001-queue.md?plain=1&display=source#L3`,
     );
   });
 
