@@ -19,7 +19,10 @@ const SERVERS = `kafka redpanda nats activemq mosquitto emqx minio seaweedfs neo
   freshrss miniflux wallabag linkding linkwarden karakeep searxng homarr heimdall dashy filebrowser duplicati
   jellyfin plex emby navidrome audiobookshelf kavita komga calibreweb tautulli overseerr jellyseerr ombi
   sonarr radarr lidarr readarr prowlarr bazarr jackett recyclarr flaresolverr qbittorrent sabnzbd nzbget tdarr
-  homeassistant zigbee2mqtt esphome frigate scrypted ollama openwebui litellm librechat mastodon wordpress guacamole`;
+  homeassistant zigbee2mqtt esphome frigate scrypted ollama openwebui litellm librechat mastodon wordpress guacamole
+  trino superset metabase jupyterhub mlflow rustfs argoworkflows tekton umami matomo searx hedgedoc etherpad mattermost
+  synapse rallly peertube gotosocial invidious tubearchivist metube romm kometa autobrr unpackerr maintainerr wizarr gluetun
+  changedetection healthchecks speedtesttracker smokeping stirlingpdf excalidraw fireflyiii actualbudget homebox octoprint`;
 
 const backing = keys(BACKING);
 export const isBacking = (key: string) => backing.has(key);
@@ -49,6 +52,10 @@ const BUNDLES: [bringers: Set<string>, brought: Set<string>][] = [
   [keys('cloudflaretunnel'), keys('cloudflared')],
   [keys('hass haos'), keys('homeassistant')],
   [keys('newt'), keys('pangolin')],
+  [keys('adguard'), keys('adguardhome')],
+  [keys('paperless'), keys('paperlessngx')],
+  [keys('kuma'), keys('uptimekuma')],
+  [keys('argo argoproj'), keys('argocd')],
 ];
 
 /** The names that show a product to be there. */

@@ -5,7 +5,7 @@ import { ABSENCE } from '../presence.ts';
 import { isBacking, PRODUCTS } from '../products.ts';
 import { cite } from '../read/files.ts';
 import { isKeptCurrent } from '../read/places.ts';
-import { asPages, inListings, type Known, type Mention, onFrontPage } from './mentions.ts';
+import { asPages, inListings, type Known, listedNames, type Mention, onFrontPage } from './mentions.ts';
 
 function absent({ doc: { file }, line, name }: Mention): Detected {
   const { path } = file;
@@ -39,7 +39,9 @@ async function detect({ docs, records, services, presence }: Knowledge): Promise
     services.flatMap(({ ports = [] }) => ports.map(({ value }) => String(value.published?.[0]))),
   );
   const hasCharts = services.some(({ format }) => format === 'Helm');
+  const isNamed = presence.traces(current.flatMap(listedNames).filter((name) => !presence.isDeclared(name)));
   const known: Known = {
+    isPresent: (name) => presence.isDeclared(name) || isNamed(name),
     isDeclared: presence.isDeclared,
     wasRemoved: (name) => removed.has(nameKey(name)) && distinctiveWords(name).length > 0,
     // A chart may bring a database that its values never name.

@@ -19,11 +19,11 @@ const OPEN_ITEM = /^\s*[-*+] \[ \]/;
 const stackNames = ({ project, folder }: Service) =>
   [project.name, posix.basename(folder)].map(nameKey).filter((name) => !isGeneric(name));
 
-/** `grafana-sidecar` belongs to Grafana. */
-const productsIn = ({ name }: Service) =>
+/** `wiki-sync` belongs to `wiki`, if that is a product or a service. */
+const ownersOf = ({ name }: Service, isDeclared: (name: string) => boolean) =>
   wordsOf(name)
     .map((_, index, words) => words.slice(0, index + 1).join(''))
-    .filter((start) => PRODUCTS.has(start));
+    .filter((start) => PRODUCTS.has(start) || (isDeclared(start) && !isGeneric(start)));
 
 const isDocumentation = ({ file: { path } }: Doc) =>
   !isArchived(path) && !path.split('/').some((name) => NO_DOCUMENTATION.test(name.replace(MARKDOWN, '')));
@@ -65,9 +65,9 @@ function undocumented(service: Service): Detected {
   };
 }
 
-function detect({ services, docs, files, texts }: Knowledge): Detected[] {
+function detect({ services, docs, files, texts, presence }: Knowledge): Detected[] {
   const mains = mainServices(services.filter(({ runs, citation }) => runs === 'always' && !isSample(citation.path)));
-  const ownNames = (service: Service) => distinct([...namesOf(service), ...coreNames(service), ...productsIn(service)]);
+  const ownNames = (service: Service) => distinct([...namesOf(service), ...coreNames(service), ...ownersOf(service, presence.isDeclared)]);
   const byFile = Map.groupBy(services, ({ citation }) => citation.path);
   const partsOf = (main: Service) => byFile.get(main.citation.path)?.flatMap((each) => (each === main ? [] : each.citation));
   const owners = Map.groupBy(

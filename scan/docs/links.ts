@@ -12,6 +12,9 @@ const NOT_A_FILE = /^([a-z][\w+.-]*:|\/\/|[#?@~]|$)|[{}<>$*]|%(7B|3C)|^(url|link
 const GENERATOR =
   /(^|\/)(mkdocs\.ya?ml|zensical\.toml|book\.toml|hugo\.\w+|_config\.ya?ml|(docusaurus|astro)\.config\.\w+|\.vitepress|\.vuepress|conf\.py|_sidebar\.md|\.obsidian|archetypes)$/;
 
+/** Where a site whose config is at the top has its pages. */
+const PAGES = /^(docs?|documentation|content|src|site|wiki|pages|_\w+)\//i;
+
 const pageName = (path: string) =>
   basename(path)
     .replace(/\.(md|mdx|markdown|html)$/i, '')
@@ -51,7 +54,7 @@ async function detect({ docs, records, files, opaque, history }: Knowledge): Pro
     if (target === '' || forms.some((path) => files.paths.has(path))) return true;
     if (foldersAbove(target).some((folder) => opaque.has(folder))) return true;
     // A site has addresses of its own, and pages that its build makes.
-    const inSite = foldersAbove(from).some((folder) => sites.has(folder)) && from.includes('/');
+    const inSite = foldersAbove(from).some((folder) => sites.has(folder) && (folder !== '.' || PAGES.test(from)));
     if (url.startsWith('/')) return inSite || !MARKDOWN.test(target) || pages.has(pageName(target));
     if (!inSite || MARKDOWN.test(target)) return false;
     return extname(target) === '' || extname(target) === '.html' || byName.has(basename(target).toLowerCase());

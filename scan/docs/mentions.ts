@@ -18,6 +18,8 @@ const OVERVIEW =
   /^(\.github\/|docs?\/)?(readme|index)\.md$|architecture|overview|services|inventory|catalog|applications|(apps|ports|urls|endpoints)[\w-]*\.md/i;
 const FRONT_PAGE = /^(\.github\/)?readme\.md$/i;
 const FEWEST_PAGES = 3;
+/** The names in a block are held against each other, pair by pair. */
+const LONGEST_BLOCK = 3000;
 const FEWEST_ROWS = 5;
 
 /** A place where a doc presents something as running. It is there if any of its `names` is. */
@@ -31,6 +33,8 @@ export interface Mention {
 /** What is known of a name. */
 export interface Known {
   isDeclared(name: string): boolean;
+  /** Whether it is declared, or the configuration names it. */
+  isPresent(name: string): boolean;
   wasRemoved(name: string): boolean;
   isProduct(name: string): boolean;
   isPublished(port: string): boolean;
@@ -42,23 +46,32 @@ const isElsewhere = (...texts: string[]) => texts.some((text) => NOT_HERE.test(t
 /** The first of the context is the doc's title, which may say anything of the whole lab. */
 const isSetAside = (context: string[]) =>
   isElsewhere(...context.slice(1)) || context.some((text) => NOT_THE_PRESENT.test(text));
-/** A stack that was removed is known by its whole name. Any other may be declared under one of its words. */
-const spellings = (name: string, { wasRemoved }: Known) =>
-  wasRemoved(name) ? [name] : [name, ...distinctiveWords(name)];
+/** A removed stack or a product is known by its whole name. Any other may be declared under one of its words. */
+function spellings(written: string, { wasRemoved, isProduct }: Pick<Known, 'wasRemoved' | 'isProduct'>): string[] {
+  const name = withoutMaker(written);
+  return wasRemoved(name) || isProduct(name) ? [name] : [name, ...distinctiveWords(name)];
+}
 
-/** A list of which at least half is declared is a list of what runs here. */
+const withoutMaker = (name: string) => name.replace(/^(apache|eclipse|hashicorp) /i, '');
+
+/** The names in the listings of docs that say what runs. */
+export const listedNames = (doc: Doc) =>
+  OVERVIEW.test(doc.file.path) ? listingsOf(doc).flatMap((entries) => entries.map(({ name }) => withoutMaker(name))) : [];
+
+/** A list of which at least half is present is a list of what runs here. */
 export function inListings(doc: Doc, known: Known): Mention[] {
   const isOverview = OVERVIEW.test(doc.file.path);
   const hasOwnPort = ({ text, hasAddress }: Entry) => hasAddress && !text.match(/\d{2,5}/g)?.some(known.isPublished);
   return listingsOf(doc).flatMap((entries) => {
-    const share = entries.filter(({ name }) => spellings(name, known).some(known.isDeclared)).length / entries.length;
-    const isInventory = isOverview && share >= 0.75 && entries.length >= FEWEST_ROWS;
+    const share = entries.filter(({ name }) => [name, ...distinctiveWords(name)].some(known.isPresent)).length / entries.length;
+    const declared = entries.filter(({ name }) => spellings(name, known).some(known.isDeclared));
+    const isInventory = isOverview && declared.length >= 0.75 * entries.length && entries.length >= FEWEST_ROWS;
     const isService = (entry: Entry) =>
       (hasOwnPort(entry) && isOverview) ||
       (known.wasRemoved(entry.name) && (isOverview || entry.isService)) ||
-      (known.isProduct(entry.name) && isOverview) ||
+      (known.isProduct(withoutMaker(entry.name)) && isOverview) ||
       (isInventory && entry.isService && /^[\w .-]+$/.test(entry.name));
-    return (share >= 0.5 ? entries : [])
+    return (share >= 0.5 && declared.length > 0 ? entries : [])
       .filter((entry) => isService(entry) && distinctiveWords(entry.name).length > 0 && !PLATFORM.test(entry.name))
       .filter(({ text, context }) => !isElsewhere(text) && !isSetAside(context))
       .map(({ name, line }) => ({ doc, line, name, names: spellings(name, known) }));
@@ -98,7 +111,7 @@ const clauseAround = (text: string, start: number, end: number) =>
 export function onFrontPage(doc: Doc, known: Known): Mention[] {
   if (!FRONT_PAGE.test(doc.file.path)) return [];
   return doc.blocks
-    .filter(({ kind, under, intro = '' }) => kind !== 'code' && !isSetAside([...under, intro]))
+    .filter(({ kind, text, under, intro = '' }) => kind !== 'code' && text.length <= LONGEST_BLOCK && !isSetAside([...under, intro]))
     .flatMap((block) => {
       const { text } = block;
       const found = known.namesIn(text);

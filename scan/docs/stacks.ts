@@ -8,7 +8,7 @@ import type { Service } from '../readers/reader.ts';
 const HELPER = /^(db|database|cache|broker|worker|cron|scheduler|exporter|sidecar|init|migrat\w+|backups?|socket)$/;
 /** What makes a cluster work, and what its own project documents. */
 const PLUMBING =
-  /(^|[/ ])(kube|flux)-system\b|\b(crds?|csi|cni|operator|controller|provisioner|plugin|exporter|webhook|reloader|reflector|descheduler|metrics-server|cert-manager|external-(dns|secrets)|node-feature-discovery|k8s-gateway|multus|spegel|coredns|echo)\b/;
+  /\w-system\b|\b(crds?|csi|cni|operator|controller|provisioner|plugin|exporter|webhook|reloader|reflector|descheduler|metrics-server|cert-manager|external-(dns|secrets)|node-feature-discovery|k8s-gateway|multus|spegel|coredns|echo)\b/;
 
 const isHelper = (service: Service) =>
   namesOf(service).some(isBacking) || wordsOf(service.name).some((word) => HELPER.test(word));

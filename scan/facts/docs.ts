@@ -5,6 +5,9 @@ import type { Claim } from './claim.ts';
 import { HEDGE, proseClaims } from './prose.ts';
 import { labelledClaims, tableClaims } from './tables.ts';
 
+/** Tests run images of their own. */
+const OF_TESTS = /(^|\/)(ci|ci-?cd|tests?|testing)\.\w+$/i;
+
 /** Code is an example, and so is what follows "You can also use:". */
 export const isSetAside = ({ under, kind, text, intro = '' }: Block) =>
   kind === 'code' ||
@@ -14,7 +17,7 @@ export const isSetAside = ({ under, kind, text, intro = '' }: Block) =>
 /** What docs state as true today. */
 export function claimsIn(docs: Doc[], names: string[]): Claim[] {
   const current = docs
-    .filter(({ file }) => isKeptCurrent(file.path))
+    .filter(({ file }) => isKeptCurrent(file.path) && !OF_TESTS.test(file.path))
     .flatMap((doc) => doc.blocks.filter((block) => !isSetAside(block)).map((block) => ({ doc, block })));
   const tabled = current.flatMap(({ doc, block }) => tableClaims(doc, block));
   const known = new Set([...names, ...tabled.map(({ key }) => key)]);

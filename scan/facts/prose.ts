@@ -1,4 +1,4 @@
-import { type NameFinder, nameKey } from '../names.ts';
+import { isGeneric, type NameFinder, nameKey } from '../names.ts';
 import { cite } from '../read/files.ts';
 import { type Block, type Doc, lineIn } from '../read/markdown.ts';
 import { parseImage } from '../readers/image.ts';
@@ -65,6 +65,8 @@ function phrasesIn(sentence: string, mentionsIn: NameFinder): Found[] {
   return [...Map.groupBy(mentionsIn(sentence), ({ end }) => end).values()].flatMap(([mention]) => {
     if (!mention || /[\w./-]/.test(sentence[mention.start - 1] ?? '')) return [];
     const { start, end } = mention;
+    // "Jaeger UI" is not the service `ui`.
+    if (isGeneric(mention.key) && /\b(?!The |Our |Its )[A-Z]\w+ $/.test(sentence.slice(0, start).slice(-40))) return [];
     return PHRASES.flatMap(([attribute, form, pattern]) => {
       const [whole, value] = pattern.exec(sentence.slice(end, end + 200)) ?? [];
       if (!whole || !value) return [];

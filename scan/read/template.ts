@@ -5,7 +5,7 @@ export const UNKNOWN = '$__computed__';
 export const TEMPLATE_ENDING = /\.(j2|jinja2?|tmpl|tpl|gotmpl|tftpl|template|erb)$/i;
 
 /** Jinja, Go, Terraform and ERB. A tag is bounded, so that an unclosed one costs little. */
-const TAG = /\{#.{0,2000}?#\}|\{%.{0,2000}?%\}|\{\{.{0,2000}?\}\}|%\{[^\n]{0,500}?\}|<%.{0,2000}?%>/gs;
+const TAG = /\{#.{0,2000}?#\}|\{%.{0,500}?%\}|\{\{.{0,500}?\}\}|%\{[^\n]{0,500}?\}|<%.{0,500}?%>/gs;
 const OPENS = /^\W*(if|for|range|with|unless|macro)\b/;
 const CLOSES = /^\W*end(if|for|with|macro)?\b/;
 const PRINTS_NOTHING = /^(\{#|\{\{-? ?\/\*)|^\W*(else|elif|elsif|set|raw|endraw|import|from)\b/;

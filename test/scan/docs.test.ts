@@ -74,6 +74,11 @@ test('another image or version than the declared one', async () => {
   ]);
 });
 
+test('the part of another product is not the service of that name', async () => {
+  const compose = 'services: { ui: { image: u, ports: ["8233:80"] } }';
+  expect(await titlesOf({ 'compose.yaml': compose, 'README.md': 'Jaeger UI (port 16686) shows traces.' })).toEqual([]);
+});
+
 test('a dead link, and no decoy', async () => {
   const result = await scanned({
     '.gitignore': '.env',

@@ -6,6 +6,7 @@ import { at, KUSTOMIZATION, kindOf, known, YAML } from './manifests.ts';
 const { dirname, join } = posix;
 /** A base that more overlays than this share is read for the first of them. */
 const MOST_USES = 20;
+const DEEPEST = 50;
 const CLUSTER = /(?:^|\/)(?:clusters|overlays|environments|envs)\/(?!base\/|common\/)([^/]+)\//;
 
 /** What Kustomize and Flux do to a manifest on its way into a cluster. */
@@ -83,7 +84,7 @@ export function usesOf(manifests: Map<string, Yaml[]>, files: Files): Map<string
 
   function visit(path: string, outer: Use, trail: string[]) {
     const earlier = uses.get(path) ?? [];
-    if (trail.includes(path) || earlier.length >= MOST_USES) return;
+    if (trail.includes(path) || trail.length > DEEPEST || earlier.length >= MOST_USES) return;
     const use = { ...outer, cluster: outer.cluster ?? CLUSTER.exec(path)?.[1] };
     uses.set(path, [...earlier, use]);
     for (const { to, spec, patches } of edges.get(path) ?? []) {
