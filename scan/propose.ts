@@ -102,7 +102,10 @@ function isSettled({ group, proposal }: Grouped, decided: Decided | undefined): 
   if (!decided) return false;
   const seen = evidenceIn(decided);
   const wasSeen = (citation: Citation) => seen.has(evidenceOf(citation));
-  return decided.fingerprint === proposal.fingerprint || group.every(({ citations, formerly }) => citations.every(wasSeen) || formerly?.some(wasSeen));
+  return (
+    decided.fingerprint === proposal.fingerprint ||
+    group.every(({ citations, formerly }) => citations.every(wasSeen) || formerly?.some(wasSeen))
+  );
 }
 
 /** Many small tasks of one kind are one chore. Once it has been asked as one, it stays one. */

@@ -67,9 +67,11 @@ function undocumented(service: Service): Detected {
 
 function detect({ services, docs, files, texts, presence }: Knowledge): Detected[] {
   const mains = mainServices(services.filter(({ runs, citation }) => runs === 'always' && !isSample(citation.path)));
-  const ownNames = (service: Service) => distinct([...namesOf(service), ...coreNames(service), ...ownersOf(service, presence.isDeclared)]);
+  const ownNames = (service: Service) =>
+    distinct([...namesOf(service), ...coreNames(service), ...ownersOf(service, presence.isDeclared)]);
   const byFile = Map.groupBy(services, ({ citation }) => citation.path);
-  const partsOf = (main: Service) => byFile.get(main.citation.path)?.flatMap((each) => (each === main ? [] : each.citation));
+  const partsOf = (main: Service) =>
+    byFile.get(main.citation.path)?.flatMap((each) => (each === main ? [] : each.citation));
   const owners = Map.groupBy(
     services.flatMap((service) => namesOf(service).map((name) => ({ name, folder: service.folder }))),
     ({ name }) => name,

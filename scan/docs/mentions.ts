@@ -56,14 +56,17 @@ const withoutMaker = (name: string) => name.replace(/^(apache|eclipse|hashicorp)
 
 /** The names in the listings of docs that say what runs. */
 export const listedNames = (doc: Doc) =>
-  OVERVIEW.test(doc.file.path) ? listingsOf(doc).flatMap((entries) => entries.map(({ name }) => withoutMaker(name))) : [];
+  OVERVIEW.test(doc.file.path)
+    ? listingsOf(doc).flatMap((entries) => entries.map(({ name }) => withoutMaker(name)))
+    : [];
 
 /** A list of which at least half is present is a list of what runs here. */
 export function inListings(doc: Doc, known: Known): Mention[] {
   const isOverview = OVERVIEW.test(doc.file.path);
   const hasOwnPort = ({ text, hasAddress }: Entry) => hasAddress && !text.match(/\d{2,5}/g)?.some(known.isPublished);
   return listingsOf(doc).flatMap((entries) => {
-    const share = entries.filter(({ name }) => [name, ...distinctiveWords(name)].some(known.isPresent)).length / entries.length;
+    const share =
+      entries.filter(({ name }) => [name, ...distinctiveWords(name)].some(known.isPresent)).length / entries.length;
     const declared = entries.filter(({ name }) => spellings(name, known).some(known.isDeclared));
     const isInventory = isOverview && declared.length >= 0.75 * entries.length && entries.length >= FEWEST_ROWS;
     const isService = (entry: Entry) =>
@@ -111,7 +114,10 @@ const clauseAround = (text: string, start: number, end: number) =>
 export function onFrontPage(doc: Doc, known: Known): Mention[] {
   if (!FRONT_PAGE.test(doc.file.path)) return [];
   return doc.blocks
-    .filter(({ kind, text, under, intro = '' }) => kind !== 'code' && text.length <= LONGEST_BLOCK && !isSetAside([...under, intro]))
+    .filter(
+      ({ kind, text, under, intro = '' }) =>
+        kind !== 'code' && text.length <= LONGEST_BLOCK && !isSetAside([...under, intro]),
+    )
     .flatMap((block) => {
       const { text } = block;
       const found = known.namesIn(text);
