@@ -6,19 +6,19 @@ export type Status = 'open' | 'accepted' | 'retired';
 const WORDS: [Status, string][] = [
   [
     'retired',
-    'super[sc]ee?ded|replaced|deprecated|obsolete|rejected|declined|withdrawn|abandoned|retired|reverted|cancell?ed|archived|' +
+    'super[sc]ee?ded|replaced|deprecated|obsolete|rejected|declined|withdrawn|abandoned|retired|reverted|cancell?ed|archived|deferred|postponed|parked|abandonnee?|annulee?|' +
       'ersetzt durch|ersetzt$|abgelost|abgelehnt|veraltet|uberholt|verworfen|remplacee? par|rejetee?|depreciee?|' +
       '(?:reemplazad|rechazad|obsolet|substituid|rejeitad|sostituit|rifiutat)[oa]|vervangen|afgewezen',
   ],
   [
     'accepted',
-    'accepted|approved|adopted|decided|agreed|active|implemented|done|final|akzeptiert|angenommen|beschlossen|entschieden|' +
-      'acceptee?|approuvee?|(?:aceptad|aprobad|aceit|aprovad|accettat)[oa]|geaccepteerd',
+    'accepted|approved|adopted|decided|agreed|active|implemented|deployed|completed?|amended|done|final|umgesetzt|akzeptiert|angenommen|beschlossen|entschieden|' +
+      'acceptee?|adoptee?|validee?|decidee?|actee?|implementee?|en vigueur|approuvee?|(?:aceptad|aprobad|aceit|aprovad|accettat)[oa]|geaccepteerd',
   ],
   [
     'open',
-    'proposed|proposal|pending|draft|open|on[ -]hold|(?:in|under) (?:review|discussion|consideration)|undecided|wip|' +
-      'vorgeschlagen|vorschlag|entwurf|offen|proposee?|brouillon|en attente|(?:propuest|propost)[oa]|pendiente|borrador|voorgesteld',
+    'proposed|proposal|planned|pending|draft|open|on[ -]hold|(?:in|under) (?:review|discussion|consideration)|undecided|wip|' +
+      'vorgeschlagen|geplant|planifiee?|prevue?|en discussion|a l.etude|vorschlag|entwurf|offen|proposee?|brouillon|en attente|(?:propuest|propost)[oa]|pendiente|borrador|voorgesteld',
   ],
 ];
 
@@ -26,6 +26,8 @@ const ANY = new RegExp(`\\b(?:${WORDS.map(([, words]) => `(${words})`).join('|')
 export const REPLACED = /super[sc]ee?ded|ersetzt durch|remplacee? par/;
 /** What may stand before the word in a line of a status history. */
 const LEAD = /^(?:[\d\W]|status|partly|partially|in part|teilweise|partiellement)*$/;
+
+const LONGEST_SEPARATOR = 6;
 
 /** What one line says. A template's list of choices, or prose that only uses such a word, says nothing. */
 export function statusIn(line: string): Status | undefined {
@@ -37,7 +39,11 @@ export function statusIn(line: string): Status | undefined {
   );
   const found = [...text.matchAll(ANY)];
   const statuses = found.map((match) => WORDS[match.slice(1).findIndex(Boolean)]?.[0]);
-  const choices = found.length > 2 && new Set(statuses).size > 1 && /[|/,]/.test(text);
+  const choices =
+    found.length > 2 &&
+    new Set(statuses).size > 1 &&
+    /[|/,]/.test(text) &&
+    (found[1]?.index ?? 0) - (found[0]?.[0].length ?? 0) < LONGEST_SEPARATOR;
   if (!found[0] || choices || /^\W*\{/.test(line) || !LEAD.test(text.slice(0, found[0].index))) return undefined;
   // "Accepted, superseded by 7" is retired, but "Accepted, pending rollout" is accepted.
   return REPLACED.test(text) ? 'retired' : statuses[0];

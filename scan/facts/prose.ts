@@ -1,7 +1,7 @@
-import { parseImage } from '../compose/image.ts';
-import { type NameFinder, nameKey } from '../names.ts';
+import { isGeneric, type NameFinder, nameKey } from '../names.ts';
 import { cite } from '../read/files.ts';
 import { type Block, type Doc, lineIn } from '../read/markdown.ts';
+import { parseImage } from '../readers/image.ts';
 import { type Attribute, type Claim, versionIn } from './claim.ts';
 
 /** Words that make a sentence an option, a condition, a bound or a memory. */
@@ -11,7 +11,7 @@ export const HEDGE =
 const ASIDE = /\(|\band (?:can|should|needs)\b/;
 
 const IMAGE = /(?<![\w./:@$-])[a-z\d][\w./-]{0,200}:v?\d[\w.-]{0,100}(?![\w/:])/gi;
-const SENTENCE = /(?:[^.!?;|]|[.!?](?!\s)|(?<=\b(?:e\.g|i\.e))\.)+/g;
+export const SENTENCE = /(?:[^.!?;|]|[.!?](?!\s)|(?<=\b(?:e\.g|i\.e))\.)+/g;
 const SERVES = String.raw`^(?:\s\w+){0,2}?\s(?:listens|runs|serves|is(?: (?:\w+ )?(?:available|reachable|exposed|published|served|running|listening|accessible))?)`;
 const HAS_PORT = String.raw`(?:${SERVES}\s(?:on|at)|^(?:\sservice)?\s(?:uses|publishes|exposes))\s(?:host\s)?port\s|^\s\(port\s|^(?:\sservice)?\slistens\son\s`;
 
@@ -65,6 +65,8 @@ function phrasesIn(sentence: string, mentionsIn: NameFinder): Found[] {
   return [...Map.groupBy(mentionsIn(sentence), ({ end }) => end).values()].flatMap(([mention]) => {
     if (!mention || /[\w./-]/.test(sentence[mention.start - 1] ?? '')) return [];
     const { start, end } = mention;
+    // "Jaeger UI" is not the service `ui`.
+    if (isGeneric(mention.key) && /\b(?!The |Our |Its )[A-Z]\w+ $/.test(sentence.slice(0, start).slice(-40))) return [];
     return PHRASES.flatMap(([attribute, form, pattern]) => {
       const [whole, value] = pattern.exec(sentence.slice(end, end + 200)) ?? [];
       if (!whole || !value) return [];

@@ -16,8 +16,18 @@ export const child = (node: Yaml | undefined, key: string) => entriesOf(node).ge
 /** A list, or a single value as a list of one. */
 export const itemsOf = (node?: Yaml): Yaml[] => (Array.isArray(node?.value) ? node.value : node?.value ? [node] : []);
 
-/** The documents in a file, or in `text`, a part of it that starts after `skipped` lines. */
-export function parseYaml(file: File, text = file.text, skipped = 0): Yaml[] {
+interface Reading {
+  /** What to parse in place of the file's own text. It starts after `skipped` lines. */
+  text?: string;
+  skipped?: number;
+  repeatedKeys?: 'refused' | 'last wins';
+}
+
+/** The documents in a file. */
+export function parseYaml(
+  file: File,
+  { text = file.text, skipped = 0, repeatedKeys = 'refused' }: Reading = {},
+): Yaml[] {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => lineCounter.linePos(offset).line + skipped;
   const fault = (offset: number, what: string) => new Unreadable(`line ${lineAt(offset)}: ${what}`);
@@ -41,7 +51,7 @@ export function parseYaml(file: File, text = file.text, skipped = 0): Yaml[] {
     const own = new Map<string, Yaml>();
     for (const { key, value } of node.items) {
       const name = textOf(convert(key)) ?? '';
-      if (own.has(name)) throw fault(key.range[0], `the key "${name}" appears twice`);
+      if (own.has(name) && repeatedKeys === 'refused') throw fault(key.range[0], `the key "${name}" appears twice`);
       const entry = value ? convert(value) : { value: null, file, line: 0 };
       own.set(name, typeof entry.value === 'string' ? entry : { ...entry, line: lineAt(key.range[0]) });
     }
@@ -51,9 +61,11 @@ export function parseYaml(file: File, text = file.text, skipped = 0): Yaml[] {
     return merged.length > 0 ? new Map([...merged.flatMap((each) => [...entriesOf(each)]), ...own]) : own;
   }
 
+  // Go's parser, which Compose and Kubernetes use, ends an alias at a colon.
+  const spaced = text.replace(/^( *(?:- )?\*[\w-]+):(?=\s|$)/gm, '$1 :');
   // The library's own check for repeated keys takes quadratic time, and its pretty errors quote lines that may hold secrets.
   const options = { lineCounter, schema: 'failsafe', uniqueKeys: false, prettyErrors: false };
-  return [...parseAllDocuments(text, options)].flatMap(({ errors: [error], contents }) => {
+  return [...parseAllDocuments(spaced, options)].flatMap(({ errors: [error], contents }) => {
     if (error?.code === 'RESOURCE_EXHAUSTION') throw fault(error.pos[0], 'it is nested too deeply');
     if (error) throw fault(error.pos[0], `not valid YAML: ${error.message}`);
     return contents ? [convert(contents)] : [];

@@ -58,7 +58,7 @@ test('a large group is one proposal, cut between findings, and its hidden eviden
 
 test('a rejection holds while the quote only moves, and ends when it changes', () => {
   const scan = (line, text, rejected) =>
-    propose([finding('x', { citations: [at(line, text)] })], { lineAt: () => text, digest }, rejected);
+    propose([finding('x', { citations: [at(line, text)] })], { lineAt: () => text, digest }, { decided: rejected });
   const { proposals } = scan(1, '| a | 16 |');
   expect(scan(9, '| a    | 16 |', proposals)).toMatchObject({ proposals: [], leftOut: 1, current: [proposals[0].id] });
   expect(scan(1, '| a | 17 |', proposals).proposals[0].id).toBe(proposals[0].id);
@@ -147,5 +147,54 @@ describe('secrets', () => {
     const found = finding('x', { title: `TOKEN=${secret}`, citations: [at(1, secret)] });
     const { proposals } = propose([found], { lineAt: () => `TOKEN=${secret}`, digest });
     expect(proposals[0]).toMatchObject({ title: 'TOKEN=***', citations: [{ quote: 'TOKEN=***' }] });
+  });
+});
+
+test('the id and the fingerprint of a proposal are those that earlier releases gave it', () => {
+  const [proposal] = propose([finding('X', { citations: [at(2), at(1)] })], { ...evidence, project: '/lab' }).proposals;
+  expect(proposal).toMatchObject({
+    id: `p-${digest('/lab\ndocumentation x').slice(0, 10)}`,
+    fingerprint: digest('a.md line 1.\na.md line 2.').slice(0, 16),
+  });
+});
+
+describe('what was asked before', () => {
+  const chores = (amount, more) =>
+    Array.from({ length: amount }, (_, n) =>
+      finding(`s${n}`, { citations: [at(n + 1)], batch: cause('all'), ...more }),
+    );
+  const subjectsOf = (findings, earlier) =>
+    propose(findings, evidence, earlier).proposals.map(({ subject }) => subject);
+
+  test('a decision holds while its evidence only shrinks', () => {
+    const group = (amount) => chores(amount, { cause: cause('c'), batch: undefined });
+    const decided = propose(group(3), evidence).proposals;
+    expect([subjectsOf(group(2), { decided }), subjectsOf(group(4), { decided })]).toEqual([[], ['c']]);
+  });
+
+  test('more than five chores are one, without those that were decided by themselves', () => {
+    const apart = propose(chores(5), evidence).proposals;
+    expect(apart).toHaveLength(5);
+    expect(propose(chores(8), evidence, { decided: apart.slice(0, 2) }).proposals).toMatchObject([
+      { subject: 'all', findings: 6 },
+    ]);
+  });
+
+  test('a batch stays one while it waits, is not done while a part is left, and does not cover what is new', () => {
+    const [batch] = propose(chores(6), evidence).proposals;
+    expect(subjectsOf(chores(2), { undecided: [batch.id] })).toEqual(['all']);
+    expect(propose(chores(2), evidence, { decided: [batch], approved: [batch] })).toMatchObject({
+      proposals: [],
+      current: expect.arrayContaining([batch.id]),
+    });
+    expect(subjectsOf(chores(7), { decided: [batch] })).toEqual(['s6']);
+  });
+
+  test('a mute takes out its own subjects, and not their neighbours', () => {
+    const muted = [{ type: 'documentation', subject: 'S0' }];
+    expect(propose(chores(2, { cause: cause('c') }), evidence, { muted })).toMatchObject({
+      proposals: [{ subject: 's1' }],
+      muted: 1,
+    });
   });
 });

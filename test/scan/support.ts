@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { ScanConfig } from '../../config/scan.ts';
 import { findRepository } from '../../platform/git/repository.ts';
 import { folderStore } from '../../platform/store/folder.ts';
-import { readCompose } from '../../scan/compose/index.ts';
 import { fileOf } from '../../scan/read/files.ts';
+import { readServices } from '../../scan/readers/index.ts';
 import { scan } from '../../scan/scan.ts';
 import { folder, writeFiles } from '../support/files.ts';
 
@@ -47,14 +47,14 @@ export async function scanned(files, { config = {}, observed = {}, ...job } = {}
   };
 }
 
-/** The compose model of these files, by label. */
+/** The services of these files, by label. */
 export function composed(texts) {
   const files = {
     paths: new Set(Object.keys(texts)),
     texts: new Map(Object.entries(texts).map(([path, text]) => [path, fileOf(path, text)])),
     unreadable: [],
   };
-  const services = readCompose(files, 'repo');
+  const services = readServices(files, 'repo');
   return {
     services: Object.fromEntries(services.map((each) => [each.label, each])),
     all: services,
@@ -72,3 +72,9 @@ export const container = (project, service, Image, more = {}) => ({
   Labels: `description=one, two,com.docker.compose.project=${project},com.docker.compose.service=${service}`,
   ...more,
 });
+
+export const deployment = (name, image) =>
+  `apiVersion: apps/v1\nkind: Deployment\nmetadata: { name: ${name} }\nspec:\n  template:\n    spec:\n      containers:\n        - { name: ${name}, image: "${image}" }`;
+
+export const release = (name, repository, tag) =>
+  `apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: { name: "${name}" }\nspec:\n  values:\n    image:\n      repository: ${repository}\n      tag: ${tag}`;
