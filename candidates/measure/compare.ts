@@ -3,7 +3,7 @@ import type { Contest } from '../../domain/measurement/evidence.ts';
 import type { Metric } from '../../domain/measurement/metrics.ts';
 import { advance, doubtsOf, type Marks } from '../../domain/measurement/ratchet.ts';
 import type { Comparison } from '../../domain/measurement/results.ts';
-import { applyRule, checkGuards } from '../../domain/measurement/rule.ts';
+import { holdGuards, judge } from '../../domain/measurement/rule.ts';
 import type { Plan, Sample } from '../../domain/measurement/samples.ts';
 import { REASONS, type Reason } from '../../domain/reasons.ts';
 import { shortCommit } from '../../domain/text.ts';
@@ -62,7 +62,7 @@ async function againstIncumbent(sampling: Sampling, candidate: number, all: Metr
   const metrics = await metricsAtStake(sampling, all);
   if (!metrics.length) return undefined;
   const incumbent = timingsOf(sampling.run, sampling.builds.before.commit, sampling.throttling);
-  const done = await runPlan(sampling, candidate, metrics, await incumbent.samples(), applyRule);
+  const done = await runPlan(sampling, candidate, metrics, await incumbent.samples(), judge);
   await incumbent.saveSamples(done.result.log, 'before');
   const { reason, ...further } = await flakinessOf(sampling, done.result.keep ? done.failures : []);
   return { ...done, further, result: reason ? { ...done.result, keep: false, reason } : done.result };
@@ -109,7 +109,7 @@ async function decide(context: Context, candidate: number, commits: Commits): Pr
   for (const [best, guards] of doubtsOf(earlier, setup.metrics, log, commits.before)) {
     const pair = { before: best, after: commits.after };
     const guarded = await onQuietMachine(context, pair, (sampling) =>
-      runPlan(sampling, candidate, guards, [], checkGuards),
+      runPlan(sampling, candidate, guards, [], holdGuards),
     );
     comparison.samples += guarded.samples.length;
     comparison.seconds += guarded.seconds;

@@ -25,7 +25,7 @@ const STATUS = {
 } as const;
 
 /** Keeps a candidate only if one goal improves beyond its tolerance and no guard falls beyond its margin. */
-export function* applyRule(contest: Contest): Plan<Verdict> {
+export function* judge(contest: Contest): Plan<Verdict> {
   const log = [...contest.stored];
   const screening = yield* screen(contest, log);
   const disbelieved = (message: string): Verdict => ({
@@ -43,7 +43,7 @@ export function* applyRule(contest: Contest): Plan<Verdict> {
 }
 
 /** The guards alone, against the commit on which they were best. Gives a reason if one does not hold. */
-export function* checkGuards(contest: Contest): Plan<{ reason?: Reason; log: Sample[] }> {
+export function* holdGuards(contest: Contest): Plan<{ reason?: Reason; log: Sample[] }> {
   const log = [...contest.stored];
   const failure = yield* confirm(contest, log);
   return { reason: failure && verdictOf(contest, log, failure).reason, log };

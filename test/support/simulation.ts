@@ -1,6 +1,6 @@
 import { FitnessConfig, metricsOf } from '../../config/fitness.ts';
 import { type Found, GEOMEAN, PROCESS } from '../../domain/measurement/command.ts';
-import { applyRule } from '../../domain/measurement/rule.ts';
+import { judge } from '../../domain/measurement/rule.ts';
 import type { Plan, Sample, SampleRequest, Values } from '../../domain/measurement/samples.ts';
 import { survey } from '../../domain/measurement/surveys.ts';
 import unpaced from './fixtures/lighthouse-noise.json' with { type: 'json' };
@@ -107,7 +107,7 @@ export function simulator(fitness: unknown, { baseline = true, found }: { baseli
   return (world: World) => {
     const stored = baseline ? play(survey({ ...setup, samples: config.samples.baseline }), world).samples : [];
     const trial = { ...setup, stored };
-    const { result, samples } = play(applyRule(trial), world);
+    const { result, samples } = play(judge(trial), world);
     return { ...result, samples, trial };
   };
 }

@@ -1,6 +1,7 @@
 import type { Brief } from '../../domain/prompt.ts';
 import type { Reason } from '../../domain/reasons.ts';
 import { shortCommit } from '../../domain/text.ts';
+import { withWhatWasCompared } from '../gates/behaviour.ts';
 import type { Aim, Gate, GateResult } from '../gates/gate.ts';
 import { endingOf, runGates } from '../gates/index.ts';
 import { checkNovelty } from '../gates/novelty.ts';
@@ -49,7 +50,9 @@ export class Contender {
     let gated = await this.#moveOnto(best);
     while (gated.status === 'drafted') {
       const result = await this.#runGates('verdict');
-      const isRepaired = result.status === 'failed' && result.isRepairable && (await this.#repair(result.reason));
+      if (result.status !== 'failed')
+        return withWhatWasCompared(endingOf(result), this.#run.config, this.attempt.entry.behaviour);
+      const isRepaired = result.isRepairable && (await this.#repair(result.reason));
       gated = isRepaired ? await this.passDraftGates() : ended(result);
     }
     return gated.ending;

@@ -2,6 +2,7 @@ import { patched } from '@temporalio/workflow';
 import type { Config } from '../../config/schema.ts';
 import { type BehaviourResult, ONLY_CHECKS } from '../../domain/behaviour.ts';
 import { count } from '../../domain/text.ts';
+import type { Ending } from '../candidate/attempt.ts';
 import { measureWork } from '../steps/activities.ts';
 import { failGate, type Gate } from './gate.ts';
 
@@ -39,6 +40,10 @@ export const equivalence: Gate = {
     aim.kind === 'gain' && config.behaviour.enabled && isLibrary(config) && patched('equivalence'),
 };
 
-/** What a verdict says of how far the candidate was shown to be the same program. */
-export const whatWasCompared = (config: Config, found?: BehaviourResult) =>
-  found?.compared ?? (isLibrary(config) ? ONLY_CHECKS : undefined);
+/** Adds to a verdict how far the candidate was shown to be the same program. */
+export function withWhatWasCompared(ending: Ending, config: Config, found?: BehaviourResult): Ending {
+  const compared = found?.compared ?? (isLibrary(config) ? ONLY_CHECKS : undefined);
+  if (!compared) return ending;
+  const message = `${ending.reason.message.replace(/\.?$/, '.')} ${compared}`;
+  return { ...ending, reason: { ...ending.reason, message } };
+}

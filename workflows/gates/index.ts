@@ -1,6 +1,6 @@
 import type { Attempt, Ending } from '../candidate/attempt.ts';
 import type { RunState } from '../steps/run.ts';
-import { behaviour, equivalence, whatWasCompared } from './behaviour.ts';
+import { behaviour, equivalence } from './behaviour.ts';
 import { checks } from './checks.ts';
 import { type Aim, type Gate, type GateResult, PASSED } from './gate.ts';
 import { holdout } from './holdout.ts';
@@ -49,10 +49,7 @@ export async function runGates(
     if (result.status === 'failed') return result;
     if (result.reason && soFar.status === 'passed') soFar = result;
   }
-  const compared = aim.kind === 'gain' && whatWasCompared(run.config, attempt.entry.behaviour);
-  if (!soFar.reason || !compared) return soFar;
-  const message = `${soFar.reason.message.replace(/\.?$/, '.')} ${compared}`;
-  return { ...soFar, reason: { ...soFar.reason, message } };
+  return soFar;
 }
 
 /** The verdict that a result of the gates means. */

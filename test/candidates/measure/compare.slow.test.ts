@@ -3,7 +3,7 @@ import { cpus, hostname } from 'node:os';
 import { expect, test } from 'vitest';
 import { createPrepareActivities } from '../../../activities/prepare.ts';
 import { compareCommits } from '../../../candidates/measure/compare.ts';
-import { applyRule } from '../../../domain/measurement/rule.ts';
+import { judge } from '../../../domain/measurement/rule.ts';
 import { replay } from '../../../domain/measurement/samples.ts';
 import { createServices } from '../../../platform/runs/services.ts';
 import { folderStore } from '../../../platform/store/folder.ts';
@@ -106,7 +106,7 @@ test('an interrupted comparison resumes, but only on the same machine, and its v
   expect(comparison).toMatchObject({ keep: true, samples: --taken });
 
   const record = await getJson(project.run.store, comparison.samplesKey);
-  expect(replay(applyRule(record.setup), record.samples).value.reason).toEqual(comparison.reason);
+  expect(replay(judge(record.setup), record.samples).value.reason).toEqual(comparison.reason);
 
   await putJson(project.run.store, comparison.samplesKey, { ...record, conditions: 'other' });
   const again = await project.compare(after, { target });

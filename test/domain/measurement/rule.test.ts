@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { FitnessConfig, metricsOf } from '../../../config/fitness.ts';
 import { describeChange, describeSummary } from '../../../domain/measurement/describe.ts';
 import { Comparison } from '../../../domain/measurement/results.ts';
-import { applyRule } from '../../../domain/measurement/rule.ts';
+import { judge } from '../../../domain/measurement/rule.ts';
 import { replay } from '../../../domain/measurement/samples.ts';
 import { contrast, survey } from '../../../domain/measurement/surveys.ts';
 import { NOISES, normal, pages, play, seeded, simulator, site } from '../../support/simulation.ts';
@@ -155,9 +155,9 @@ describe('whatever the noise and the effect', () => {
   test('stored samples give the same verdict, and any part of them the same next sample', () =>
     holds(({ trial, samples, reason, metrics }) => {
       const stored = JSON.parse(JSON.stringify({ trial, samples }));
-      expect(replay(applyRule(stored.trial), stored.samples).value).toMatchObject({ reason, metrics });
+      expect(replay(judge(stored.trial), stored.samples).value).toMatchObject({ reason, metrics });
       const half = samples.length >> 1;
-      expect(samples[half]).toMatchObject(replay(applyRule(stored.trial), stored.samples.slice(0, half)).value);
+      expect(samples[half]).toMatchObject(replay(judge(stored.trial), stored.samples.slice(0, half)).value);
     }));
 
   test('the samples are bounded and the result is a valid record', () =>

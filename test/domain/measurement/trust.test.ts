@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { FitnessConfig, metricsOf } from '../../../config/fitness.ts';
 import { HARNESS_MEMORY, PROCESS } from '../../../domain/measurement/command.ts';
-import { applyRule } from '../../../domain/measurement/rule.ts';
+import { judge } from '../../../domain/measurement/rule.ts';
 import { RESULTS_PRINTED, signNamed } from '../../../domain/measurement/trust.ts';
 import { normal, play, seeded } from '../../support/simulation.ts';
 
@@ -19,7 +19,7 @@ function verdict(before, after, { name = 'ms', noise = 0.02 } = {}) {
       ...others,
     };
   }
-  return play(applyRule({ metrics, maxPairs: 30, stored: [] }), world).result.reason;
+  return play(judge({ metrics, maxPairs: 30, stored: [] }), world).result.reason;
 }
 
 const start = { time: 500, wall: 600 };
