@@ -1,9 +1,9 @@
 import { copyFile, mkdtemp, readdir, realpath, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { PACKAGE_ROOT, removeTree, siblingModule } from '../../../platform/files.ts';
+import { removeTree, siblingModule } from '../../../platform/files.ts';
 
-const PYTHON = join(PACKAGE_ROOT, 'targets/code/equivalence/python');
+const PYTHON = join(import.meta.dirname, 'python');
 const PROGRAMS = ['recorder', 'hooks', 'replayer'];
 
 /** They run on the project's Node, which may be too old to read TypeScript. */
