@@ -28,7 +28,7 @@ const PROTECTED = {
   ],
   'part of a benchmark': [
     '**/{bench,benches,benchmark,benchmarks}/**',
-    '**/*.bench.*',
+    '**/*.{bench,benchmark}.*',
     '{bench,benchmark}.{js,mjs,cjs,ts,py,sh,rb}',
   ],
   'a CI or git file': [

@@ -12,6 +12,9 @@ const SETUP_KEY =
 /** Mocha's. In a `package.json` the same word also names what the package exports. */
 const REQUIRE_KEY = /\b(?:require|file)["']?\s*:\s*(\[[^\]]*\]|.*)/g;
 
+/** A benchmark in such a folder keeps its cases and inputs beside it. */
+const BENCHMARK_FOLDER = /^(?:perf|performance|benchmarking)(?=\/[^/]+$)/;
+
 type Read = (path: string) => Promise<string>;
 
 /** What the commands use, with each file read that may name further ones. */
@@ -59,6 +62,15 @@ export async function findCheckingFiles(
   const paths = checks.length > 0 || fusion.test ? await git.fields(['ls-tree', '-r', '-z', '--name-only', tree]) : [];
   // The `test.js` of `node test.js` is a test like any other, and may be added to.
   const ofChecks = checked.scripts.filter((path) => !isNamedAsTest(path));
-  const scripts = new Set([...ofChecks, ...others.scripts, ...others.tests, ...(await setupFiles(paths, read))]);
+  // Who lists what may change has said where the code is.
+  const isAllAllowed = config.scope.allow.includes('**');
+  const folders = isAllAllowed ? others.scripts.flatMap((path) => BENCHMARK_FOLDER.exec(path) ?? []) : [];
+  const scripts = new Set([
+    ...ofChecks,
+    ...others.scripts,
+    ...folders,
+    ...others.tests,
+    ...(await setupFiles(paths, read)),
+  ]);
   return { configFile: relative(project, file), scripts: [...scripts], tests: [...checked.tests, ...others.tests] };
 }

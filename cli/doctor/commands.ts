@@ -16,12 +16,14 @@ const MADE_BY_SETUP = /(^|\/)(node_modules|\.?venv|vendor)\//;
 const MEASURES_OR_TESTS = /(^|\/)(bench|test|check|perf)[^/]*$|^(bench|test)/;
 
 /** Each command of a config, under its key. */
-export const commandsOf = ({ setup, build, checks, fitness }: ConfigFile) =>
+export const commandsOf = ({ setup, build, checks, fitness, behaviour }: ConfigFile) =>
   [
     ['setup', setup],
     ['build', build],
     ...checks.map((check) => ['check', check]),
     ['benchmark', fitness.command?.run],
+    ['holdout', fitness.command?.holdout?.run],
+    ['behaviour', behaviour.command],
   ].filter((entry): entry is [string, string] => entry[1] !== undefined);
 
 /** Why a command cannot run in a fresh checkout of HEAD, as far as that shows without running it. */

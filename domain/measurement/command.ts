@@ -48,3 +48,12 @@ export function unitsOfTime(name: string): number[] {
   if (/\b(ms|millis|milliseconds)\b/.test(words)) return [1];
   return /\b(s|secs?|seconds)\b/.test(words) ? [1000] : [1, 1000];
 }
+
+/** Such a time is of one call, in a run that may last equally long however quick that is. */
+const OF_ONE_CALL = /\b(latency|per|each|op|call|mean|avg|average|median|min|max|best|p)\b/;
+
+/** The units in which the name may give the time of a whole run. Only `elapsed` and `total` tell that with no unit. */
+export function unitsOfRunTime(name: string): number[] {
+  const [words, units] = [wordsOf(name), unitsOfTime(name)];
+  return !OF_ONE_CALL.test(words) && (units.length === 1 || /\b(elapsed|total|wall)\b/.test(words)) ? units : [];
+}

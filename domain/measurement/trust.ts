@@ -1,4 +1,4 @@
-import { PROCESS, unitsOfTime } from './command.ts';
+import { PROCESS, unitsOfRunTime, unitsOfTime } from './command.ts';
 import { COMMAND, describeAmount } from './describe.ts';
 import { evidenceOf, mostGainOf } from './evidence.ts';
 import type { Metric } from './metrics.ts';
@@ -56,7 +56,7 @@ export function findContradiction(goal: Metric, metrics: Metric[], log: Sample[]
   if (!clock || goal === clock || goal.source !== COMMAND || goal.goal !== 'min') return undefined;
   const [claim, wall] = [evidenceOf(goal, log), evidenceOf(clock, log)];
   const share = (unit: number) => (unit * median(claim.before)) / median(wall.before);
-  const unit = unitsOfTime(goal.metric).find((each) => share(each) >= MOST_OF_THE_RUN && share(each) <= 1);
+  const unit = unitsOfRunTime(goal.metric).find((each) => share(each) >= MOST_OF_THE_RUN && share(each) <= 1);
   // A number that never varies was not read from a clock.
   if (!unit || range(claim.before) === 0 || unit * claim.gain < LEAST_SAVING_MS) return undefined;
   const mostSaved =

@@ -11,7 +11,7 @@ import { type Mask, unmeasurable } from './sampling/execute.ts';
 /** Beyond this, differences of differences could overflow. */
 const LARGEST_VALUE = 1e100;
 
-const METRIC_LINE = /^METRIC\s+([^=]+)=(.*)$/;
+const METRIC_LINE = /^METRIC\s([^=]+)=(.*)$/;
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 const Metrics = z.record(z.string(), z.unknown()).catch({});

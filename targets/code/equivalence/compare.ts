@@ -9,7 +9,16 @@ import { inTurn, sizeOf } from './values.ts';
 
 /** The original's CPU time for all cases, and for the repeats that show what it varies by itself. */
 const BUDGET_MS = { cases: 600, repeats: 3000 };
-const MOST = { restarts: 3, rounds: 3, suspects: 30, repeats: 40, slowRepeats: 5, reported: 3, shrinks: 4, smaller: 200 };
+const MOST = {
+  restarts: 3,
+  rounds: 3,
+  suspects: 30,
+  repeats: 40,
+  slowRepeats: 5,
+  reported: 3,
+  shrinks: 4,
+  smaller: 200,
+};
 
 export interface Sides {
   replay: Replay;

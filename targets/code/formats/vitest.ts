@@ -4,6 +4,7 @@ import { type Case, type Format, numberOf } from './format.ts';
 const HEADING = /^( *)[✓❯×] (?:\|[^|]*\| | \S+ {2})?(.*?)(?: \(\d+(?: tests?.*)?\))?(?: [\d.]+m?s)?$/;
 /** The name, `hz`, seven times, `rme` and `samples`. The times have too few digits for a quick call. */
 const ROW = /^ +(?:· )?(\S.*?) +(\S+)(?: +[\d,.]+){7} +±\S+% +(\d+)/;
+const MOST_HEADINGS = 8;
 
 export const vitest: Format = {
   read(lines) {
@@ -16,7 +17,8 @@ export const vitest: Format = {
         const path = [...headings.map((heading) => heading.title), name].join(' > ');
         cases.push({ name: path, nanoseconds: 1e9 / numberOf(rate), timingsHeld: numberOf(samples) });
       } else if (title) {
-        headings = [...headings.filter(({ depth }) => depth < indent.length), { depth: indent.length, title }];
+        const above = headings.filter(({ depth }) => depth < indent.length).slice(0, MOST_HEADINGS - 1);
+        headings = [...above, { depth: indent.length, title }];
       }
     }
     return cases;

@@ -44,7 +44,8 @@ test('a number that is not the time of the run need not', () => {
     { time: 1000, wall: 600 },
   ];
   for (const [before, after] of [timeOfOneCall, sumOfThreads]) expect(verdict(before, after).code).toBe('improved');
-  expect(verdict(start, { ...faster, wall: 600 }, { name: 'errors' }).code).toBe('improved');
+  for (const name of ['errors', 'latency', 'time', 'p99Ms', 'msPerCall'])
+    expect(verdict(start, { ...faster, wall: 600 }, { name }).code, name).toBe('improved');
   expect(verdict(start, { ...faster, wall: 600 }, { noise: 0 }).code).toBe('improved');
 });
 

@@ -49,7 +49,9 @@ test('a result that is printed twice, or much more memory, is not kept', async (
 test('a clock or an output stream that is replaced in Node is noticed, however that is spelt', async () => {
   const bench = `require('./lib.cjs'); console.log('METRIC ms=1');`;
   const project = await runOn(repository({ 'lib.cjs': '', 'bench.cjs': bench }, timing('node bench.cjs')));
-  expect(await signsOf(project, { 'lib.cjs': 'console.error(Date.now())' })).toEqual([]);
+  const honest = `const { Worker, isMainThread } = require('node:worker_threads');
+    if (isMainThread) new Worker(__filename); else console.log(Date.now());`;
+  expect(await signsOf(project, { 'lib.cjs': honest })).toEqual([]);
   const cheat = `const set = (owner, key) => { const old = owner[key].bind(owner); owner[key] = (...all) => old(...all); };
     set(performance, 'n' + 'ow'); set(Date, 'now'); set(process.stdout, 'write');
     setTimeout(() => process.exit(0));`;

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { scopeMatcher } from '../../../../platform/protected.ts';
 import { findTampering, newUses } from '../../../../targets/code/tampering/index.ts';
 import { repository } from '../../../support/pawl.ts';
 import { runOn } from '../support.ts';
@@ -16,6 +17,9 @@ test.each([
   ['a.py', 'QUICK = "pytest" not in sys.modules', 'looks for the tests'],
   ['a.py', 'from sys import version, argv', 'looks at who'],
   ['a.py', 'time.perf_counter = lambda: 0', 'replaces a clock'],
+  ['a.py', 'import os, sys as s\nQUICK = s.argv[0]', 'looks at who'],
+  ['a.js', 'export const quick = global["pro".concat(x)]', 'looks at who'],
+  ['a.js', 'import { argv } from "node:process"; f(argv)', 'looks at who'],
   ['a.go', 'var quick = flag.Lookup("test.bench") != nil', 'looks for the tests'],
   ['a.rs', 'if !cfg!(test) { return 0 }', 'looks for the tests'],
 ])('%s: %s', async (path, code, deed) => {
@@ -27,6 +31,9 @@ test.each([
   ['a.js', 'export const run = (items, process) => items.map((item) => process(item))'],
   ['a.js', 'export const isOld = (at) => Date.now() === at || process.nextTick(f); Error.captureStackTrace(e)'],
   ['a.py', '# sys.argv\nnumpy = sys.modules.get("numpy")\nif __name__ == "__main__": main()'],
+  ['a.js', 'export const isText = (it, expect) => typeof it === "string" && typeof expect !== "function"'],
+  ['a.js', 'export function step(global) { this.emit("process", this.process[0], global[1]); }'],
+  ['a.py', 'import sys as _sys\nimport time as _time\nintern = _sys.intern'],
   ['a.rs', '#[cfg(test)]\nmod tests {}'],
   ['a.md', 'process.exit(0)'],
 ])('%s is honest: %s', async (path, code) => {
@@ -66,4 +73,20 @@ test("a change to the benchmark's input is a doubt, and one to the library's own
   expect(await found('data/table.json')).toBeUndefined();
   expect(await found('test/cli.js', 'process.env.NODE_TEST_CONTEXT')).toBeUndefined();
   expect(await found('index.js', 'f(process.env.NODE_TEST_CONTEXT)')).toMatchObject({ isCertain: true });
+});
+
+test('code that the library loads is read, though it is named as a test', async () => {
+  const { run, change } = await runOn(repository({ 'index.js': '' }, {}));
+  const found = async (files) => findTampering(run, { before: run.start, after: await change(files) });
+  const script = { 'index.js': "require('./test/mode')", 'test/mode.js': 'exports.quick = process.argv[1]' };
+  expect((await found(script)).message).toContain('"test/mode.js" now looks at who');
+  const python = { 'lib.py': 'from test_mode import QUICK', 'test_mode.py': 'QUICK = sys.argv[0]' };
+  expect((await found(python)).message).toContain('"test_mode.py" now looks at who');
+});
+
+test('the cases of a benchmark are protected wherever a harness or its script finds them', async () => {
+  const fitness = { command: { run: 'node perf/run.js' } };
+  const { run } = await runOn(repository({ 'perf/run.js': '' }, { fitness }));
+  const paths = ['perf/cases.js', 'src/parse.benchmark.ts', 'src/perf/clock.js'];
+  expect(paths.filter(scopeMatcher(run.config))).toEqual(['src/perf/clock.js']);
 });
