@@ -1,6 +1,6 @@
-import { stripVTControlCharacters } from 'node:util';
 import ms from 'ms';
 import type { StepResult } from '../platform/confinement/types.ts';
+import { withoutEscapes } from '../platform/escapes.ts';
 import { type Failure, failure } from '../platform/plugins/agent.ts';
 
 const status = (codes: string) => String.raw`\b(?:status|http|error|code)\W{0,4}(?:code\W{1,3})?(?:${codes})\b`;
@@ -36,7 +36,7 @@ const OWN_REFUSAL = /refused by pawl|pawl refused/i;
 const KILLED = [null, 137, 143];
 
 const LAST_CHARACTERS = 600;
-const lastWords = (output: string) => stripVTControlCharacters(output).trim().slice(-LAST_CHARACTERS);
+const lastWords = (output: string) => withoutEscapes(output).trim().slice(-LAST_CHARACTERS);
 
 export const timedOut = (timeoutMs: number) =>
   failure('timeout', `no answer within ${ms(timeoutMs)}; raise the agent's timeout if it needs longer`);

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { stripVTControlCharacters } from 'node:util';
 import { excerptOf } from '../../domain/checks/excerpt.ts';
 import { NO_TESTS, readTestResults, type TestResults } from '../../domain/checks/runners.ts';
 import { PawlError } from '../../domain/reasons.ts';
 import { printable } from '../../domain/text.ts';
 import type { Checkout, Step } from '../confinement/types.ts';
+import { withoutEscapes } from '../escapes.ts';
 import type { Run } from '../runs/run.ts';
 import { createLog } from './log.ts';
 
@@ -31,7 +31,7 @@ export interface Logged {
 /** Gathers what a command prints on both streams. `options` are for its step. */
 function gather({ confinement }: Pick<Run, 'confinement'>, { command, checkout }: Command) {
   const log = createLog();
-  const onLine = (line: string) => log.add(printable(stripVTControlCharacters(line)));
+  const onLine = (line: string) => log.add(printable(withoutEscapes(line)));
   const printed = () => log.lines().join('\n').replaceAll(`${checkout.dir}/`, '');
   return {
     options: { command: `exec 2>&1; ${command}`, parsed: true, onLine },

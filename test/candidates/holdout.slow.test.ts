@@ -7,17 +7,21 @@ import { pawlAt } from '../support/pawl.ts';
 test('a gain must repeat on a holdout that builders cannot read', async () => {
   const holdout = { run: 'sh secret/bench.sh', hide: ['secret'] };
   const command = { run: 'sh bench.sh', metrics: { ms: { goal: 'min', tolerance: 1 } }, holdout };
-  // It fails if it finds the holdout in its files, in git, in the starting commit or in its prompt.
+  // It fails if it finds the holdout in its files, in git, in the starting commit or in its prompt, also after a failed check.
   const search = `{ grep -rh 'Q7' . "$PAWL_START" --exclude=agent.sh; git log -p --all -- secret; echo "$prompt"; } | grep 'Q7.*mark' && exit 1`;
   const repo = counter(
-    [`${search}\n${set(90)}`, `${search}\ngit diff --exit-code && ${set(90)}; echo 90 > src/other`],
-    { fitness: { command, samples: FEW_SAMPLES } },
+    [
+      `${search}\n${set(90)}; if [ -e src/loud ]; then rm src/loud; else touch src/loud; fi`,
+      `${search}\ngit diff --exit-code && ${set(90)}; echo 90 > src/other`,
+    ],
+    { fitness: { command, samples: FEW_SAMPLES }, checks: ['test ! -e src/loud || ! cat secret/*'] },
     { 'src/other': '100\n', 'secret/bench.sh': 'echo Q7-mark >&2; echo "METRIC ms=$(cat src/other)"\n' },
   );
   const record = await pawlAt().json(['evolve', '--iterations', '2', '--repo', repo]);
   expect(verdicts(record)).toEqual(['discarded within-noise', 'kept improved']);
   const [first, second] = record.candidates;
   expect(first.reason.message).toContain('The gain does not repeat on the holdout');
+  expect(first.repairRounds).toBe(1);
   expect(second.change.files).toBe(2);
   expect(second.reason.message).toContain('only the checks ran');
 });

@@ -1,6 +1,6 @@
 import type { Brief } from '../../domain/prompt.ts';
 import type { Reason } from '../../domain/reasons.ts';
-import { shortCommit } from '../../domain/text.ts';
+import { firstLine, shortCommit } from '../../domain/text.ts';
 import type { Aim, Gate, GateResult } from '../gates/gate.ts';
 import { endingOf, runGates } from '../gates/index.ts';
 import { checkNovelty } from '../gates/novelty.ts';
@@ -10,6 +10,12 @@ import { Attempt, type Ending } from './attempt.ts';
 import { askBuilder, type Built } from './builder.ts';
 
 const MOST_REPAIRS = 2;
+
+/** A build or a check runs beside the holdout's files, and its output may quote them. */
+const feedbackOn = ({ code, message }: Reason, { config }: RunState) =>
+  code === 'check-failed' && config.fitness.command?.holdout?.hide.length
+    ? `${firstLine(message)}\nIts output is withheld, since it may show the holdout. Run it yourself.`
+    : message;
 
 /** `drafted` means here that the change has also passed the draft gates. */
 export type Gated = Exclude<Built, { status: 'exhausted' }>;
@@ -90,7 +96,7 @@ export class Contender {
       agents: [agent],
       base: change.base,
       repairing: change,
-      brief: { ...this.#brief, feedback: failure.message },
+      brief: { ...this.#brief, feedback: feedbackOn(failure, run) },
     };
     while (attempt.entry.repairRounds < MOST_REPAIRS) {
       const answer = await attempt.draft(run, order);

@@ -1,10 +1,10 @@
-import { stripVTControlCharacters } from 'node:util';
 import { type CommandConfig, declaredMetrics } from '../../../config/fitness.ts';
 import type { Values } from '../../../domain/measurement/samples.ts';
 import { PawlError } from '../../../domain/reasons.ts';
 import { printable } from '../../../domain/text.ts';
 import { reportFailure } from '../../../platform/checkouts/step.ts';
 import type { Checkout } from '../../../platform/confinement/types.ts';
+import { withoutEscapes } from '../../../platform/escapes.ts';
 import type { RunConfig, RunFiles, RunSandbox } from '../../../platform/runs/run.ts';
 import { createMeter } from './meter.ts';
 import { placeProbes } from './probes.ts';
@@ -40,7 +40,7 @@ export async function execute(
     size += line.length + 1;
     if (size > MOST_OUTPUT || line.length > LONGEST_LINE)
       flood.abort(unmeasurable('printed too much: more than 16 MB, or 1 MB on a line. Send its logs to stderr.'));
-    else lines.push(stripVTControlCharacters(line).trimEnd());
+    else lines.push(withoutEscapes(line).trimEnd());
   }
 
   // A script that prints its own metrics decides for itself how long it measures.
