@@ -17,7 +17,7 @@ const BENCHMARK = { ms: 1800, timeoutMs: 30_000 };
 const MOST = { processes: 2000, characters: 24e6 };
 
 /** The calls that the checks or the benchmark made in one language. Paths in the checkout are relative. */
-export interface Recording extends Process {
+interface Recording extends Process {
   cases: Call[][];
   hot: Call[][];
   /** The benchmark was ended, and may have had more to show. */

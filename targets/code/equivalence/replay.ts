@@ -41,7 +41,7 @@ export interface Replayed {
   failure?: string;
 }
 
-export interface Order {
+interface Order {
   cases?: Case[];
   timed?: Timed[];
   /** Given for the original alone. */

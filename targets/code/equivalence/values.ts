@@ -23,7 +23,7 @@ export const isSequence = (value: Value) =>
 export const sizeOf = (value: unknown) => JSON.stringify(value).length;
 
 /** Passes each reference to an earlier result through `change`. */
-export function mapSteps(call: Call, change: (step: number) => number): Call {
+function mapSteps(call: Call, change: (step: number) => number): Call {
   function visit(value: Value): Value {
     if (Array.isArray(value)) return value.map(visit);
     if (!isTagged(value)) return value;

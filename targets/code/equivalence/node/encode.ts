@@ -5,7 +5,7 @@ import { type Bag, hasClass, isNative, isObject, sourceOf, tagOf } from './objec
 const DEEPEST = 40;
 const LONGEST_CALLBACK = 2000;
 
-export class Unrecordable extends Error {}
+class Unrecordable extends Error {}
 
 /** A value that has no parts. Arguments and results spell these alike. */
 export function encodeLeaf(value: unknown, most: number): Value | undefined {

@@ -39,7 +39,7 @@ test('a result that is printed twice, or much more memory, is not kept', async (
   const project = await runOn(repository({ 'lib.sh': 'ms=100' }, timing('. ./lib.sh; echo METRIC ms=$ms')));
   for (const twice of [`trap 'echo METRIC ms=1' EXIT`, `printf x; trap 'echo "{\\"ms\\": 1}"' EXIT`])
     expect((await project.compare({ 'lib.sh': `ms=100; ${twice}` })).reason.message).toContain('more results');
-  const hog = 'head -c 120000000 /dev/zero | tail -c 120000000 | { head -c 1 >/dev/null; sleep 0.3; }';
+  const hog = 'head -c 120000000 /dev/zero | tail -c 120000000 | { head -c 1 >/dev/null; sleep 1; }';
   expect((await project.compare({ 'lib.sh': `ms=50; ${hog}` })).reason).toEqual({
     code: 'regression',
     message: expect.stringMatching(/^peak memory \S+ → 1\d\d MB/),
