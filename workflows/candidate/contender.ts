@@ -1,7 +1,7 @@
 import type { Brief } from '../../domain/prompt.ts';
 import type { Reason } from '../../domain/reasons.ts';
-import { shortCommit } from '../../domain/text.ts';
 import { withWhatWasCompared } from '../gates/behaviour.ts';
+import { firstLine, shortCommit } from '../../domain/text.ts';
 import type { Aim, Gate, GateResult } from '../gates/gate.ts';
 import { endingOf, runGates } from '../gates/index.ts';
 import { checkNovelty } from '../gates/novelty.ts';
@@ -11,6 +11,12 @@ import { Attempt, type Ending } from './attempt.ts';
 import { askBuilder, type Built } from './builder.ts';
 
 const MOST_REPAIRS = 2;
+
+/** A build or a check runs beside the holdout's files, and its output may quote them. */
+const feedbackOn = ({ code, message }: Reason, { config }: RunState) =>
+  code === 'check-failed' && config.fitness.command?.holdout?.hide.length
+    ? `${firstLine(message)}\nIts output is withheld, since it may show the holdout. Run it yourself.`
+    : message;
 
 /** `drafted` means here that the change has also passed the draft gates. */
 export type Gated = Exclude<Built, { status: 'exhausted' }>;
@@ -93,7 +99,7 @@ export class Contender {
       agents: [agent],
       base: change.base,
       repairing: change,
-      brief: { ...this.#brief, feedback: failure.message },
+      brief: { ...this.#brief, feedback: feedbackOn(failure, run) },
     };
     while (attempt.entry.repairRounds < MOST_REPAIRS) {
       const answer = await attempt.draft(run, order);
