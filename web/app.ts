@@ -26,6 +26,7 @@ import {
 import { readEvidence } from '../records/evidence.ts';
 import { isOffered, type View } from '../report/html/evidence.ts';
 import { inboxPage, liveRuns, type Places, refusalPage, runPage } from './pages.ts';
+import { standingOf } from './proposals.ts';
 import { readPassages } from './passages.ts';
 
 export interface Inbox extends Connected {
@@ -84,8 +85,13 @@ function describeAnswer(run: RunStatus | undefined, sent = ''): string | undefin
   if (SENT.has(sent)) return `${id} ${SENT.get(sent)}.`;
   return (
     approval &&
-    `${id} is ${approval.mute ? 'muted' : approval.state}${approval.branch ? `, and on the branch ${approval.branch}` : ''}.`
+    `${id} is ${standingOf(approval)}${approval.branch ? `, and on the branch ${approval.branch}` : ''}.`
   );
+}
+
+function statusOf(error: Error) {
+  if (!(error instanceof PawlError)) return 500;
+  return error.code === 'bad-input' ? 400 : 409;
 }
 
 function idOf(id: string): string {
@@ -223,7 +229,6 @@ export function createApp(inbox: Inbox) {
     .route(places.base, routes(inbox, places))
     .notFound((c) => c.html(refusalPage('There is nothing here', '`pawl gc` may have removed it.', places), 404))
     .onError((error, c) => {
-      const status = error instanceof PawlError ? (error.code === 'bad-input' ? 400 : 409) : 500;
-      return c.html(refusalPage('That did not work', error.message, places), status);
+      return c.html(refusalPage('That did not work', error.message, places), statusOf(error));
     });
 }

@@ -14,7 +14,7 @@ import { badge, type Content, facts, html, section } from '../report/html/markup
 import { page } from '../report/html/page.ts';
 import { htmlReport, kindOf } from '../report/html/report.ts';
 import { timeOf } from '../report/html/time.ts';
-import { laterProposals, severalForm, tickBox, undoForm } from './proposals.ts';
+import { laterProposals, severalForm, standingOf, tickBox, undoForm } from './proposals.ts';
 
 /** Where the inbox's pages are, and Temporal's. */
 export interface Places {
@@ -101,7 +101,7 @@ function waitingCard(places: Places, view: View, canSelect: boolean) {
 function runRow(places: Places, run: RunStatus) {
   const { id, repo, outcome, approval, counts, failure, updatedAt } = run;
   return html`<div class="stack">${facts(
-    badge(outcome === 'running' ? describePhase(run) : approval?.mute ? 'muted' : (approval?.state ?? outcome)),
+    badge(outcome === 'running' ? describePhase(run) : (standingOf(approval) ?? outcome)),
     html`<a href="${addressOf(places, run)}"><b>${id}</b></a>`,
     run.workflow === 'proposal' && approval?.title,
     basename(repo),

@@ -8,6 +8,8 @@ import { facts, folded, html } from '../report/html/markup.ts';
 const FORM = 'several';
 const MOST_LISTED = 200;
 
+export const standingOf = (approval: RunStatus['approval']) => (approval?.mute ? 'muted' : approval?.state);
+
 /** Like a form of its own, a tick names what its reader saw. */
 export const tickBox = ({ id, approval }: RunStatus) =>
   html`<label><input type="checkbox" form="${FORM}" name="chosen" value="${id} ${approval?.subject}" aria-label="Select ${id}"> Select</label>`;

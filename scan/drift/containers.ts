@@ -59,10 +59,11 @@ function stateOf({ State, Status, ExitCode, Replicas, CurrentState }: Row): Cont
 
 function portsOf({ Publishers, Ports }: Row): Port[] | undefined {
   const listed = Publishers?.map((port) => `${port.PublishedPort ?? 0}:${port.TargetPort}/${port.Protocol ?? 'tcp'}`);
-  const written = listed ?? (typeof Ports === 'string' ? Ports.split(',') : Publishers === null ? [] : undefined);
+  const written = listed ?? (typeof Ports === 'string' ? Ports.split(',') : undefined);
+  if (!written) return Publishers === null ? [] : undefined;
   // IPv4 and IPv6 each list the same port.
-  const distinct = written && new Set(written.map((port) => port.replace(/^.*:(?=[\d-]+->)/, '')));
-  return distinct && [...distinct].flatMap((port) => parsePort(port) ?? []).filter(({ published }) => published);
+  const distinct = new Set(written.map((port) => port.replace(/^.*:(?=[\d-]+->)/, '')));
+  return [...distinct].flatMap((port) => parsePort(port) ?? []).filter(({ published }) => published);
 }
 
 function containerOf(value: unknown, index: number): Container[] {

@@ -69,9 +69,10 @@ export function snapshotOf(observation: Observation, path: string): Snapshot {
     const quote = printable(text).replace(/\s+/g, ' ');
     return { path, line: lines.push(quote), quote, snapshot: host };
   };
+  const found = containers.length > 0 ? 'containers on' : 'no containers on';
   const cited = {
     heading: write(
-      `${failure ? 'no answer from' : containers.length > 0 ? 'containers on' : 'no containers on'} ${host}`,
+      `${failure ? 'no answer from' : found} ${host}`,
     ),
     date: write(`taken ${new Date(takenAt).toISOString()}`),
     containers: containers.map((container) => ({ ...container, citation: write(describe(container)) })),

@@ -75,9 +75,10 @@ function docClaims({ docs, records, config }: Knowledge, facts: Claim[], compose
     docs.filter((doc) => !dated.has(doc)),
     [...PRODUCTS.split(' '), ...compose.names, ...facts.map(({ key }) => key)],
   );
-  const named = [...facts, ...claims].flatMap(({ attribute, form, subject, value }) =>
-    attribute === 'address' ? subject : attribute === 'host' && form === 'entry' ? value : [],
-  );
+  const named = [...facts, ...claims].flatMap(({ attribute, form, subject, value }) => {
+    if (attribute === 'address') return subject;
+    return attribute === 'host' && form === 'entry' ? value : [];
+  });
   const hosts = new Set([...compose.hosts, ...Object.keys(config.hosts), ...named].map((name) => name.toLowerCase()));
   return claims.filter(({ attribute, value }) => attribute !== 'host' || hosts.has(value));
 }

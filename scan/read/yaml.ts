@@ -14,7 +14,10 @@ export const textOf = (node?: Yaml) => (typeof node?.value === 'string' ? node.v
 export const entriesOf = (node?: Yaml) => (node?.value instanceof Map ? node.value : new Map<string, Yaml>());
 export const child = (node: Yaml | undefined, key: string) => entriesOf(node).get(key);
 /** A list, or a single value as a list of one. */
-export const itemsOf = (node?: Yaml): Yaml[] => (Array.isArray(node?.value) ? node.value : node?.value ? [node] : []);
+export function itemsOf(node?: Yaml): Yaml[] {
+  if (!node?.value) return [];
+  return Array.isArray(node.value) ? node.value : [node];
+}
 
 interface Reading {
   /** What to parse in place of the file's own text. It starts after `skipped` lines. */

@@ -86,6 +86,7 @@ function read(files: Files): Service[] {
     const isNamed = all(settings, 'Container.ContainerName').length > 0;
     const needs = ['Requires', 'Wants', 'BindsTo'].flatMap((key) => all(settings, `Unit.${key}`));
     const isJob = last(settings, 'Service.Type')?.value === 'oneshot' || files.paths.has(join(folder, `${name}.timer`));
+    const runs = isJob ? 'job' : 'always';
     return [
       {
         name,
@@ -101,7 +102,7 @@ function read(files: Files): Service[] {
         // The ports of a `.kube` unit may also be in its manifest.
         ports: section === 'Kube' ? undefined : ports,
         dependsOn: needs.flatMap(({ value }) => value.split(/\s+/)).map((unit) => unit.replace(/\.\w+$/, '')),
-        runs: name.endsWith('@') ? 'optional' : isJob ? 'job' : 'always',
+        runs: name.endsWith('@') ? 'optional' : runs,
         staysUp: Boolean(ports?.length) || last(settings, 'Service.Restart')?.value === 'always',
         unit: `${last(settings, `${section}.ServiceName`)?.value ?? name}.service`,
       },

@@ -29,7 +29,8 @@ export function interpolate(template: string, variables: Variables): Interpolate
     if (variable?.citation) citations.push(variable.citation);
     const set = variable !== undefined && !(colon && variable.value === '');
     if (operator === '+') return set ? word : '';
-    return set ? variable.value : operator === '-' ? word : undefined;
+    if (set) return variable.value;
+    return operator === '-' ? word : undefined;
   }
 
   function expand(nested: boolean): string | undefined {

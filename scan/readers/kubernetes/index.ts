@@ -99,6 +99,7 @@ function servicesOf(object: Yaml, { kind, containers, aliases = [], ports }: Con
     known(spec, 'destination', 'namespace') ??
     use.namespace ??
     known(object, 'metadata', 'namespace');
+  const runs = kind.endsWith('Job') ? 'job' : 'always';
   return containers.map((container, index) => ({
     name: index === 0 ? name : `${name}-${container.name}`,
     label: name,
@@ -112,8 +113,8 @@ function servicesOf(object: Yaml, { kind, containers, aliases = [], ports }: Con
       index === 0 ? aliases.flatMap((alias) => (alias && alias !== 'app-template' ? posix.basename(alias) : [])) : [],
     ports: index === 0 && !use.patches.some((text) => /\bports?\b/.test(text)) ? ports : undefined,
     dependsOn: [],
-    runs: isOff ? 'optional' : kind.endsWith('Job') ? 'job' : 'always',
-    staysUp: !kind.endsWith('Job'),
+    runs: isOff ? 'optional' : runs,
+    staysUp: runs === 'always',
     isPart: index > 0,
     workload: {
       kind,
