@@ -7,12 +7,16 @@ import type { History } from './read/history.ts';
 import { isArchived, isTestData, isTooling } from './read/places.ts';
 import { appFolder } from './readers/kubernetes/manifests.ts';
 import type { Service } from './readers/reader.ts';
-import { OTHER_DOC, skippedKindOf } from './readers/skipped.ts';
+import { hasComputedNames, OTHER_DOC, skippedKindOf } from './readers/skipped.ts';
 
 const COMMENT = /(^|\s)(#|\/\/ ).*/g;
-const DECLARES_NOTHING = /(^|\/)themes?\/|\.(py|ts|go|sh|bash)$|(^|[/.])env(\.|$)/;
+const DECLARES_NOTHING = /(^|\/)themes?\/|\.(py|[cm]?js|ts|go|json|sh|bash)$|(^|[/.])env(\.|$)/;
 /** Kubernetes has these, whether or not anything declares them. */
 const BUILT_IN = /^(cadvisor|coredns|etcd|kubelet|kubeproxy|flannel|metricsserver|flux|fluxsystem)$/;
+/** Dashboards, lock files and bundles name much that does not run. */
+const NAMES_ANYTHING = /\.(json|[cm]?js)$/;
+/** A line that gives an image or a chart, or opens the values of a chart's part. */
+const DECLARING_LINE = /^[ \t-]*(?:(?:image|imageName|repository|chart) *[:=].*|[\w-]+: *\n\s+enabled: true)$/gim;
 const NOT_CONFIGURATION = /\.(png|jpe?g|svg|gif|webp|ico|pdf|drawio|excalidraw)$/i;
 
 /** The source of findings that something is not there. A scan that could not look everywhere does not answer for it. */
@@ -61,6 +65,9 @@ export function presenceIn({ files, filePaths, texts, services, history }: Sourc
   );
   const textsWhere = (wanted: (path: string, text: string) => boolean) =>
     [...texts].flatMap(([path, text = '']) => (counts(path) && wanted(path, text) ? [path, text] : []));
+  const hasVariables = textsWhere((_, text) => hasComputedNames(text)).length > 0;
+  const isSkipped = (path: string, text: string) =>
+    broken.has(path) || skippedKindOf(path, text) !== undefined || (hasVariables && /vars\b|defaults\//.test(path));
 
   return {
     /** A file that may declare anything, and whose text is not at hand. While there is one, nothing is called gone. */
@@ -70,17 +77,25 @@ export function presenceIn({ files, filePaths, texts, services, history }: Sourc
     isDeclared: (name: string) => declared.has(nameKey(name)),
 
     /** Whether any configuration or script has a name, in its path or its text. It answers for these names only. */
-    traces: (names: string[]) => occurring(names, () => [...filePaths.filter(counts), ...textsWhere(() => true)]),
+    traces: (names: string[]) => occurring(names, () => [...filePaths.filter(counts), ...textsWhere((path, text) => !NAMES_ANYTHING.test(path) || isSkipped(path, text))]),
 
     /** The same, of the files that may declare services and were not understood. */
-    inSkipped: (names: string[]) =>
-      occurring(names, () => textsWhere((path, text) => broken.has(path) || skippedKindOf(path, text) !== undefined)),
+    inSkipped: (names: string[]) => occurring(names, () => textsWhere(isSkipped)),
+
+    /** The same, of all that may run a service. A dashboard's tile or an address that outlived its stack runs none. */
+    mayRun: (names: string[]) =>
+      occurring(names, () => [
+        ...filePaths.filter((path) => counts(path) && !NAMES_ANYTHING.test(path)),
+        ...current.flatMap(({ name, containerName = '', aliases = [] }) => [name, containerName, ...aliases]),
+        ...textsWhere(isSkipped),
+        ...textsWhere(() => true).flatMap((text) => text.match(DECLARING_LINE) ?? []),
+      ]),
 
     /** The stacks that were deleted or put into an archive, by their keys. */
     async removed(): Promise<Map<string, string>> {
       const archived = services.map(({ project }) => project.path).filter(isArchived);
       const names = [...(await history.deletedDeclarations()), ...archived]
-        .filter((path) => !isTestData(path))
+        .filter((path) => !isTestData(path) && !(isTooling(path) && !isArchived(path)))
         .flatMap((path) => [
           /([^/]+)\.container/.exec(path)?.[1] ??
             appFolder(path)

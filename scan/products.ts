@@ -7,7 +7,7 @@ const BACKING = `postgres postgis pgvector timescaledb mysql mariadb mongo redis
   opensearch meilisearch typesense clickhouse influxdb couchdb cassandra rabbitmq qdrant gotenberg tika zookeeper pgbouncer`;
 
 /** Software that is there only if something runs it. Names that are also plain words are left out. */
-const SERVERS = `kafka redpanda nats activemq mosquitto emqx minio seaweedfs neo4j cockroachdb
+const SERVERS = `kafka pulsar redpanda nats activemq mosquitto emqx minio seaweedfs neo4j cockroachdb
   nginx traefik caddy haproxy istio linkerd metallb cloudflared headscale netbird pangolin crowdsec duckdns
   authelia authentik keycloak zitadel lldap openldap kanidm tinyauth pocketid oauth2proxy openbao infisical vaultwarden
   pihole adguard adguardhome unbound technitium powerdns blocky
@@ -22,7 +22,10 @@ const SERVERS = `kafka redpanda nats activemq mosquitto emqx minio seaweedfs neo
   homeassistant zigbee2mqtt esphome frigate scrypted ollama openwebui litellm librechat mastodon wordpress guacamole
   trino superset metabase jupyterhub mlflow rustfs argoworkflows tekton umami matomo searx hedgedoc etherpad mattermost
   synapse rallly peertube gotosocial invidious tubearchivist metube romm kometa autobrr unpackerr maintainerr wizarr gluetun
-  changedetection healthchecks speedtesttracker smokeping stirlingpdf excalidraw fireflyiii actualbudget homebox octoprint`;
+  changedetection healthchecks speedtesttracker smokeping stirlingpdf excalidraw fireflyiii actualbudget homebox octoprint
+  solr milvus weaviate chromadb scylladb questdb rethinkdb arangodb surrealdb vernemq nsq zipkin signoz icinga nagios checkmk
+  wazuh suricata gogs rundeck kopia urbackup dokuwiki mediawiki trilium joplin radicale baikal mailcow mailu roundcube jitsi
+  openhab domoticz homebridge zoneminder photoview lychee piwigo airsonic funkwhale readeck shiori kanboard planka`;
 
 const backing = keys(BACKING);
 export const isBacking = (key: string) => backing.has(key);

@@ -1,12 +1,11 @@
 import { posix } from 'node:path';
 import type { Detected, Knowledge } from '../detector.ts';
-import { nameFinder, nameKey, namesOf } from '../names.ts';
+import { isGeneric, nameFinder, nameKey, namesOf } from '../names.ts';
 import { ABSENCE } from '../presence.ts';
 import { cite, linkTarget } from '../read/files.ts';
 import { lineIn } from '../read/markdown.ts';
-import { isTestData } from '../read/places.ts';
 import { fold } from './fields.ts';
-import { DECISION, type DecisionRecord, stale } from './record.ts';
+import { DECISION, type DecisionRecord, isCarriedOut, stale } from './record.ts';
 
 /** A record that does away with something is right to name what is gone. */
 const REMOVAL =
@@ -17,19 +16,14 @@ const NAMED_SERVICE =
 const COMPOSE_FILE = /(^|\/)(docker-)?compose[\w.-]*\.ya?ml$/;
 
 /** Accepted records about a service or stack that the repository no longer has. */
-export async function subjectGone({ records, services, files, history, presence }: Knowledge): Promise<Detected[]> {
-  const accepted = records.filter(({ status, title }) => status?.is === 'accepted' && !REMOVAL.test(title?.text ?? ''));
+export async function subjectGone({ records, services, files, presence }: Knowledge): Promise<Detected[]> {
+  const accepted = records.filter((record) => isCarriedOut(record) && !REMOVAL.test(record.title?.text ?? ''));
   if (accepted.length === 0 || services.length === 0 || presence.unseen) return [];
   const present = new Set([
     ...services.flatMap((service) => [...namesOf(service), nameKey(service.project.name)]),
     ...[...files.paths].map((path) => nameKey(posix.basename(path))),
   ]);
-  const deleted = (await history.deletedDeclarations())
-    .filter((path) => COMPOSE_FILE.test(path) && !isTestData(path))
-    .map((path) => posix.basename(posix.dirname(path)));
-  const goneStacks = new Map(
-    deleted.map((name) => [nameKey(name), name] as const).filter(([key]) => key && !present.has(key)),
-  );
+  const goneStacks = new Map([...(await presence.removed())].filter(([key]) => !present.has(key) && !isGeneric(key)));
   const goneStacksIn = nameFinder(goneStacks.keys());
   const absent = (name: string) =>
     /^[\w.-]+$/.test(name) && !/^(all|none|any)$/i.test(name) && !present.has(nameKey(name));
@@ -69,8 +63,8 @@ export async function subjectGone({ records, services, files, history, presence 
   }
 
   const suspects = accepted.map((record) => ({ record, named: goneFrom(record) }));
-  // What a file that was not understood may declare is not gone.
-  const mayBeDeclared = presence.inSkipped(suspects.flatMap(({ named }) => named.map(({ name }) => name)));
+  // What may run under a longer name, or from a file that was not understood, is not gone.
+  const mayBeDeclared = presence.mayRun(suspects.flatMap(({ named }) => named.map(({ name }) => name)));
   return suspects.flatMap(({ record, named }) => {
     const gone = named.find(({ name }) => !mayBeDeclared(name));
     if (!gone || !record.status) return [];

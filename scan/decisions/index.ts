@@ -2,6 +2,7 @@ import type { Detector, Knowledge } from '../detector.ts';
 import { subjectGone } from './gone.ts';
 import { leftOpen, overdueReview } from './overdue.ts';
 import { productAbsent } from './products.ts';
+import { isCarriedOut } from './record.ts';
 import { supersededButAccepted } from './superseded.ts';
 
 function noticeUnknownStatuses({ records, notice }: Knowledge) {
@@ -24,7 +25,7 @@ export const records: Detector = {
     }
     // A record that is stale already needs no second reason.
     const stale = new Set(findings.map(({ subject }) => subject));
-    const inForce = knowledge.records.filter(({ path, status }) => status?.is === 'accepted' && !stale.has(path));
+    const inForce = knowledge.records.filter((record) => isCarriedOut(record) && !stale.has(record.path));
     return [...findings, ...(await productAbsent(inForce, knowledge))];
   },
 };

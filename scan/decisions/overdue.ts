@@ -12,7 +12,7 @@ const UPDATED = /^((last )?(updated|modified|revised)( on| at)?|last update|aktu
 const REVIEWED =
   /^((last )?reviewed( on| at)?|last review(ed)?( date)?|last verified|derniere (revision|revue)|letzte (uber)?prufung)$/;
 const DUE =
-  /^(next review( date| due)?|review (date|by|due|on|after)|revisit( by| on| date)?|nachste (uber)?prufung|wiedervorlage|(revision|revue) prevue|prochaine (revision|revue)|proxima revis(ion|ao))$/;
+  /^(next review( date| due)?|review (date|by|due|on|after)|revisit( by| on| date)?|nachste (uber)?prufung|wiedervorlage|(revision|revue) prevue|prochaine (revision|revue)|proxima revis(ion|ao)|prossima revisione|volgende (review|herziening))$/;
 const CYCLE = /^review (cycle|in|interval|every|frequency|period|cadence)( days)?$/;
 /** A "Review Date" this soon after the record's own says when it was reviewed, and not when it will be. */
 const SAME_OCCASION_MS = 14 * DAY_MS;

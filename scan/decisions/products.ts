@@ -11,7 +11,7 @@ import { DECISION, type DecisionRecord, stale } from './record.ts';
 
 /** What stands before a product that is chosen, in the languages whose statuses are known. */
 const CHOOSES =
-  /(?:\b(?:us(?:e|es|ing)|adopt\w*|deploy\w*|runs?|install|choose|chose|select(?:ed)?|pick(?:ed)?|introduce|keep|go with|standardi[sz]e on|(?:switch|migrate|move)(?: \w+){0,3} to|replace(?: \S+){1,3} with|chosen(?: option)?|verwenden|nutzen|utilis\w+|usar\w*)\b|^)[\s:"“`]*(?:(?:an?|the|one|single|shared|central|dedicated|self-hosted|apache|grafana|eclipse)\s+)*$/i;
+  /(?:\b(?:us(?:e|es|ing)|adopt\w*|deploy\w*|runs?|install|choose|chose|select(?:ed)?|pick(?:ed)?|introduce|keep|go with|standardi[sz]e on|(?:switch|migrate|move)(?: \w+){0,3} to|replace(?: \S+){1,3} with|chosen(?: option)?|(?:decided?|settled?|rely) on|opt(?:ed)? for|(?:go|goes|flows?) (?:through|via)|(?:sent|shipped|stored|kept|handled|served|provided|managed) (?:by|in|to)|verwenden|nutzen|setzen(?: auf)?|wählen|utili[sz]\w+|retenons|choisi\w+|usa(?:r\w*|mos)|elegimos|gebruiken)\b|^)[\s:"“`]*(?:(?:an?|the|one|single|shared|central|dedicated|self-hosted|apache|grafana|eclipse)\s+)*$/i;
 /** What follows a product that opens the sentence. */
 const IS_CHOSEN = /^\W*(?:$|(?:is|as|will|becomes|for|with)\b)/i;
 const NOT_CHOSEN =

@@ -28,9 +28,9 @@ const OTHER_FOLDER =
   /(^|\/)([\w.]+[-_])?(reports?|runbooks?|plans?|specs|post-?mortems?|incidents?|meetings?|guides?|audits?|research|journals?|tasks|evidence)\//i;
 const NOT_A_RECORD =
   /^(readme|_?index|toc|changelog|contributing)\b|^(\w*\d+[-_ ])?(m?adr[-_ ]?)?(template|vorlage)\b|[-_.]template(\.\w+)?$/i;
-const TEMPLATE_FOLDER = /(^|\/)[._]?templates?\//i;
+const TEMPLATE_FOLDER = /(^|\/)[._]?(templates?|examples?|samples?)\//i;
 export const DECISION = /^(\d+\.? )?(the )?(decision|entscheidung|decisao|decisione)\b/;
-const STATUS_KEY = /^((adr|decision|current) )?(status|statut|estado|stato|state)$/;
+const STATUS_KEY = /^((adr|decision|current) )?(status|statut|etat|estado|stato|state)$/;
 
 /** Of a history of statuses, the furthest counts. Only the first place that gives one is read: a later one is about something else. */
 function statusOf(doc: Doc, fields: Field[]): DecisionRecord['status'] {
@@ -67,7 +67,7 @@ export function readRecords(docs: Doc[], files: Files, globs: string[]): Decisio
   return docs.flatMap((doc) => {
     const { path } = doc.file;
     const name = /\d/.test(stemOf(path)) ? stemOf(path) : posix.basename(path);
-    if (NOT_A_RECORD.test(name) || TEMPLATE_FOLDER.test(path)) return [];
+    if (NOT_A_RECORD.test(name) || (TEMPLATE_FOLDER.test(path) && !configured(path))) return [];
     const headings = doc.blocks.filter(({ kind }) => kind === 'heading');
     const [title] = headings;
     const named = configured(path) || NAME.test(name) || NAME.test(title?.text ?? '');
@@ -82,6 +82,11 @@ export function readRecords(docs: Doc[], files: Files, globs: string[]): Decisio
     return placed || status ? [{ doc, path, number, title, fields, status, unknownStatus }] : [];
   });
 }
+
+const NOT_CARRIED_OUT = /\b(parked|deferred|postponed|paused|on hold|pending|planned|not (yet|implemented|deployed))\b/i;
+
+/** It is accepted, and its status does not add that it is still to be carried out. */
+export const isCarriedOut = ({ status }: DecisionRecord) => status?.is === 'accepted' && !NOT_CARRIED_OUT.test(status.written);
 
 export const stale = (
   { path }: DecisionRecord,

@@ -19,7 +19,7 @@ const withoutId = (text: string) => text.replace(/^\W*(\d{4}-\d\d-\d\d\W*)?([a-z
 function namesOf({ path, title, fields }: DecisionRecord): string[] {
   const [stem, heading] = [stemOf(path), title?.text ?? ''];
   const undated = stem.replace(/^\d{4}-?\d\d-?\d\d\W*/, '');
-  const ids = [undated, heading].map((text) => /^[a-z]+(?:-[a-z]+)?-\d+/i.exec(text)?.[0] ?? '');
+  const ids = [undated, heading].map((text) => /^[a-z]+(?:[-_][a-z]+)?[-_]?\d+/i.exec(text)?.[0] ?? '');
   const given = fields.filter(({ key }) => key === 'id').map(({ text }) => text);
   return [...new Set([stem, undated, withoutId(stem), withoutId(heading), ...ids, ...given].map(nameKey))].filter(
     (key) => /\p{L}/u.test(key),

@@ -18,7 +18,7 @@ const WORDS: [Status, string][] = [
   [
     'open',
     'proposed|proposal|planned|pending|draft|open|on[ -]hold|(?:in|under) (?:review|discussion|consideration)|undecided|wip|' +
-      'vorgeschlagen|geplant|planifiee?|prevue?|en discussion|a l.etude|vorschlag|entwurf|offen|proposee?|brouillon|en attente|(?:propuest|propost)[oa]|pendiente|borrador|voorgesteld',
+      'vorgeschlagen|geplant|planifiee?|prevue?|en (?:cours de )?discussion|a l.etude|vorschlag|entwurf|offen|proposee?|brouillon|en attente|(?:propuest|propost)[oa]|pendiente|borrador|voorgesteld',
   ],
 ];
 

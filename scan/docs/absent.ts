@@ -5,7 +5,7 @@ import { ABSENCE } from '../presence.ts';
 import { isBacking, PRODUCTS } from '../products.ts';
 import { cite } from '../read/files.ts';
 import { isKeptCurrent } from '../read/places.ts';
-import { asPages, inListings, type Known, listedNames, type Mention, onFrontPage } from './mentions.ts';
+import { asPages, inListings, inSentences, type Known, listedNames, type Mention, onFrontPage } from './mentions.ts';
 
 function absent({ doc: { file }, line, name }: Mention): Detected {
   const { path } = file;
@@ -50,12 +50,15 @@ async function detect({ docs, records, services, presence }: Knowledge): Promise
     namesIn: nameFinder([...PRODUCTS, ...services.flatMap(namesOf)]),
   };
   const mentions = distinct(
-    [...current.flatMap((doc) => [...onFrontPage(doc, known), ...inListings(doc, known)]), ...asPages(current, known)],
+    [...current.flatMap((doc) => [...inListings(doc, known), ...onFrontPage(doc, known), ...inSentences(doc, known)]), ...asPages(current, known)],
     ({ doc, name }) => `${doc.file.path} ${nameKey(name)}`,
   ).filter(({ names }) => !names.some(presence.isDeclared));
   const hasTrace = presence.traces(mentions.flatMap(({ names }) => names));
-  return mentions.filter(({ names }) => !names.some(hasTrace)).map(absent);
+  const mayRun = presence.mayRun(mentions.flatMap(({ names }) => names));
+  const isThere = ({ names, isInPassing }: Mention) =>
+    names.some((name) => (known.wasRemoved(name) && !isInPassing ? mayRun(name) : hasTrace(name)));
+  return mentions.filter((mention) => !isThere(mention)).map(absent);
 }
 
-/** Services that the docs present as running, and of which the repository has no trace. */
+/** Services that the docs present as running, and whose stack was deleted or of which the repository has no trace. */
 export const absentServices: Detector = { name: 'absent', detect };

@@ -13,7 +13,7 @@ import { mainServices } from './stacks.ts';
 
 /** To be named here is to have been added once, or to be wished for. */
 const NO_DOCUMENTATION =
-  /change-?log|^\W*(changes|history|news|ideas|backlog)\W*$|release[-_ ]notes|road-?map|\bto-?dos?\b|wish-?list|^\W*(planned|future)\b/i;
+  /change-?log|^\W*(changes|history|news|ideas|backlog|plans?|next[-_ ]steps|upcoming|coming soon)\W*$|release[-_ ]notes|road-?map|\bto-?dos?\b|wish-?list|^\W*(planned|future)\b/i;
 const OPEN_ITEM = /^\s*[-*+] \[ \]/;
 
 const stackNames = ({ project, folder }: Service) =>
@@ -26,7 +26,7 @@ const ownersOf = ({ name }: Service, isDeclared: (name: string) => boolean) =>
     .filter((start) => PRODUCTS.has(start) || (isDeclared(start) && !isGeneric(start)));
 
 const isDocumentation = ({ file: { path } }: Doc) =>
-  !isArchived(path) && !path.split('/').some((name) => NO_DOCUMENTATION.test(name.replace(MARKDOWN, '')));
+  !isArchived(path) && !/^releases\.md$/i.test(path) && !path.split('/').some((name) => NO_DOCUMENTATION.test(name.replace(MARKDOWN, '')));
 
 /** A doc's text, HTML and code too, without its roadmap and its changelog. */
 function documentingText({ file, blocks }: Doc): string {

@@ -3,7 +3,7 @@ import type { Detected, Detector, Knowledge } from '../detector.ts';
 import { MARKDOWN } from '../read/docs.ts';
 import { cite, foldersAbove, linkTarget } from '../read/files.ts';
 import type { Doc } from '../read/markdown.ts';
-import { isArchived, isKeptCurrent } from '../read/places.ts';
+import { isArchived, isMaintained } from '../read/places.ts';
 
 const { basename, dirname, extname } = posix;
 
@@ -47,7 +47,7 @@ async function detect({ docs, records, files, opaque, history }: Knowledge): Pro
   const sites = new Set(paths.filter((path) => GENERATOR.test(path)).map(dirname));
   const statuses = new Map(records.map(({ doc, status }) => [doc, status?.is]));
   const isKept = (doc: Doc) =>
-    statuses.has(doc) ? statuses.get(doc) !== 'retired' && !isArchived(doc.file.path) : isKeptCurrent(doc.file.path);
+    statuses.has(doc) ? statuses.get(doc) !== 'retired' && !isArchived(doc.file.path) : isMaintained(doc.file.path);
 
   function exists(from: string, url: string, target: string): boolean {
     const forms = [target, target.replace(/:\d+(-\d+)?$/, ''), `${target}.md`, target.replace(/\.html$/, '.md')];

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { distinctiveWords, type NameFinder, nameKey } from '../names.ts';
 import { isBacking } from '../products.ts';
-import { type Doc, lineIn } from '../read/markdown.ts';
+import { type Block, type Doc, lineIn } from '../read/markdown.ts';
 import { NOT_THE_PRESENT } from '../read/places.ts';
 import { statedImages } from './images.ts';
 import { type Entry, listingsOf, pageSubject } from './listings.ts';
@@ -17,6 +17,9 @@ const PLATFORM =
 const OVERVIEW =
   /^(\.github\/|docs?\/)?(readme|index)\.md$|architecture|overview|services|inventory|catalog|applications|(apps|ports|urls|endpoints)[\w-]*\.md/i;
 const FRONT_PAGE = /^(\.github\/)?readme\.md$/i;
+const SHELF = /(^|\/)(services|apps|applications|stacks)$/i;
+/** Says of its subject that it runs. */
+const RUNS = /\b(runs|is running|listens|is (available|reachable|served|exposed)) (as|in|on|at) (an? |the )?(container|port \d|(http:\/\/)?localhost:\d)/i;
 const FEWEST_PAGES = 3;
 /** The names in a block are held against each other, pair by pair. */
 const LONGEST_BLOCK = 3000;
@@ -28,6 +31,8 @@ export interface Mention {
   line: number;
   name: string;
   names: string[];
+  /** It is named within a text on something else. */
+  isInPassing?: boolean;
 }
 
 /** What is known of a name. */
@@ -63,18 +68,21 @@ export const listedNames = (doc: Doc) =>
 /** A list of which at least half is present is a list of what runs here. */
 export function inListings(doc: Doc, known: Known): Mention[] {
   const isOverview = OVERVIEW.test(doc.file.path);
-  const hasOwnPort = ({ text, hasAddress }: Entry) => hasAddress && !text.match(/\d{2,5}/g)?.some(known.isPublished);
+  const isPublishedIn = (text: string) => text.match(/\d{2,5}/g)?.some(known.isPublished);
+  const hasOwnPort = ({ text, hasAddress }: Entry) => hasAddress && !isPublishedIn(text);
   return listingsOf(doc).flatMap((entries) => {
     const share =
       entries.filter(({ name }) => [name, ...distinctiveWords(name)].some(known.isPresent)).length / entries.length;
     const declared = entries.filter(({ name }) => spellings(name, known).some(known.isDeclared));
     const isInventory = isOverview && declared.length >= 0.75 * entries.length && entries.length >= FEWEST_ROWS;
+    // In a short list of ports, two stale rows are already most of it.
+    const isOfPorts = entries.every(({ hasAddress }) => hasAddress) && declared.some(({ text }) => isPublishedIn(text));
     const isService = (entry: Entry) =>
-      (hasOwnPort(entry) && isOverview) ||
+      (hasOwnPort(entry) && (isOverview || (entry.isService && isOfPorts))) ||
       (known.wasRemoved(entry.name) && (isOverview || entry.isService)) ||
       (known.isProduct(withoutMaker(entry.name)) && isOverview) ||
       (isInventory && entry.isService && /^[\w .-]+$/.test(entry.name));
-    return (share >= 0.5 && declared.length > 0 ? entries : [])
+    return (share >= (isOfPorts ? 0.25 : 0.5) && declared.length > 0 ? entries : [])
       .filter((entry) => isService(entry) && distinctiveWords(entry.name).length > 0 && !PLATFORM.test(entry.name))
       .filter(({ text, context }) => !isElsewhere(text) && !isSetAside(context))
       .map(({ name, line }) => ({ doc, line, name, names: spellings(name, known) }));
@@ -84,7 +92,7 @@ export function inListings(doc: Doc, known: Known): Mention[] {
 /** Pages that are named after a service: they give its image, stand among the pages of others, or outlived its stack. */
 export function asPages(docs: Doc[], known: Known): Mention[] {
   const shelves = Map.groupBy(docs, ({ file: { path } }) => posix.dirname(path.replace(/\/(readme|index)\.md$/i, '')));
-  return [...shelves.values()].flatMap((pages) => {
+  return [...shelves].flatMap(([shelf, pages]) => {
     const others = pages.filter(({ file }) => !known.isDeclared(pageSubject(file.path)));
     const isCatalogue = pages.length - others.length >= Math.max(FEWEST_PAGES, others.length);
     return others.flatMap((doc) => {
@@ -93,8 +101,9 @@ export function asPages(docs: Doc[], known: Known): Mention[] {
       if (!name || !title || isElsewhere(...doc.blocks.slice(0, 3).map(({ text }) => text))) return [];
       const images = statedImages(doc);
       const own = images.find((image) => nameKey(image.name).includes(nameKey(name)));
+      const isShelved = SHELF.test(shelf) && nameKey(title.text) === nameKey(name) && doc.blocks.slice(1, 3).some(({ text }) => RUNS.test(text));
       const isOfService =
-        own || known.wasRemoved(name) || (isCatalogue && (known.isProduct(name) || images.length > 0));
+        own || isShelved || known.wasRemoved(name) || (isCatalogue && (known.isProduct(name) || images.length > 0));
       const names = [
         ...spellings(name, known),
         ...images.map((image) => image.name).filter((each) => !isBacking(nameKey(each))),
@@ -104,11 +113,33 @@ export function asPages(docs: Doc[], known: Known): Mention[] {
   });
 }
 
+const mentionAt = (doc: Doc, block: Block, { key, start, end }: ReturnType<NameFinder>[number]): Mention => ({
+  doc,
+  line: lineIn(block, start),
+  name: block.text.slice(start, end),
+  names: [key],
+  isInPassing: true,
+});
+
 const clauseAround = (text: string, start: number, end: number) =>
   `${text
     .slice(0, start)
     .split(/[.!?]\s/)
     .at(-1)} ${text.slice(end).split(/[.!?]\s|,\s(?!\p{Lu})/u)[0]}`;
+
+/** "Jellyfin runs on port 8096", in a doc that says what runs. */
+export function inSentences(doc: Doc, known: Known): Mention[] {
+  if (!OVERVIEW.test(doc.file.path)) return [];
+  return doc.blocks
+    .filter(({ kind, text, under, intro = '' }) => kind === 'paragraph' && text.length <= LONGEST_BLOCK && RUNS.test(text) && !isSetAside([...under, intro]))
+    .flatMap((block) =>
+      known
+        .namesIn(block.text)
+        .filter(({ key, end }) => known.isProduct(key) && block.text.slice(end).search(RUNS) === 1)
+        .filter(({ start, end }) => !isElsewhere(clauseAround(block.text, start, end)))
+        .map((found) => mentionAt(doc, block, found)),
+    );
+}
 
 /** The front page names a product whose stack was deleted, or lists one in the same breath as a declared service. */
 export function onFrontPage(doc: Doc, known: Known): Mention[] {
@@ -133,11 +164,6 @@ export function onFrontPage(doc: Doc, known: Known): Mention[] {
       return found
         .filter(({ key, start, end }) => known.isProduct(key) && (known.wasRemoved(key) || isEnumerated(start, end)))
         .filter(({ start, end }) => !isElsewhere(clauseAround(text, start, end)))
-        .map(({ key, start, end }) => ({
-          doc,
-          line: lineIn(block, start),
-          name: text.slice(start, end),
-          names: [key],
-        }));
+        .map((each) => mentionAt(doc, block, each));
     });
 }

@@ -12,7 +12,9 @@ import { HEDGE, SENTENCE } from './prose.ts';
 
 /** An image from any other registry may be a mirror or a build of the one that a doc names. */
 const PUBLIC = /^(docker\.io|ghcr\.io|lscr\.io|quay\.io|gcr\.io|registry\.k8s\.io|codeberg\.org|public\.ecr\.aws)$/;
-const IN_PROSE = /(?<=\b(?:runs?|uses?|using|image(?: is)?|from) `)[a-z\d][\w.-]*(?:\/[\w.-]+)+:[\w.-]+(?=`)/g;
+/** Without a slash, `db:5432` is an image only if it is called one. */
+const IN_PROSE = /(?:(?<=\b(?:runs?|uses?|using|image(?: is)?|from) `)[a-z\d][\w.-]*(?:\/[\w.-]+)+|(?<=\bimage(?: is)? `)[a-z][\w.-]*):[\w.-]+(?=`)/g;
+const RUNNER = /^\s*(?:the )?`?([\w-]+)`?(?: service| container)? (?:runs|uses) (?:the image )?`$/i;
 const DERIVED = /\b(based on|built|builds?|fork|mirror|upstream|custom)\b/i;
 
 /** The words of an image's own name say nothing. */
@@ -30,7 +32,7 @@ function statementsIn(doc: Doc): Statement[] {
     .filter(({ block, text }) => !isSetAside(block) && isPlain(text.split('(')[0] ?? '') && !DERIVED.test(text))
     .map(({ reference, line, subject, name }) => ({ reference, line, subjects: [subject, name] }));
   const inProse = doc.blocks
-    .filter((block) => block.text.includes('/') && !isSetAside(block))
+    .filter((block) => block.text.includes('`') && !isSetAside(block))
     .flatMap((block) =>
       [...block.text.matchAll(SENTENCE)]
         .filter(([sentence]) => isPlain(sentence))
@@ -38,7 +40,7 @@ function statementsIn(doc: Doc): Statement[] {
           [...sentence.matchAll(IN_PROSE)].map(({ 0: reference, index: at }) => ({
             reference,
             line: lineIn(block, index + at),
-            subjects: [parseImage(reference).name],
+            subjects: [RUNNER.exec(sentence.slice(0, at))?.[1], parseImage(reference).name],
           })),
         ),
     );

@@ -91,7 +91,7 @@ export async function openCommit({ project, root, head }: Repository) {
     return new Map([
       ...[...missing, ...sized.map(({ path }) => path)].map((path) => [path, undefined] as const),
       ...(await readBlobs(git, fitting)).map(
-        ({ path, bytes }) => [path, bytes.toString().replaceAll('\0', '')] as const,
+        ({ path, bytes }) => [path, bytes.toString().replace(/[\0\r\ufeff]/g, '')] as const,
       ),
     ]);
   }
