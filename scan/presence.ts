@@ -16,7 +16,8 @@ const BUILT_IN = /^(cadvisor|coredns|etcd|kubelet|kubeproxy|flannel|metricsserve
 /** Dashboards, lock files and bundles name much that does not run. */
 const NAMES_ANYTHING = /\.(json|[cm]?js)$/;
 /** A line that gives an image or a chart, or opens the values of a chart's part. */
-const DECLARING_LINE = /^[ \t-]*(?:(?:image|imageName|repository|chart) *[:=].*|[\w-]+: *\n\s+enabled: true)$/gim;
+const DECLARING_LINE =
+  /^[ \t-]{0,60}(?:(?:image|imageName|repository|chart) *[:=].*|[\w-]{1,60}: *\n {1,60}enabled: true)$/gim;
 const NOT_CONFIGURATION = /\.(png|jpe?g|svg|gif|webp|ico|pdf|drawio|excalidraw)$/i;
 
 /** The source of findings that something is not there. A scan that could not look everywhere does not answer for it. */
@@ -55,7 +56,7 @@ export function presenceIn({ files, filePaths, texts, services, history }: Sourc
       isTooling(path)
     );
   const broken = new Set(files.unreadable.map(({ path }) => path));
-  const current = services.filter(({ project }) => !isArchived(project.path));
+  const current = services.filter(({ project, isDeployed }) => isDeployed || !isArchived(project.path));
   const declared = new Set(
     current.flatMap((service) => [
       ...namesOf(service),
@@ -65,7 +66,7 @@ export function presenceIn({ files, filePaths, texts, services, history }: Sourc
   );
   const textsWhere = (wanted: (path: string, text: string) => boolean) =>
     [...texts].flatMap(([path, text = '']) => (counts(path) && wanted(path, text) ? [path, text] : []));
-  const hasVariables = textsWhere((_, text) => hasComputedNames(text)).length > 0;
+  const hasVariables = textsWhere(hasComputedNames).length > 0;
   const isSkipped = (path: string, text: string) =>
     broken.has(path) || skippedKindOf(path, text) !== undefined || (hasVariables && /vars\b|defaults\//.test(path));
 
@@ -77,7 +78,11 @@ export function presenceIn({ files, filePaths, texts, services, history }: Sourc
     isDeclared: (name: string) => declared.has(nameKey(name)),
 
     /** Whether any configuration or script has a name, in its path or its text. It answers for these names only. */
-    traces: (names: string[]) => occurring(names, () => [...filePaths.filter(counts), ...textsWhere((path, text) => !NAMES_ANYTHING.test(path) || isSkipped(path, text))]),
+    traces: (names: string[]) =>
+      occurring(names, () => [
+        ...filePaths.filter(counts),
+        ...textsWhere((path, text) => !NAMES_ANYTHING.test(path) || isSkipped(path, text)),
+      ]),
 
     /** The same, of the files that may declare services and were not understood. */
     inSkipped: (names: string[]) => occurring(names, () => textsWhere(isSkipped)),

@@ -31,6 +31,10 @@ const backing = keys(BACKING);
 export const isBacking = (key: string) => backing.has(key);
 export const PRODUCTS = new Set([...backing, ...keys(SERVERS)]);
 
+const sidecars = keys('nginx caddy traefik haproxy cloudflared oauth2proxy gluetun watchtower');
+/** Beside an app, it only leads there or keeps it going. */
+export const isSidecar = (key: string) => sidecars.has(key);
+
 /** Products that are put in each other's place, often under the old name. */
 const RIVALS = [
   'redis valkey keydb dragonfly',

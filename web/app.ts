@@ -26,8 +26,8 @@ import {
 import { readEvidence } from '../records/evidence.ts';
 import { isOffered, type View } from '../report/html/evidence.ts';
 import { inboxPage, liveRuns, type Places, refusalPage, runPage } from './pages.ts';
-import { standingOf } from './proposals.ts';
 import { readPassages } from './passages.ts';
+import { standingOf } from './proposals.ts';
 
 export interface Inbox extends Connected {
   home: string;
@@ -84,8 +84,7 @@ function describeAnswer(run: RunStatus | undefined, sent = ''): string | undefin
   const { id, approval } = run;
   if (SENT.has(sent)) return `${id} ${SENT.get(sent)}.`;
   return (
-    approval &&
-    `${id} is ${standingOf(approval)}${approval.branch ? `, and on the branch ${approval.branch}` : ''}.`
+    approval && `${id} is ${standingOf(approval)}${approval.branch ? `, and on the branch ${approval.branch}` : ''}.`
   );
 }
 

@@ -83,10 +83,12 @@ export function readRecords(docs: Doc[], files: Files, globs: string[]): Decisio
   });
 }
 
-const NOT_CARRIED_OUT = /\b(parked|deferred|postponed|paused|on hold|pending|planned|not (yet|implemented|deployed))\b/i;
+const NOT_CARRIED_OUT =
+  /\b(parked|deferred|postponed|paused|on hold|pending|planned|not (yet|implemented|deployed))\b/i;
 
 /** It is accepted, and its status does not add that it is still to be carried out. */
-export const isCarriedOut = ({ status }: DecisionRecord) => status?.is === 'accepted' && !NOT_CARRIED_OUT.test(status.written);
+export const isCarriedOut = ({ status }: DecisionRecord) =>
+  status?.is === 'accepted' && !NOT_CARRIED_OUT.test(status.written);
 
 export const stale = (
   { path }: DecisionRecord,

@@ -50,7 +50,10 @@ async function detect({ docs, records, services, presence }: Knowledge): Promise
     namesIn: nameFinder([...PRODUCTS, ...services.flatMap(namesOf)]),
   };
   const mentions = distinct(
-    [...current.flatMap((doc) => [...inListings(doc, known), ...onFrontPage(doc, known), ...inSentences(doc, known)]), ...asPages(current, known)],
+    [
+      ...current.flatMap((doc) => [...inListings(doc, known), ...onFrontPage(doc, known), ...inSentences(doc, known)]),
+      ...asPages(current, known),
+    ],
     ({ doc, name }) => `${doc.file.path} ${nameKey(name)}`,
   ).filter(({ names }) => !names.some(presence.isDeclared));
   const hasTrace = presence.traces(mentions.flatMap(({ names }) => names));

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { distinct } from '../../domain/lists.ts';
 import type { Detected, Detector, Knowledge } from '../detector.ts';
 import { coreNames, isGeneric, nameFinder, nameKey, namesOf, wordsOf } from '../names.ts';
-import { isBacking, PRODUCTS } from '../products.ts';
+import { isBacking, isSidecar, PRODUCTS } from '../products.ts';
 import { MARKDOWN } from '../read/docs.ts';
 import { foldersAbove } from '../read/files.ts';
 import { type Doc, uncommented } from '../read/markdown.ts';
@@ -26,7 +26,9 @@ const ownersOf = ({ name }: Service, isDeclared: (name: string) => boolean) =>
     .filter((start) => PRODUCTS.has(start) || (isDeclared(start) && !isGeneric(start)));
 
 const isDocumentation = ({ file: { path } }: Doc) =>
-  !isArchived(path) && !/^releases\.md$/i.test(path) && !path.split('/').some((name) => NO_DOCUMENTATION.test(name.replace(MARKDOWN, '')));
+  !isArchived(path) &&
+  !/^releases\.md$/i.test(path) &&
+  !path.split('/').some((name) => NO_DOCUMENTATION.test(name.replace(MARKDOWN, '')));
 
 /** A doc's text, HTML and code too, without its roadmap and its changelog. */
 function documentingText({ file, blocks }: Doc): string {
@@ -114,7 +116,8 @@ function detect({ services, docs, files, texts, presence }: Knowledge): Detected
     if (isWhole) return docsBeside(service).length + docsNaming(service).length > 0;
     // An app of many parts is documented by its README. A product of its own among them is not.
     const isApp = !isGeneric(nameKey(posix.basename(service.folder)));
-    return isApp && docsBeside(service).length > 0 && !PRODUCTS.has(nameKey(service.name));
+    const key = nameKey(service.name);
+    return isApp && docsBeside(service).length > 0 && (!PRODUCTS.has(key) || isSidecar(key));
   }
 
   return mains

@@ -77,7 +77,9 @@ function headingEntries(blocks: Block[]): Entry[][] {
   const entries = blocks.flatMap(({ kind, text, line, under }, index) => {
     const opening = blocks[index + 1]?.kind === 'paragraph' ? blocks[index + 1]?.text : '';
     const name = kind === 'heading' && ITEM.exec(tidy(text).replace(/^[\d.]+ /, ''))?.[1];
-    return name ? [{ name, text: `${text} ${opening}`, line, context: under, isService: false, hasAddress: false }] : [];
+    return name
+      ? [{ name, text: `${text} ${opening}`, line, context: under, isService: false, hasAddress: false }]
+      : [];
   });
   return [...Map.groupBy(entries, ({ context }) => context.join('\n')).values()];
 }
@@ -85,7 +87,11 @@ function headingEntries(blocks: Block[]): Entry[][] {
 /** A doc's lists, tables and rows of headings, one listing a section. */
 export function listingsOf({ blocks, html }: Doc): Entry[][] {
   const sections = Map.groupBy(blocks, (block) => (block.kind === 'row' ? block.header : block.under));
-  return [...[...sections.values()].map((section) => section.flatMap(entryOf)), ...html.map(htmlEntries), ...headingEntries(blocks)]
+  return [
+    ...[...sections.values()].map((section) => section.flatMap(entryOf)),
+    ...html.map(htmlEntries),
+    ...headingEntries(blocks),
+  ]
     .map((entries) => entries.filter(({ name }) => name && name.length <= LONGEST_NAME))
     .filter((entries) => entries.length > 0);
 }

@@ -19,7 +19,8 @@ const OVERVIEW =
 const FRONT_PAGE = /^(\.github\/)?readme\.md$/i;
 const SHELF = /(^|\/)(services|apps|applications|stacks)$/i;
 /** Says of its subject that it runs. */
-const RUNS = /\b(runs|is running|listens|is (available|reachable|served|exposed)) (as|in|on|at) (an? |the )?(container|port \d|(http:\/\/)?localhost:\d)/i;
+const RUNS =
+  /\b(runs|is running|listens|is (available|reachable|served|exposed)) (as|in|on|at) (an? |the )?(container|port \d|(http:\/\/)?localhost:\d)/i;
 const FEWEST_PAGES = 3;
 /** The names in a block are held against each other, pair by pair. */
 const LONGEST_BLOCK = 3000;
@@ -101,7 +102,10 @@ export function asPages(docs: Doc[], known: Known): Mention[] {
       if (!name || !title || isElsewhere(...doc.blocks.slice(0, 3).map(({ text }) => text))) return [];
       const images = statedImages(doc);
       const own = images.find((image) => nameKey(image.name).includes(nameKey(name)));
-      const isShelved = SHELF.test(shelf) && nameKey(title.text) === nameKey(name) && doc.blocks.slice(1, 3).some(({ text }) => RUNS.test(text));
+      const isShelved =
+        SHELF.test(shelf) &&
+        nameKey(title.text) === nameKey(name) &&
+        doc.blocks.slice(1, 3).some(({ text }) => RUNS.test(text));
       const isOfService =
         own || isShelved || known.wasRemoved(name) || (isCatalogue && (known.isProduct(name) || images.length > 0));
       const names = [
@@ -131,7 +135,10 @@ const clauseAround = (text: string, start: number, end: number) =>
 export function inSentences(doc: Doc, known: Known): Mention[] {
   if (!OVERVIEW.test(doc.file.path)) return [];
   return doc.blocks
-    .filter(({ kind, text, under, intro = '' }) => kind === 'paragraph' && text.length <= LONGEST_BLOCK && RUNS.test(text) && !isSetAside([...under, intro]))
+    .filter(
+      ({ kind, text, under, intro = '' }) =>
+        kind === 'paragraph' && text.length <= LONGEST_BLOCK && RUNS.test(text) && !isSetAside([...under, intro]),
+    )
     .flatMap((block) =>
       known
         .namesIn(block.text)

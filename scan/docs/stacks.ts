@@ -8,7 +8,7 @@ import type { Service } from '../readers/reader.ts';
 const HELPER = /^(db|database|cache|broker|worker|cron|scheduler|exporter|sidecar|init|migrat\w+|backups?|socket)$/;
 /** What makes a cluster work, and what its own project documents. */
 const PLUMBING =
-  /\w-system\b|\b(crds?|csi|cni|operator|controller|provisioner|plugin|exporter|webhook|reloader|reflector|descheduler|metrics-server|cert-manager|external-(dns|secrets)|node-feature-discovery|k8s-gateway|multus|spegel|coredns|echo)\b/;
+  /\w-system\b|\b(crds?|csi|cni|operator|controller|provisioner|plugin|exporter|webhook|reloader|reflector|descheduler|metrics-server|cert-manager|external-(dns|secrets)|node-feature-discovery|k8s-gateway|system-upgrade|tuppr|kured|multus|spegel|coredns|echo)\b/;
 
 const isHelper = (service: Service) =>
   namesOf(service).some(isBacking) || wordsOf(service.name).some((word) => HELPER.test(word));
@@ -17,6 +17,9 @@ const isPlumbing = ({ workload, folder, name }: Service) =>
   workload &&
   (PLUMBING.test(`${folder} ${workload.namespace} ${name}`) ||
     (isGeneric(nameKey(name)) && isGeneric(nameKey(posix.basename(folder)))));
+
+const isNamedAfter = ({ name }: Service, names: Set<string>) =>
+  wordsOf(name).some((_, count, words) => count > 0 && names.has(words.slice(0, count).join('')));
 
 /** The services that a stack is there for. `isWhole` says that a doc of the stack is a doc of this service. */
 function mainsOf(stack: Service[]): { service: Service; isWhole: boolean }[] {
@@ -29,9 +32,7 @@ function mainsOf(stack: Service[]): { service: Service; isWhole: boolean }[] {
 
   const names = new Set(stack.filter((service) => !isHelper(service)).map(({ name }) => nameKey(name)));
   const needed = new Set(stack.filter((service) => !isHelper(service)).flatMap(({ dependsOn }) => dependsOn));
-  const isNamedAfterAnother = ({ name }: Service) =>
-    wordsOf(name).some((_, count, words) => count > 0 && names.has(words.slice(0, count).join('')));
-  const candidates = stack.filter((service) => !isHelper(service) && !isNamedAfterAnother(service));
+  const candidates = stack.filter((service) => !isHelper(service) && !isNamedAfter(service, names));
   const free = candidates.filter(({ name }) => !needed.has(name));
   const mains = [free, candidates, stack].find((some) => some.length > 0) ?? [];
   const isOfStack = ({ name, image }: Service) =>
@@ -41,7 +42,15 @@ function mainsOf(stack: Service[]): { service: Service; isWhole: boolean }[] {
 
 /** The services that need a doc. A database, a worker or a sidecar is a part of its stack, and needs none. */
 export function mainServices(services: Service[]) {
-  const own = services.filter((service) => !service.isPart && !isPlumbing(service));
+  const apps = new Set(
+    services
+      .filter((service) => !isHelper(service))
+      .map(({ name }) => nameKey(name))
+      .filter((name) => !isGeneric(name)),
+  );
+  // In Kubernetes, an app's database often has a folder of its own.
+  const isOfApp = (service: Service) => service.workload && isHelper(service) && isNamedAfter(service, apps);
+  const own = services.filter((service) => !service.isPart && !isPlumbing(service) && !isOfApp(service));
   const stacks = Map.groupBy(own, ({ format, folder, citation }) =>
     /Compose|Swarm/.test(format) ? citation.path : folder,
   );

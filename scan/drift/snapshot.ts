@@ -71,9 +71,7 @@ export function snapshotOf(observation: Observation, path: string): Snapshot {
   };
   const found = containers.length > 0 ? 'containers on' : 'no containers on';
   const cited = {
-    heading: write(
-      `${failure ? 'no answer from' : found} ${host}`,
-    ),
+    heading: write(`${failure ? 'no answer from' : found} ${host}`),
     date: write(`taken ${new Date(takenAt).toISOString()}`),
     containers: containers.map((container) => ({ ...container, citation: write(describe(container)) })),
   };

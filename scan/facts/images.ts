@@ -13,7 +13,8 @@ import { HEDGE, SENTENCE } from './prose.ts';
 /** An image from any other registry may be a mirror or a build of the one that a doc names. */
 const PUBLIC = /^(docker\.io|ghcr\.io|lscr\.io|quay\.io|gcr\.io|registry\.k8s\.io|codeberg\.org|public\.ecr\.aws)$/;
 /** Without a slash, `db:5432` is an image only if it is called one. */
-const IN_PROSE = /(?:(?<=\b(?:runs?|uses?|using|image(?: is)?|from) `)[a-z\d][\w.-]*(?:\/[\w.-]+)+|(?<=\bimage(?: is)? `)[a-z][\w.-]*):[\w.-]+(?=`)/g;
+const IN_PROSE =
+  /(?:(?<=\b(?:runs?|uses?|using|image(?: is)?|from) `)[a-z\d][\w.-]*(?:\/[\w.-]+)+|(?<=\bimage(?: is)? `)[a-z][\w.-]*):[\w.-]+(?=`)/g;
 const RUNNER = /^\s*(?:the )?`?([\w-]+)`?(?: service| container)? (?:runs|uses) (?:the image )?`$/i;
 const DERIVED = /\b(based on|built|builds?|fork|mirror|upstream|custom)\b/i;
 

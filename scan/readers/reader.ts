@@ -50,6 +50,8 @@ export interface Service {
   staysUp: boolean;
   /** It is declared as a helper of another service. */
   isPart?: boolean;
+  /** Something in use deploys it, although its folder may be called an archive. */
+  isDeployed?: boolean;
   /** The systemd unit that starts it. */
   unit?: string;
   /** In Kubernetes: what holds it. The kind of any Helm release is `HelmRelease`. */

@@ -1,4 +1,5 @@
 import type { ScanResult } from '../../domain/proposals/proposal.ts';
+import { MARKDOWN } from '../read/docs.ts';
 import { isArchived, isTestData } from '../read/places.ts';
 import { isManifestTemplate, KUSTOMIZATION } from './kubernetes/manifests.ts';
 
@@ -10,8 +11,11 @@ export const OTHER_DOC = /\.(rst|adoc|org)$/i;
 const where = (name: RegExp, content: RegExp) => (path: string, text: string) => name.test(path) && content.test(text);
 
 /** Such names are in the template's variables, wherever those are kept. */
-export const hasComputedNames = (text: string) =>
-  /^services:/m.test(text) && /^ {1,4}["']?\{\{[^\n]{1,200}\}\}[\w"'-]*: *$/m.test(text);
+export const hasComputedNames = (path: string, text: string) =>
+  /compose|\.ya?ml\b/i.test(path) &&
+  !MARKDOWN.test(path) &&
+  /^services:/m.test(text) &&
+  /^ {1,4}["']?\{\{[^\n]{1,200}\}\}[\w"'-]*: *$/m.test(text);
 
 /** Ways of declaring or documenting services that no reader understands. */
 const KINDS: Record<string, (path: string, text: string) => boolean> = {
@@ -19,7 +23,7 @@ const KINDS: Record<string, (path: string, text: string) => boolean> = {
   'Argo CD ApplicationSets': where(/\.ya?ml$/, /^kind: ApplicationSet/m),
   'manifests in JSON': where(/\.json$/, /"kind": *"(Deployment|StatefulSet|DaemonSet|CronJob|Pod|HelmRelease)"/),
   'the remote resources of kustomizations': where(KUSTOMIZATION, /^ *- *["']?(https?:|ssh:|git@|github\.com\/)/m),
-  'services whose names a template computes': (_, text) => hasComputedNames(text),
+  'services whose names a template computes': hasComputedNames,
   Helmfiles: where(/helmfile/, /^releases:/m),
   'Ansible container tasks': where(
     /\.ya?ml$/,
@@ -34,7 +38,10 @@ const KINDS: Record<string, (path: string, text: string) => boolean> = {
     /\.(sh|bash)$|(Makefile|justfile)$/i,
     /^[^#\n]{0,80}\b(docker|podman) (run|create)\b(?:.|\\\r?\n){0,300}?\s(-d|--detach|--restart)\b/m,
   ),
-  'Pulumi or cdk8s programs': where(/\.([cm]?js|ts|py|go)$/, /\b(pulumi[/_](pulumi-)?(docker|kubernetes)|cdk8s|docker\.Container)\b/),
+  'Pulumi or cdk8s programs': where(
+    /\.([cm]?js|ts|py|go)$/,
+    /\b(pulumi[/_](pulumi-)?(docker|kubernetes)|cdk8s|docker\.Container)\b/,
+  ),
   'docs that are not Markdown': where(OTHER_DOC, /\S/),
 };
 

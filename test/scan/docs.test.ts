@@ -183,3 +183,86 @@ test('a decision on a sidecar, which earlier releases proposed, holds for its st
   const earlier = { decided: [{ id, fingerprint: 'of the sidecar', citations }] };
   expect(await scanned(dir, { earlier })).toMatchObject({ proposals: [], leftOut: 1 });
 });
+
+test('what a script, a program, JSON or a variable may declare is not gone, and the scan is not clean', async () => {
+  const declarations = {
+    'bin/up.sh': 'docker run --name pinger \\\r\n  -d acme/ntfy',
+    'infra/index.js': 'new docker.Container("pinger", { image: "acme/ntfy" })',
+    'pinger.json': '{ "kind": "Deployment", "metadata": { "name": "ntfy" } }',
+    'site.yml': '- docker_compose_v2:\n    definition:\n      services: { pinger: { image: ntfy } }',
+    'all/compose.yaml.j2': 'services:\n{% for each in apps %}\n  {{ each }}:\n    image: a\n{% endfor %}',
+  };
+  const files = {
+    ...stack('wiki'),
+    'README.md': 'The wiki.',
+    'group_vars/all.yml': 'apps: [pinger, ntfy]',
+    'adr/1.md': accepted('The `pinger` service wakes us.'),
+  };
+  expect(await titlesOf(files)).toEqual(['adr/1.md is accepted, but the repository no longer declares pinger']);
+  for (const [path, text] of Object.entries(declarations))
+    expect(outcomeOf(await scanned({ ...files, [path]: text })), path).toBe('incomplete');
+});
+
+test('a deleted stack is gone although a tile names it, and is not if a chart runs it', async () => {
+  const dir = commit({ ...stack('wiki'), ...stack('ledger'), ...stack('pinger'), 'units/radio.container': '' });
+  for (const path of ['stacks/ledger', 'stacks/pinger', 'units']) rmSync(join(dir, path), { recursive: true });
+  const files = {
+    'README.md': '- wiki\n- Ledger\n- Pinger',
+    'tiles.yaml': 'ledger: { href: "http://ledger.lab" }',
+    'apps/wiki/values.yaml': 'pinger:\n  enabled: true',
+    'adr/1.md': accepted('Yes.', 'Radio in the kitchen'),
+    'adr/2.md': accepted('Yes.', 'Radio in the shed').replace('Accepted', 'Accepted, not yet built'),
+  };
+  expect(await titlesOf(commit(files, { dir }))).toEqual([
+    'README.md documents Ledger, but nothing declares it',
+    'adr/1.md is accepted, but the repository no longer declares radio',
+  ]);
+});
+
+test('services and images in sentences, headings, pages and lists of ports', async () => {
+  expect(
+    await titlesOf({
+      'compose.yaml': 'services:\n  cache: { image: "valkey/valkey:9", ports: ["6379:6379"] }',
+      'README.md':
+        '# Lab\n\nPlex runs on port 32400.\n\n## Cache\n\nThe cache runs the image `redis:7`.\n\n## Mealie\n\nFood.',
+      'docs/net.md': '| Port | Service |\n|-|-|\n| 6379 | cache |\n| 81 | Ledger |\n| 22 | SSH |',
+      'docs/apps/pinger.md': '# Pinger\n\nIt runs as a container.',
+      'docs/upgrade.md': 'First [back up](backup.md).',
+      'adr/1.md': accepted('Events go through Kafka.'),
+    }),
+  ).toEqual([
+    'README.md documents Mealie, but nothing declares it',
+    'README.md documents Plex, but nothing declares it',
+    'README.md gives the image of cache as redis, but compose.yaml has valkey/valkey',
+    'adr/1.md chose Kafka, but nothing runs it',
+    'docs/apps/pinger.md documents pinger, but nothing declares it',
+    'docs/net.md documents Ledger, but nothing declares it',
+    'docs/upgrade.md links to docs/backup.md, which does not exist',
+  ]);
+});
+
+test("an app's proxy and database need no doc, and sample records make no task", async () => {
+  const open = 'Status: Proposed\nDate: 2020-01-01';
+  expect(
+    await titlesOf({
+      'cameras/compose.yaml': 'services: { frigate: { image: f }, caddy: { image: caddy } }',
+      'cameras/README.md': 'Frigate records.',
+      'apps/photos/release.yaml': release('photos', 'acme/photos', '1'),
+      'apps/photos/store/release.yaml': release('photos-postgres', 'postgres', '18'),
+      'docs/next-steps.md': 'Photos',
+      'examples/adr/1.md': open,
+      'lib/test_support/adr/1.md': open,
+    }),
+  ).toEqual(['No doc covers the service photos']);
+});
+
+test('a folder that is deployed is no archive, whatever its name', async () => {
+  const files = {
+    'apps/wiki/release.yaml': release('wiki', 'acme/wiki', '1'),
+    'apps/archive/crawler/release.yaml': release('crawler', 'acme/crawler', '1'),
+    'README.md': '- wiki\n- crawler',
+  };
+  expect(await titlesOf(files)).toEqual(['README.md documents crawler, but nothing declares it']);
+  const listed = 'resources: [wiki/release.yaml, archive/crawler/release.yaml]';
+  expect(await titlesOf({ ...files, 'apps/kustomization.yaml': listed })).toEqual([]);
+});

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { distinct } from '../../../domain/lists.ts';
 import { cite } from '../../read/files.ts';
+import { isArchived } from '../../read/places.ts';
 import { child, entriesOf, itemsOf, type Yaml } from '../../read/yaml.ts';
 import { parseImage } from '../image.ts';
 import { parsePort } from '../ports.ts';
@@ -116,6 +117,7 @@ function servicesOf(object: Yaml, { kind, containers, aliases = [], ports }: Con
     runs: isOff ? 'optional' : runs,
     staysUp: runs === 'always',
     isPart: index > 0,
+    isDeployed: !isArchived(use.entry),
     workload: {
       kind,
       name: use.prefix + name + use.suffix,

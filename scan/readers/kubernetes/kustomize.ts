@@ -21,6 +21,8 @@ export interface Use {
   patches: string[];
   /** No kustomization lists it, although one lies above it. */
   isSwitchedOff: boolean;
+  /** The file at which its way starts. */
+  entry: string;
 }
 
 /** Leads from a file to the files that it deploys. `spec` holds the changes that it makes to them. */
@@ -110,7 +112,7 @@ export function usesOf(manifests: Map<string, Yaml[]>, files: Files): Map<string
   const start = (path: string) => {
     const above = foldersAbove(path).slice(KUSTOMIZATION.test(path) ? 1 : 0);
     const isSwitchedOff = !listed.has(path) && above.some((folder) => kustomizations.has(folder));
-    visit(path, { prefix: '', suffix: '', images: [], patches: [], isSwitchedOff }, []);
+    visit(path, { prefix: '', suffix: '', images: [], patches: [], isSwitchedOff, entry: path }, []);
   };
   for (const path of paths) if (!listed.has(path) && !patchFiles.has(path)) start(path);
   // Flux deploys itself, so its entry point is in a circle.
