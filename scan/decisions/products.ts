@@ -1,4 +1,5 @@
 import type { Detected, Knowledge } from '../detector.ts';
+import { sentencesIn } from '../facts/prose.ts';
 import { distinctiveWords, nameFinder, nameKey, namesOf, wordsOf } from '../names.ts';
 import { ABSENCE } from '../presence.ts';
 import { isBacking, PRODUCTS, rivalsOf } from '../products.ts';
@@ -18,7 +19,6 @@ const NOT_CHOSEN =
   /\b(not?|never|nor|if|unless|when|later|future|may|might|could|would|consider\w*|evaluat\w+|reject\w*|defer\w*|alternatives?|stop|abandon\w*|remov\w+|retir\w+|drop\w*|decommission\w*|replaced|external|managed|cloud|saas|outside|native(ly)?|vm|lxc|nas|pas|nicht|kein\w*)\b|n't|(?<!self-)hosted/i;
 const ASIDE =
   /option|alternativ|consequence|\bpros\b|\bcons\b|driver|criteria|future|phase|rational|why|reject|histor|log\b/;
-const SENTENCE = /(?:[^.!?;]|[.!?](?!\s))+/g;
 /** A decision is stated first. What follows explains it, and names much that it does not choose. */
 const OPENING_BLOCKS = 2;
 
@@ -42,7 +42,7 @@ export async function productAbsent(records: DecisionRecord[], { services, prese
 
   const choices = records.flatMap((record) =>
     statementsOf(record).flatMap((passage) =>
-      [...passage.text.matchAll(SENTENCE)].flatMap(({ 0: sentence, index }) =>
+      sentencesIn(passage.text).flatMap(({ 0: sentence, index }) =>
         productsIn(sentence).flatMap(({ key, start, end }) => {
           const [before, after] = [sentence.slice(0, start), sentence.slice(end)];
           const isChosen =

@@ -8,7 +8,7 @@ import { parseImage } from '../readers/image.ts';
 import type { Service } from '../readers/reader.ts';
 import { declarations } from './declared.ts';
 import { isSetAside } from './docs.ts';
-import { HEDGE, SENTENCE } from './prose.ts';
+import { HEDGE, sentencesIn } from './prose.ts';
 
 /** An image from any other registry may be a mirror or a build of the one that a doc names. */
 const PUBLIC = /^(docker\.io|ghcr\.io|lscr\.io|quay\.io|gcr\.io|registry\.k8s\.io|codeberg\.org|public\.ecr\.aws)$/;
@@ -35,7 +35,7 @@ function statementsIn(doc: Doc): Statement[] {
   const inProse = doc.blocks
     .filter((block) => block.text.includes('`') && !isSetAside(block))
     .flatMap((block) =>
-      [...block.text.matchAll(SENTENCE)]
+      sentencesIn(block.text)
         .filter(([sentence]) => isPlain(sentence))
         .flatMap(({ 0: sentence, index }) =>
           [...sentence.matchAll(IN_PROSE)].map(({ 0: reference, index: at }) => ({

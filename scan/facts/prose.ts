@@ -11,7 +11,9 @@ export const HEDGE =
 const ASIDE = /\(|\band (?:can|should|needs)\b/;
 
 const IMAGE = /(?<![\w./:@$-])[a-z\d][\w./-]{0,200}:v?\d[\w.-]{0,100}(?![\w/:])/gi;
-export const SENTENCE = /(?:[^.!?;|]|[.!?](?!\s)|(?<=\b(?:e\.g|i\.e))\.)+/g;
+const SENTENCE = /(?:[^.!?;|]|[.!?](?!\s)|(?<=\b(?:e\.g|i\.e))\.)+/g;
+/** Anything longer is data. Each claim is held against its whole sentence, which would take quadratic time. */
+const LONGEST_SENTENCE = 3000;
 const SERVES = String.raw`^(?:\s\w+){0,2}?\s(?:listens|runs|serves|is(?: (?:\w+ )?(?:available|reachable|exposed|published|served|running|listening|accessible))?)`;
 const HAS_PORT = String.raw`(?:${SERVES}\s(?:on|at)|^(?:\sservice)?\s(?:uses|publishes|exposes))\s(?:host\s)?port\s|^\s\(port\s|^(?:\sservice)?\slistens\son\s`;
 
@@ -37,6 +39,9 @@ const PHRASES: [Attribute, Claim['form'], RegExp][] = [
   ],
 ];
 const IN_USE = /\b(?:runs?|uses?|(?:is|are|runs?) on|(?:database|db) is|(?:data|stored|kept) in)\s$/i;
+
+export const sentencesIn = (text: string) =>
+  [...text.matchAll(SENTENCE)].filter(([sentence]) => sentence.length <= LONGEST_SENTENCE);
 
 type Found = Omit<Claim, 'citation' | 'key'> & { start: number; end: number };
 
@@ -92,7 +97,7 @@ export function proseClaims(doc: Doc, block: Block, mentionsIn: NameFinder): Cla
   const label =
     block.kind === 'row' ? [...block.header, ...block.cells.slice(0, 1)].map((cell) => cell.text).join(' ') : '';
   if (HEDGE.test(label)) return [];
-  return [...text.matchAll(SENTENCE)].flatMap(({ 0: sentence, index }) =>
+  return sentencesIn(text).flatMap(({ 0: sentence, index }) =>
     [...imagesIn(sentence), ...phrasesIn(sentence, mentionsIn)].flatMap(({ start, end, ...claim }) => {
       const aside = sentence.slice(end).search(ASIDE);
       if (HEDGE.test(aside < 0 ? sentence : sentence.slice(0, end + aside))) return [];
