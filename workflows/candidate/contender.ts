@@ -1,7 +1,7 @@
 import type { Brief } from '../../domain/prompt.ts';
 import type { Reason } from '../../domain/reasons.ts';
-import { withWhatWasCompared } from '../gates/behaviour.ts';
 import { firstLine, shortCommit } from '../../domain/text.ts';
+import { withWhatWasCompared } from '../gates/behaviour.ts';
 import type { Aim, Gate, GateResult } from '../gates/gate.ts';
 import { endingOf, runGates } from '../gates/index.ts';
 import { checkNovelty } from '../gates/novelty.ts';

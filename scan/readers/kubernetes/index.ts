@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { distinct } from '../../../domain/lists.ts';
 import { cite } from '../../read/files.ts';
+import { isArchived } from '../../read/places.ts';
 import { child, entriesOf, itemsOf, type Yaml } from '../../read/yaml.ts';
 import { parseImage } from '../image.ts';
 import { parsePort } from '../ports.ts';
@@ -99,6 +100,7 @@ function servicesOf(object: Yaml, { kind, containers, aliases = [], ports }: Con
     known(spec, 'destination', 'namespace') ??
     use.namespace ??
     known(object, 'metadata', 'namespace');
+  const runs = kind.endsWith('Job') ? 'job' : 'always';
   return containers.map((container, index) => ({
     name: index === 0 ? name : `${name}-${container.name}`,
     label: name,
@@ -112,9 +114,10 @@ function servicesOf(object: Yaml, { kind, containers, aliases = [], ports }: Con
       index === 0 ? aliases.flatMap((alias) => (alias && alias !== 'app-template' ? posix.basename(alias) : [])) : [],
     ports: index === 0 && !use.patches.some((text) => /\bports?\b/.test(text)) ? ports : undefined,
     dependsOn: [],
-    runs: isOff ? 'optional' : kind.endsWith('Job') ? 'job' : 'always',
-    staysUp: !kind.endsWith('Job'),
+    runs: isOff ? 'optional' : runs,
+    staysUp: runs === 'always',
     isPart: index > 0,
+    isDeployed: !isArchived(use.entry),
     workload: {
       kind,
       name: use.prefix + name + use.suffix,
