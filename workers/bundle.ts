@@ -9,8 +9,6 @@ import { folderStore } from '../platform/store/folder.ts';
 export const PREBUILT_BUNDLE = join(PACKAGE_ROOT, 'dist', 'workflow-bundle.js');
 
 export async function bundleWorkflows(): Promise<string> {
-  // The SDK's bundler reads `fs.F_OK`, and Node's warning about that would open a user's first run.
-  process.noDeprecation = true;
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
   const { code } = await bundleWorkflowCode({
     workflowsPath: join(PACKAGE_ROOT, 'workflows', 'index.ts'),
