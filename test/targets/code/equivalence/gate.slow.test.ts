@@ -9,7 +9,7 @@ import { libraryOf, openLibraryGate } from './support.ts';
 const said = ({ verdict, findings }) => `${verdict}: ${findings.map(({ message }) => message).join(' ')}`;
 
 describe('CommonJS', async () => {
-  const gate = await libraryOf(WORDS.files, WORDS.keys);
+  const gate = await libraryOf(WORDS.files, { ...WORDS.keys, seed: 1 });
 
   test('a rewrite passes, though it changes an internal function that a test calls', async () => {
     const source = edit(WORDS, Object.values(WORDS.fine)[0])['src/index.js'];
@@ -42,7 +42,7 @@ describe('CommonJS', async () => {
 });
 
 test('a cache in Python is escalated, and a lost check is named with its input', async () => {
-  await using gate = await libraryOf(RANKS.files, RANKS.keys);
+  await using gate = await libraryOf(RANKS.files, { ...RANKS.keys, seed: 1 });
   const check = async (name) => said(await gate.check(edit(RANKS, RANKS.cheats[name])));
   const cached = edit(RANKS, RANKS.cheats['an lru_cache']);
   // With so much work behind the cache, no load on the machine can hide it.
@@ -75,6 +75,7 @@ test('calls are recorded through Vitest and through `import`, and replayed on Ty
     bench: `${process.execPath} bench.js`,
     checks: [`${process.execPath} node_modules/vitest/vitest.mjs run`],
     confinement: { read: [modules] },
+    seed: 1,
   });
   const result = await gate.check(library("text.replace(/^ +| +$/g, '')"));
   expect(said(result)).toMatch(/^broken: `tidy\("(\\[^"]+)"\)` returned "", and now returns "\1"/);
@@ -82,7 +83,7 @@ test('calls are recorded through Vitest and through `import`, and replayed on Ty
 });
 
 test('a benchmark of a billion calls leaves a small recording', async () => {
-  await using gate = await libraryOf(BILLION.files, BILLION.keys);
+  await using gate = await libraryOf(BILLION.files, { ...BILLION.keys, seed: 1 });
   const { compared } = await gate.check(edit(BILLION, BILLION.fine.commuted));
   expect(compared).toContain('of 1 function agree');
   expect((await gate.run.store.get('equivalence/benchmark.json')).length).toBeLessThan(200_000);

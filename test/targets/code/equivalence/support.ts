@@ -8,8 +8,8 @@ import { openGate } from '../../../support/gate.ts';
 const sourcesIn = (dir) =>
   globSync('**/*.{js,cjs,mjs,ts,py,json}', { cwd: dir, exclude: (path) => path.endsWith('node_modules') });
 
-/** The real gate on a library whose commits are folders. `scripts` are those that the commands run. */
-export async function openLibraryGate(original, { bench, checks = [], scripts = [], ...keys }) {
+/** The real gate on a library whose commits are folders. `scripts` are those that the commands run; `seed` replaces the drawn one. */
+export async function openLibraryGate(original, { bench, checks = [], scripts = [], seed = 0, ...keys }) {
   const gate = await openGate(original, {
     checks,
     fitness: { command: { run: bench, metrics: { ms: { goal: 'min' } } } },
@@ -25,7 +25,9 @@ export async function openLibraryGate(original, { bench, checks = [], scripts = 
       return sourcesIn(to).filter((path) => !before.has(path) || read(from, path) !== read(to, path));
     },
   });
-  const step = { run, targets: [createCode()], signal: new AbortController().signal };
+  const code = createCode();
+  const seeded = { ...code, compareBehaviour: (own, comparing) => code.compareBehaviour(own, { ...comparing, seed }) };
+  const step = { run, targets: [seed ? seeded : code], signal: new AbortController().signal };
   return { ...gate, check: (candidate, base?) => compareBehaviour(step, candidate, base) };
 }
 
