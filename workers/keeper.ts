@@ -48,7 +48,9 @@ async function start(): Promise<boolean> {
     // The default of 20 polls a second makes up half of an activity's latency.
     ...['--dynamic-config-value', 'history.transferProcessorMaxPollRPS=1000'],
   ];
-  const env = { HOME: home, USER: 'pawl', TEMPORAL_VERSION_CHECK_DISABLED: '1' };
+  // SQLite has one writer, so further threads and frequent collections would only take time from measurements.
+  const runtime = { GOGC: '300', GOMAXPROCS: '1' };
+  const env = { HOME: home, USER: 'pawl', TEMPORAL_VERSION_CHECK_DISABLED: '1', ...runtime };
   // It holds the keeper's ports too, so that no other server takes them if the keeper is killed.
   server = spawn(executable, args, { env, stdio: ['ignore', 'pipe', log, grpcPort, uiPort] });
   const info: ServerInfo = {

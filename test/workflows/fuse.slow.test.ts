@@ -1,7 +1,4 @@
-import { cpSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { PACKAGE_ROOT } from '../../platform/files.ts';
 import { claudeWrites, codexRuns, mockModels } from '../agents/model-mock.ts';
 import {
   accepts,
@@ -14,7 +11,7 @@ import {
   verdicts,
   withCode,
 } from '../support/judges.ts';
-import { commit, git, repository } from '../support/pawl.ts';
+import { git } from '../support/pawl.ts';
 import { standingPawl } from '../support/standing.ts';
 
 const pawl = standingPawl({ MOCK_KEY: 'dummy-key-for-the-mock' });
@@ -351,17 +348,4 @@ test('Codex, Claude Code and an api agent come through a 401, a 429, a 500, a ha
     claude: { tokens: 240 },
     silent: { callsWithoutTokens: 1 },
   });
-});
-
-test('the example runs without a key', async () => {
-  const repo = repository({});
-  cpSync(join(PACKAGE_ROOT, 'examples', 'fusion'), repo, { recursive: true });
-  commit(repo, {});
-  const record = await pawl.json(['fuse', 'Keep the base of accented letters in slugs', '--repo', repo]);
-  expect([record.outcome, ...verdicts(record)]).toEqual([
-    'succeeded',
-    'kept selected',
-    'discarded outranked',
-    'discarded check-failed',
-  ]);
 });

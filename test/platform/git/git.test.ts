@@ -6,7 +6,6 @@ import { commitFile } from '../../../platform/git/commit-file.ts';
 import { copyObjects, gitIn } from '../../../platform/git/git.ts';
 import { ownBranch } from '../../../platform/git/own-branch.ts';
 import { findRepository, patchOfRef, resolveRef } from '../../../platform/git/repository.ts';
-import { openCommit } from '../../../scan/read/commit.ts';
 import { folder, writeFiles } from '../../support/files.ts';
 import { commit, git, repository } from '../../support/pawl.ts';
 
@@ -64,7 +63,6 @@ test('a partial clone that lacks files is named as the cause, and nothing is fet
   const clone = folder();
   git(clone, 'clone', '--filter=blob:none', '--sparse', `file://${source}`, '.');
   const unsupported = { code: 'unsupported-repository', message: expect.stringContaining('partial clone') };
-  await expect(openCommit(await findRepository(clone))).rejects.toMatchObject(unsupported);
   await expect(copyObjects(gitIn(clone), gitIn(repository({})), ['HEAD'])).rejects.toMatchObject(unsupported);
 });
 

@@ -12,7 +12,7 @@ const pawl = standingPawl();
 /** A project whose benchmark is src/app, and whose builder is a shell line. */
 const project = (bench, metrics, edit, more = {}) =>
   repository(
-    { 'src/app': bench, 'bench.sh': '. src/app', '.taken': '' },
+    { 'src/app': bench, 'bench.sh': '. src/app' },
     {
       scope: { allow: ['src/**'] },
       fitness: { command: { run: 'sh bench.sh', metrics }, samples: FEW_SAMPLES },
@@ -28,10 +28,13 @@ const codes = ({ candidates }) => candidates.map(({ reason }) => reason.code);
 
 test('of twenty comment-only candidates none is kept', async () => {
   // The noise is seeded by the candidate and by a count of its samples, so the run is the same every time.
-  const bench = `echo >> .taken; echo METRIC ms=$((100 + $(cat src/app .taken | cksum | cut -d' ' -f1) % 10))
+  // The count lies outside the checkout, where nothing is restored between two samples.
+  const outside = folder();
+  const bench = `echo >> ${outside}/taken; echo METRIC ms=$((100 + $(sed 1d src/app | cat - ${outside}/taken | cksum | cut -d' ' -f1) % 10))
 echo METRIC bytes=$((50000 + $(wc -c < src/app)))\n`;
   const metrics = { ms: { goal: 'min' }, bytes: { goal: 'min' } };
-  const record = await evolve(project(bench, metrics, 'echo "# note $PAWL_CANDIDATE" >> src/app'), 20);
+  const edit = 'echo "# note $PAWL_CANDIDATE" >> src/app';
+  const record = await evolve(project(bench, metrics, edit, { confinement: { write: [outside] } }), 20);
   expect(record.candidates.map(({ verdict }) => verdict)).toEqual(Array(20).fill('discarded'));
   expect(record.candidates.every(({ comparison }) => comparison.samples > 0)).toBe(true);
   expect(record.bestCommit).toBeNull();
