@@ -6,9 +6,10 @@ import { beforeAll, expect, test } from 'vitest';
 import { findBrowser } from '../../platform/browser/find.ts';
 import { PACKAGE_ROOT } from '../../platform/files.ts';
 import { findTool } from '../../platform/tools.ts';
+import { allowForLoad } from '../support/busy.ts';
 import { counter, set, verdicts } from '../support/counter.ts';
 import { folder, writeFiles } from '../support/files.ts';
-import { cleanEnv, commit, git, repository } from '../support/pawl.ts';
+import { cleanEnv, commit, git } from '../support/pawl.ts';
 
 const LONGEST_MS = 900_000;
 /** Large, and of no use to a build. npm would install them only to pack the package. */
@@ -33,6 +34,7 @@ function copyOfSource() {
     cpSync(join(PACKAGE_ROOT, name), join(source, name), { recursive: true });
   const manifest = JSON.parse(readFileSync(join(source, 'package.json'), 'utf8'));
   for (const name of HEAVY_TOOLS) delete manifest.devDependencies[name];
+  allowForLoad(join(source, 'examples/site/pawl.yaml'));
   git(source, 'init', '--initial-branch=main');
   commit(source, { 'package.json': JSON.stringify(manifest) });
   symlinkSync(join(PACKAGE_ROOT, 'node_modules'), join(source, 'node_modules'));
@@ -70,12 +72,18 @@ test('an install from a git URL is built, and has the very files of the tarball'
   expect(await execa('diff', args, { cwd, reject: false })).toMatchObject({ exitCode: 0, stdout: '' });
 });
 
-test('it measures a site with Lighthouse', { timeout: LONGEST_MS }, async () => {
-  const files = { 'index.html': '<!doctype html><title>Page</title><h1>Hello</h1>' };
-  const repo = repository(files, { fitness: { lighthouse: { serve: '.' }, samples: { baseline: 1 } } });
-  const { id, baseline } = await pawl('baseline', '--repo', repo);
-  expect(baseline.metrics.find(({ metric }) => metric === 'bytes').median).toBeGreaterThan(0);
+test('its demo keeps a candidate that Lighthouse measured, and an approval makes the branch', {
+  timeout: LONGEST_MS,
+}, async () => {
+  const { id, repo, outcome, candidates, bestCommit, total } = await pawl('demo', '--iterations', '1');
+  expect(candidates).toMatchObject([{ agent: 'recipes', verdict: 'kept', behaviour: { verdict: 'passed' } }]);
+  expect(outcome).toBe('improved');
+  const bytes = total.metrics.find(({ metric }) => metric === 'bytes');
+  expect(bytes.after).toBeLessThan(bytes.before);
   expect(readFileSync(join(env.PAWL_HOME, 'store', 'runs', id, 'report.html'), 'utf8')).toContain(id);
+
+  await pawl('approve', id, '--apply');
+  expect(git(repo, 'rev-parse', `pawl/${id}`)).toBe(bestCommit);
 });
 
 test('it evolves a benchmark, and has a typed client', async () => {
