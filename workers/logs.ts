@@ -3,7 +3,7 @@ import { pino, stdSerializers } from 'pino';
 import { runIdOf } from '../domain/inputs.ts';
 import { PawlError } from '../domain/reasons.ts';
 import { maskSecrets } from '../domain/secrets.ts';
-import { clip, printable } from '../domain/text.ts';
+import { clip, firstLine, printable } from '../domain/text.ts';
 import { createMasker } from '../platform/confinement/masker.ts';
 
 /** There is no `trace`: at that level Temporal's SDK logs every payload. */
@@ -58,8 +58,9 @@ export function jsonLogger(level: Level, env: NodeJS.ProcessEnv, stream: { write
   });
 }
 
-/** A command's own worker leaves the terminal to the command. */
+/** A command's own worker leaves the terminal to the command. Temporal retries what fails here, as after a machine's sleep. */
 export const quietLogger = (env: NodeJS.ProcessEnv): Logger =>
   new DefaultLogger(env.PAWL_DEBUG ? 'WARN' : 'ERROR', ({ level, message, meta }) => {
-    if (!message.startsWith('No workflows registered')) console.error(level, message, meta ?? '');
+    if (message.startsWith('No workflows registered')) return;
+    console.error(level, message, env.PAWL_DEBUG ? (meta ?? '') : firstLine(meta?.error?.message ?? ''));
   });

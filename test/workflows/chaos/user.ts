@@ -17,6 +17,8 @@ export function userOf(env, { standing, log }) {
   async function command(...args) {
     const child = pawl.run([...args, '--json']);
     commands.add(child);
+    // For a trial that stalls, this tells a command that waits for its result from one that cannot end.
+    child.stdout.once('data', () => log(`pawl ${args[0]} has printed its result`));
     const result = await child;
     commands.delete(child);
     if (result.exitCode) failures++;
