@@ -1,11 +1,19 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
+/** Together these would take CI past twenty minutes on two cores. `npm run test:long` runs them, and nothing else. */
+const LONG = [
+  'test/scripts/package.slow.test.ts',
+  'test/targets/site/behaviour/shop.slow.test.ts',
+  'test/workers/workers.slow.test.ts',
+  'test/workflows/chaos/chaos.slow.test.ts',
+];
+
 /** Begun in this order, and before all others, so that no long file is left to run alone at the end. */
 const LONGEST = [
-  /scripts\/package|behaviour\/shop/,
-  /lighthouse\/try|docs\/guides|workers\/workers|chaos/,
+  /lighthouse\/try|docs\/guides/,
   /workflows\/(fuse|review|crashes)|behaviour\/(gate|evolve)|lighthouse\/sampling|forges\/publish|git\/repositories/,
+  /workflows\/(evolve|signals)|code\/benchmark/,
   /\.slow\./,
   /./,
 ];
@@ -17,9 +25,9 @@ class LongestFirst extends BaseSequencer {
   }
 }
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['test/**/*.test.ts'],
+    include: mode === 'long' ? LONG : ['test/**/*.test.ts', ...LONG.map((file) => `!${file}`)],
     globalSetup: ['test/support/global-setup.ts'],
     reporters: ['default', './test/support/count-reporter.ts'],
     sequence: { sequencer: LongestFirst },
@@ -30,4 +38,4 @@ export default defineConfig({
     maxWorkers: 5,
     maxConcurrency: 8,
   },
-});
+}));
