@@ -3,17 +3,20 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** Together these would take CI past twenty minutes on two cores. `npm run test:long` runs them, and nothing else. */
 const LONG = [
+  'test/forges/publish.slow.test.ts',
+  'test/platform/git/repositories.slow.test.ts',
   'test/scripts/package.slow.test.ts',
   'test/targets/site/behaviour/shop.slow.test.ts',
   'test/workers/workers.slow.test.ts',
   'test/workflows/chaos/chaos.slow.test.ts',
+  'test/workflows/signals.slow.test.ts',
 ];
 
 /** Begun in this order, and before all others, so that no long file is left to run alone at the end. */
 const LONGEST = [
   /lighthouse\/try|docs\/guides/,
-  /workflows\/(fuse|review|crashes)|behaviour\/(gate|evolve)|lighthouse\/sampling|forges\/publish|git\/repositories/,
-  /workflows\/(evolve|signals)|code\/benchmark/,
+  /workflows\/(fuse|review|crashes)|behaviour\/(gate|evolve)|lighthouse\/sampling/,
+  /workflows\/evolve|code\/benchmark/,
   /\.slow\./,
   /./,
 ];
